@@ -1,0 +1,1 @@
+"""Watch a small GPT learn, in your terminal."""

@@ -1,0 +1,89 @@
+"""Kernels that compute each node from one or two others, four at a time."""
+
+import math
+
+from . import tape as t
+from .jit import inline
+from .lanes import Lanes, Pointer, first, if_less, load, low_bits_as_exponent, splat, sqrt, store
+
+LN2_HIGH, LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # ln 2 in two parts; the first times k is exact
+ROUNDER = 1.5 * 2**52 + 1022  # adding it rounds to a whole k, and leaves the exponent of 2 ** (k - 1) in the low bits
+
+
+@inline
+def exp(x: Lanes) -> Lanes:
+    """exp(x) = 2 ** k * exp(r) with |r| < 0.35, where 14 terms of the series are exact to the last bit or two."""
+    x = if_less(x, splat(-708.5), splat(-708.5), if_less(splat(710.0), x, splat(710.0), x))
+    rounded = x * (1 / math.log(2.0)) + ROUNDER
+    k = rounded - ROUNDER
+    r = x - k * LN2_HIGH - k * LN2_LOW
+    r2 = r * r
+    r4 = r2 * r2
+    low = r + r2 * (1 / 2 + r * (1 / 6))
+    middle = 1 / 24 + r * (1 / 120) + r2 * (1 / 720 + r * (1 / 5040))
+    high = 1 / 40320 + r * (1 / 362880) + r2 * (1 / 3628800 + r * (1 / 39916800))
+    last = 1 / 479001600 + r * (1 / 6227020800)
+    return (2.0 + 2.0 * (low + r4 * (middle + r4 * (high + r4 * last)))) * low_bits_as_exponent(rounded)
+
+
+@inline
+def add_into(at: Pointer, x: Lanes, count: int) -> None:
+    store(at, load(at) + first(count, x))
+
+
+@inline
+def forward(op: int, out: Pointer, a: Pointer, b: Pointer, count: int) -> None:
+    """May write up to three slots too many. They belong to later positions, or to the padding."""
+    zero = splat(0.0)
+    if op == t.ADD:
+        for i in range(0, count, 4):
+            store(out + i, load(a + i) + load(b + i))
+    elif op == t.MULTIPLY:
+        for i in range(0, count, 4):
+            store(out + i, load(a + i) * load(b + i))
+    elif op == t.RELU:
+        for i in range(0, count, 4):
+            store(out + i, if_less(load(a + i), zero, zero, load(a + i)))
+    elif op == t.EXP:
+        for i in range(0, count, 4):
+            store(out + i, exp(load(a + i)))
+    elif op == t.RECIPROCAL:
+        for i in range(0, count, 4):
+            store(out + i, 1.0 / load(a + i))
+    elif op == t.INVERSE_ROOT:
+        for i in range(0, count, 4):
+            store(out + i, 1.0 / sqrt(load(a + i)))
+    else:
+        for i in range(count):
+            out[i] = a[i] ** b[i] if op == t.POWER else math.log(a[i])
+
+
+@inline
+def backward(op: int, out: Pointer, a: Pointer, b: Pointer, count: int, grad: int) -> None:
+    """A slot's gradient lies `grad` slots after it."""
+    g, ga, gb, zero = out + grad, a + grad, b + grad, splat(0.0)
+    if op == t.ADD:
+        for i in range(0, count, 4):
+            add_into(ga + i, load(g + i), count - i)
+            add_into(gb + i, load(g + i), count - i)
+    elif op == t.MULTIPLY:
+        for i in range(0, count, 4):
+            add_into(ga + i, load(g + i) * load(b + i), count - i)
+            add_into(gb + i, load(g + i) * load(a + i), count - i)
+    elif op == t.RELU:
+        for i in range(0, count, 4):
+            add_into(ga + i, if_less(zero, load(out + i), load(g + i), zero), count - i)
+    elif op == t.EXP:
+        for i in range(0, count, 4):
+            add_into(ga + i, load(g + i) * load(out + i), count - i)
+    elif op == t.RECIPROCAL or op == t.INVERSE_ROOT:  # noqa: SIM109
+        for i in range(0, count, 4):
+            y = load(out + i)
+            add_into(ga + i, load(g + i) * y * y * (splat(-1.0) if op == t.RECIPROCAL else y * -0.5), count - i)
+    elif op == t.LOG:
+        for i in range(count):
+            ga[i] += g[i] / a[i]
+    else:
+        for i in range(count):
+            if b[i] != 0:
+                ga[i] += g[i] * b[i] * a[i] ** (b[i] - 1)

@@ -1,0 +1,57 @@
+"""The operations of the graph. Each returns its result, and its local derivative for every input in order."""
+
+import math
+from collections.abc import Callable
+
+Outcome = tuple[float, list[float]]
+Rule = Callable[..., Outcome]
+
+
+def add(a: float, b: float) -> Outcome:
+    return a + b, [1.0, 1.0]
+
+
+def multiply(a: float, b: float) -> Outcome:
+    return a * b, [b, a]
+
+
+def power(a: float, exponent: float) -> Outcome:
+    return a**exponent, [exponent * a ** (exponent - 1) if exponent else 0.0, 0.0]  # the exponent is a constant
+
+
+def exp(a: float) -> Outcome:
+    return math.exp(a), [math.exp(a)]
+
+
+def log(a: float) -> Outcome:
+    return math.log(a), [1 / a]
+
+
+def relu(a: float) -> Outcome:
+    return max(a, 0.0), [float(a > 0)]
+
+
+def total(xs: list[float]) -> Outcome:
+    return sum(xs), [1.0] * len(xs)
+
+
+def dot(xs: list[float], ys: list[float]) -> Outcome:
+    return sum(x * y for x, y in zip(xs, ys)), ys + xs
+
+
+def largest(xs: list[float]) -> Outcome:
+    return max(xs), _only(xs.index(max(xs)), len(xs))
+
+
+def pick(xs: list[float], index: float) -> Outcome:
+    return xs[int(index)], [*_only(int(index), len(xs)), 0.0]
+
+
+def log_sum_exp(xs: list[float]) -> Outcome:
+    peak = max(xs)
+    result = peak + math.log(sum(math.exp(x - peak) for x in xs))
+    return result, [math.exp(x - result) for x in xs]
+
+
+def _only(index: int, size: int) -> list[float]:
+    return [float(i == index) for i in range(size)]

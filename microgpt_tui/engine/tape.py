@@ -1,0 +1,62 @@
+"""A graph as instructions over one array of numbers. Every node has a slot in that array."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .graph import Graph
+
+# Element-wise: out[i] = f(a[i], b[i]). Each has a single run, and its `ends` count nodes.
+ADD, MULTIPLY, RELU, EXP, RECIPROCAL, INVERSE_ROOT, POWER, LOG = range(8)
+# The rest have a list of runs, and their `ends` count runs. i counts up to `count`, k up to `length`.
+MATMUL = 8  # runs of MATVEC that share their matrix, and whose vectors follow each other
+MATVEC = 9  # out[i] = sum of a[i * stride + k] * b[k]
+VECMAT = 10  # out[i] = sum of a[k * stride + i] * b[k]
+PICK = 11  # out[i] = a[b[0] * stride + i]
+COPY = 12  # out[i] = a[i]
+REPEAT = 13  # out[i] = a[0]
+TOTAL, LARGEST, LOG_SUM_EXP = 14, 15, 16  # out[0] = f(a[k])
+ZERO = 17  # out[i] = 0; forwards only
+
+OUT, COUNT, A, B, STRIDE, LENGTH = range(RUN := 6)  # the columns of a run
+OP, FIRST_RUN, ENDS = range(3)  # the columns of an instruction; ENDS is a leading 0, then one for each position
+
+
+@dataclass(frozen=True, eq=False)
+class Tape:
+    graph: Graph
+    code: Ints  # [instruction, column]
+    runs: Ints  # [run, column]
+    slot: Ints  # [node]; weights and inputs keep their node numbers' order, from slot 0 and `first_input`
+    blank: Floats  # [slot] the constants in place, zero elsewhere
+
+    @property
+    def first_input(self) -> int:
+        return int(self.slot[self.graph.n_weights])
+
+    def slots(self, name: str, position: int) -> Ints:
+        return self.slot[self.graph.names[name][position]]
+
+    def table(self, name: str) -> Ints:
+        """[position, member], for a name that has as many members at every position."""
+        return np.stack([self.slots(name, position) for position in range(self.graph.n_positions)])
+
+    def instructions_until(self, name: str) -> int:
+        """How many instructions must run for the named values to be ready."""
+        nodes = np.concatenate(list(self.graph.names[name].values()))
+        groups = self.graph.group[nodes]
+        writes = self.runs[self.code[:, FIRST_RUN], OUT]
+        first_slot = self.slot[np.argmax(self.graph.group == groups.max())]
+        return int(np.flatnonzero(writes == first_slot).max(initial=-1)) + 1
+
+    def silenced(self, name: str) -> Tape:
+        """The same tape, but the named values are set to zero as soon as they are computed."""
+        table = self.table(name)
+        runs = np.zeros((table.size, RUN), self.runs.dtype)
+        runs[:, OUT], runs[:, COUNT] = table.ravel(), 1
+        row = [ZERO, len(self.runs), *range(0, table.size + 1, table.shape[1])]
+        code = np.insert(self.code, self.instructions_until(name), row, axis=0)
+        return replace(self, code=code, runs=np.concatenate([self.runs, runs]))

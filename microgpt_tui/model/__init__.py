@@ -1,0 +1,1 @@
+"""The GPT, and the compiled loops that train it and sample from it."""

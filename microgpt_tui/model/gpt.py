@@ -1,0 +1,89 @@
+"""The GPT of Andrej Karpathy's microgpt, one scalar at a time.
+
+This is the only definition of the model. It runs once, to record its graph; training, sampling and every picture
+replay that graph. Change it, and the gradients follow. `named` labels the vectors that the views show.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from ..engine.graph import Weights, named
+from ..engine.value import Value, Vector, dot, largest, log_sum_exp, pick, total
+from .shape import Shape
+
+Memory = defaultdict[str, list[Vector]]  # the keys and the values of the tokens so far, for each layer
+
+
+def matrices(shape: Shape) -> dict[str, tuple[int, int]]:
+    """The (rows, columns) of every weight matrix, in the order in which they are drawn."""
+    vocab, width = shape.vocab_size, shape.n_embd
+    sizes = {"wte": (vocab, width), "wpe": (shape.block_size, width), "lm_head": (vocab, width)}
+    for i in range(shape.n_layer):
+        sizes |= {f"layer{i}.attn_w{part}": (width, width) for part in "qkvo"}
+        sizes |= {f"layer{i}.mlp_fc1": (4 * width, width), f"layer{i}.mlp_fc2": (width, 4 * width)}
+    return sizes
+
+
+def add(xs: Vector, ys: Vector) -> Vector:
+    return [x + y for x, y in zip(xs, ys)]
+
+
+def linear(matrix: Sequence[Vector], x: Vector) -> Vector:
+    return [dot(row, x) for row in matrix]
+
+
+def rmsnorm(x: Vector) -> Vector:
+    """Scale x so that its mean square is 1."""
+    scale = (dot(x, x) / len(x) + 1e-5) ** -0.5
+    return [part * scale for part in x]
+
+
+def softmax(scores: Vector) -> Vector:
+    """Turn scores into shares that add up to 1."""
+    shift = -largest(scores)  # changes no share, and keeps exp from overflowing
+    powers = [(score + shift).exp() for score in scores]
+    scale = total(powers) ** -1
+    return [power * scale for power in powers]
+
+
+def attend(head: str, query: Vector, keys: list[Vector], values: list[Vector]) -> Vector:
+    """One head: mix the values so far, weighted by how well their keys match the query."""
+    scores = [dot(query, key) / len(query) ** 0.5 for key in keys]  # [position]
+    shares = named(f"{head}.attention", softmax(scores))  # [position]
+    return named(f"{head}.out", [dot(shares, column) for column in zip(*values)])  # [width / heads]
+
+
+def attention(w: Weights, layer: str, n_head: int, x: Vector, memory: Memory) -> Vector:
+    """Let this token look back at the earlier ones, each head with its own part of q, k and v."""
+    q, k, v = (named(f"{layer}.{part}", linear(w[f"{layer}.attn_w{part}"], x)) for part in "qkv")  # [width]
+    size, mixed = len(x) // n_head, list[Value]()
+    for h in range(n_head):
+        head, part = f"{layer}.head{h}", slice(h * size, (h + 1) * size)
+        memory[f"{head}.keys"].append(k[part])
+        memory[f"{head}.values"].append(v[part])
+        mixed += attend(head, q[part], memory[f"{head}.keys"], memory[f"{head}.values"])
+    return named(f"{layer}.attn_out", linear(w[f"{layer}.attn_wo"], mixed))  # [width]
+
+
+def mlp(w: Weights, layer: str, x: Vector) -> Vector:
+    """Work on what this token has gathered, without looking at the others."""
+    hidden = named(f"{layer}.hidden", [unit.relu() for unit in linear(w[f"{layer}.mlp_fc1"], x)])  # [4 * width]
+    return named(f"{layer}.mlp_out", linear(w[f"{layer}.mlp_fc2"], hidden))  # [width]
+
+
+def gpt(w: Weights, shape: Shape, token: Value, position: int, memory: Memory) -> Vector:
+    """Score every token as the one that follows `token`."""
+    meaning = [pick(column, token) for column in zip(*w["wte"])]  # row `token` of wte
+    x = named("embedding", rmsnorm(add(meaning, w["wpe"][position])))  # [width]
+    for layer in (f"layer{i}" for i in range(shape.n_layer)):
+        x = add(x, attention(w, layer, shape.n_head, rmsnorm(x), memory))
+        x = add(x, mlp(w, layer, rmsnorm(x)))
+    return named("logits", linear(w["lm_head"], x))  # [vocabulary]
+
+
+def losses(w: Weights, shape: Shape, tokens: Vector) -> Iterator[Value]:
+    """At each position, the surprise at the token that really comes next: -log softmax(logits)[next]."""
+    memory: Memory = defaultdict(list)
+    for position, (token, following) in enumerate(zip(tokens, tokens[1:])):
+        logits = gpt(w, shape, token, position, memory)
+        yield log_sum_exp(logits) - pick(logits, following)

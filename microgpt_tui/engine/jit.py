@@ -10,7 +10,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numba.extending
-import platformdirs
+
+from .. import folders
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -31,36 +32,43 @@ def inline(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """A compiled function that Python calls. It releases the GIL, and allocates nothing."""
-    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)
-    try:
-        folder = _cache_folder()
-        folder.mkdir(parents=True, exist_ok=True)
-        numba.config.CACHE_DIR = str(folder)
-        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, cache=True, **OPTIONS)(function)
-    except (OSError, RuntimeError):  # nowhere to write
-        return cast(Function, compiled(function))
+    dispatchers = functools.cache(lambda cache: numba.njit(nogil=True, cache=cache, **OPTIONS)(function))
+    return cast(Function, lambda *arguments: _with_cache(lambda cache: dispatchers(cache)(*arguments)))
 
-    @functools.wraps(function)
-    def call(*arguments: Any) -> Any:
-        nonlocal dispatcher
+
+@functools.cache
+def routine(function: Callable[..., None], signature: Any) -> Any:
+    """Compile a large function on its own, to be called by `.address`. Numba would optimise it anew in each caller."""
+    return _with_cache(lambda cache: numba.cfunc(signature, cache=cache, **OPTIONS)(function))
+
+
+def is_compiled() -> bool:
+    return bool(_with_cache(lambda cache: cache and any(_cache_folder().glob("*/*.nbi"))))
+
+
+_cache_works = True
+
+
+def _with_cache(attempt: Callable[[bool], Any]) -> Any:
+    global _cache_works
+    if _cache_works:
         try:
-            return dispatcher(*arguments)
-        except Exception:  # kernels raise nothing, so the cache is damaged or the disk is full
-            shutil.rmtree(folder, ignore_errors=True)
-            dispatcher = compiled(function)
-            return dispatcher(*arguments)
-
-    return cast(Function, call)
+            numba.config.CACHE_DIR = str(_cache_folder())
+            return attempt(True)
+        except Exception:  # kernels raise nothing, so the cache is damaged or cannot be written
+            with contextlib.suppress(OSError):
+                shutil.rmtree(_cache_folder())
+            _cache_works = False
+    return attempt(False)
 
 
 @functools.cache
 def _cache_folder() -> Path:
     """Named by all compiled sources, because Numba itself misses changes to a function in another file."""
-    digest = hashlib.sha256()
     package = Path(__file__).parent.parent
-    for source in sorted([*package.glob("engine/*.py"), *package.glob("model/*.py")]):
-        with contextlib.suppress(OSError):
-            text = source.read_bytes()
-            if b"@kernel" in text or b"@inline" in text or b"@entry" in text or source.parent.name == "engine":
-                digest.update(text)
-    return platformdirs.user_cache_path("microgpt-tui") / "compiled" / digest.hexdigest()[:16]
+    sources = [path.read_bytes() for path in sorted(package.glob("model/*.py"))]
+    sources = [text for text in sources if b"engine.jit" in text]
+    sources += [path.read_bytes() for path in sorted(package.glob("engine/*.py"))]
+    folder = folders.cache() / "compiled" / hashlib.sha256(b"".join(sources)).hexdigest()[:16]
+    folder.mkdir(parents=True, exist_ok=True)  # if this fails, Numba must not fall back on the package's folder
+    return folder

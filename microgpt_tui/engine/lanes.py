@@ -98,6 +98,18 @@ def address(_: Any, array: Any) -> Any:
     )
 
 
+# Both directions of a replay: (code, its columns, instructions, runs, values, and three whole numbers).
+REPLAY = types.none(
+    types.CPointer(types.int32), types.int64, types.int64, types.CPointer(types.int32), NUMBERS, *[types.int64] * 3
+)
+
+
+@_primitive(types.none, types.int64, *REPLAY.args)
+def call(builder: Builder, routine: Code, *arguments: Code) -> Code:
+    kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+    builder.call(builder.inttoptr(routine, kind.as_pointer()), arguments)
+
+
 load = _primitive(FOUR, NUMBERS)(lambda builder, at: _load(builder, at, 4))
 load16 = _primitive(SIXTEEN, NUMBERS)(lambda builder, at: _load(builder, at, 16))
 store = _primitive(types.none, NUMBERS, FOUR)(_store)

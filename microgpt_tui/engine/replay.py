@@ -7,8 +7,8 @@ import numpy as np
 from ..arrays import Floats, Ints
 from . import elementwise, products, rows
 from . import tape as t
-from .jit import inline, kernel
-from .lanes import Pointer, address
+from .jit import inline, routine
+from .lanes import REPLAY, Pointer, address, call
 
 PAGE = 512  # slots
 
@@ -21,6 +21,8 @@ class Machine(NamedTuple):
     values: Floats
     grads: Floats
     grad: int  # how many slots after a value its gradient lies
+    forward: int  # the addresses of the two compiled routines
+    backward: int
 
 
 def machine(tape: t.Tape) -> Machine:
@@ -28,7 +30,8 @@ def machine(tape: t.Tape) -> Machine:
     grad = -(-size // PAGE) * PAGE + PAGE // 2  # half a page out of step, or the CPU mistakes one for the other
     memory = aligned(grad + size)
     memory[:size] = tape.blank
-    return Machine(tape.code, tape.runs, memory[:size], memory[grad:], grad)
+    routines = (routine(direction, REPLAY).address for direction in (_forward, _backward))
+    return Machine(tape.code, tape.runs, memory[:size], memory[grad:], grad, *routines)
 
 
 def aligned(size: int) -> Floats:
@@ -40,17 +43,17 @@ def aligned(size: int) -> Floats:
 @inline
 def forward(m: Machine, start: int, stop: int, instructions: int) -> None:
     """Compute the positions from `start` up to `stop`, given the earlier ones, with the first `instructions`."""
-    _forward(address(m.code), m.code.shape[1], instructions, address(m.runs), address(m.values), start, stop)
+    call(m.forward, address(m.code), m.code.shape[1], instructions, address(m.runs), address(m.values), 0, start, stop)
 
 
 @inline
 def backward(m: Machine, stop: int, keep: bool) -> None:
     """Pass the gradients set on outputs down to the weights, adding to theirs. Clear the others, unless `keep`."""
-    _backward(address(m.code), m.code.shape[1], len(m.code), address(m.runs), address(m.values), m.grad, stop, keep)
+    code = m.code
+    call(m.backward, address(code), code.shape[1], len(code), address(m.runs), address(m.values), m.grad, stop, keep)
 
 
-@kernel
-def _forward(code: Pointer, columns: int, instructions: int, runs: Pointer, d: Pointer, start: int, stop: int) -> None:
+def _forward(code: Pointer, columns: int, instructions: int, runs: Pointer, d: Pointer, _grad: int, start: int, stop: int) -> None:
     for index in range(instructions):
         line = code + index * columns
         op, low, count = line[t.OP], line[t.ENDS + start], line[t.ENDS + stop] - line[t.ENDS + start]
@@ -86,20 +89,19 @@ def _forward(code: Pointer, columns: int, instructions: int, runs: Pointer, d: P
                 rows.copy(out, a + int(b[0]) * stride if op == t.PICK else a, size)
 
 
-@kernel
 def _backward(
-    code: Pointer, columns: int, instructions: int, runs: Pointer, d: Pointer, grad: int, stop: int, keep: bool
+    code: Pointer, columns: int, instructions: int, runs: Pointer, d: Pointer, grad: int, stop: int, keep: int
 ) -> None:
     for index in range(instructions - 1, -1, -1):
         line = code + index * columns
-        op, count, run = line[t.OP], line[t.ENDS + stop], runs + line[t.FIRST_RUN] * t.RUN
+        op, count, run = line[t.OP], np.int64(line[t.ENDS + stop]), runs + line[t.FIRST_RUN] * t.RUN
         out, a, b, written = d + run[t.OUT], d + run[t.A], d + run[t.B], 0
         used = out + grad
         if op < t.MATMUL:
             elementwise.backward(op, out, a, b, count, grad)
             written = count
         elif op == t.MATMUL:
-            size, length = run[t.COUNT], run[t.LENGTH]
+            size, length = np.int64(run[t.COUNT]), np.int64(run[t.LENGTH])
             products.accumulate(b + grad, count, used, size, 1, a, size, length)
             products.accumulate(a + grad, size, used, 1, size, b, count, length)
             written = count * size

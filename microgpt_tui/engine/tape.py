@@ -37,8 +37,8 @@ class Tape:
     def first_input(self) -> int:
         return int(self.slot[self.graph.n_weights])
 
-    def slots(self, name: str, position: int) -> Ints:
-        return self.slot[self.graph.names[name][position]]
+    def slots(self, name: str, *positions: int) -> Ints:
+        return self.slot[np.concatenate([self.graph.names[name][position] for position in positions])]
 
     def table(self, name: str) -> Ints:
         """[position, member], for a name that has as many members at every position."""

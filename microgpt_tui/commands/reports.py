@@ -1,0 +1,72 @@
+"""How a command tells of the steps it takes. A report is called with the step at which the latest slice began."""
+
+import contextlib
+import json
+import math
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from .. import files
+from ..training.run import Run
+
+Report = Callable[[int], None]
+
+
+@contextlib.contextmanager
+def progress(run: Run) -> Iterator[Report]:
+    """A bar on a terminal, and elsewhere the original's line for each step."""
+    if sys.stdout.isatty():
+        with progress_bar(run) as report:
+            yield report
+        return
+    line = f"step %4d / {run.schedule.steps:4d} | loss %.4f\n"
+
+    def print_lines(start: int) -> None:
+        sys.stdout.write("".join([line % pair for pair in enumerate(run.history.losses[start:].tolist(), start + 1)]))
+        sys.stdout.flush()
+
+    yield print_lines
+
+
+@contextlib.contextmanager
+def progress_bar(run: Run) -> Iterator[Report]:
+    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = TextColumn("step {task.completed}/{task.total}"), BarColumn(), TextColumn("{task.description}")
+    with Progress(*columns, TimeRemainingColumn(elapsed_when_finished=True), disable=not sys.stdout.isatty()) as bar:
+        task = bar.add_task("", total=run.schedule.steps, completed=run.step)
+
+        def update(_: int) -> None:
+            loss = f"loss {run.history.smoothed_at(run.step):.4f}" if run.step else ""
+            bar.update(task, completed=run.step, description=loss)
+
+        yield update
+
+
+@contextlib.contextmanager
+def json_log(run: Run, path: Path | None) -> Iterator[Report]:
+    """Every step from the first, also after a resume, so that the file is always the whole run."""
+    if path is None:
+        yield lambda _: None
+        return
+    try:
+        file = path.open("w", encoding="utf-8")
+    except OSError as error:
+        raise files.cannot_write(path, error) from error
+
+    def write(start: int) -> None:
+        history = run.history
+        exams = {exam.step: json.dumps(exam.loss) for exam in history.exams if math.isfinite(exam.loss)}
+        for segment, end in run.schedule.spans():
+            first, last = max(start, segment.first_step), min(end, run.step)
+            rows = zip(range(first + 1, last + 1), history.losses[first:last].tolist(), segment.rates(first, last).tolist())
+            file.writelines(
+                f'{{"step": {step}, "loss": {loss}, "held_out_loss": {exams.get(step, "null")}, "lr": {rate}}}\n'
+                for step, loss, rate in rows
+            )
+        file.flush()
+
+    with file:
+        write(0)
+        yield write

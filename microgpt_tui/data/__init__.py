@@ -1,0 +1,1 @@
+"""From a file, URL or built-in name to documents of tokens."""

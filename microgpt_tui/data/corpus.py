@@ -1,0 +1,113 @@
+"""A text shuffled, tokenised and parted into documents to train on and documents held out."""
+
+import itertools
+import random
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .tasks import TASKS
+from .text import Text
+from .tokenizer import Tokenizer
+
+MIN_FOR_HOLDOUT = 100
+
+
+class Corpus:
+    def __init__(self, text: Text, rng: random.Random, holdout: int, block_size: int, split: bool) -> None:
+        """Lines that outgrow the context are split into pieces, or else cut short as in the original."""
+        self.text, self.block_size, self.holdout = text, block_size, holdout
+        self.task, self.tokenizer = TASKS.get(text.source), Tokenizer(text.symbols)
+        lines = text.lines.copy()
+        rng.shuffle(lines)
+        trained, held = lines[: len(lines) - holdout], lines[len(lines) - holdout :]
+        room = block_size - 1 if split else block_size
+        too_long = sum(len(line) > room for line in lines) if text.longest > room else 0
+        self.n_split, self.n_cut = (too_long, 0) if split else (0, too_long)
+        if self.n_split:
+            trained, held = (_pieces(part, room) for part in (trained, held))
+        self.n_train = len(trained)
+        self.texts = trained + held
+        self.first_place = dict(zip(reversed(self.texts), range(len(self.texts) - 1, -1, -1)))
+        self.held_texts = [line for line in held if self.first_place[line] >= self.n_train]
+        if self.n_cut:  # the model never sees past the cut, so lines that agree up to it are the same to it
+            seen = {line[:room] for line in trained}
+            self.held_texts = [line for line in self.held_texts if line[:room] not in seen]
+        self.train, self.held = self.tokenizer.documents(trained), self.tokenizer.documents(self.held_texts)
+
+    @property
+    def why_none_held(self) -> str:
+        if self.holdout:
+            return "every held-out text is also trained on"
+        return f"fewer than {MIN_FOR_HOLDOUT} documents" if len(self.text.lines) < MIN_FOR_HOLDOUT else "--holdout is 0"
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return np.fromiter(map(len, self.texts), np.int64, len(self.texts))
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How often each token is the one to predict."""
+        return np.bincount(self._stream[1:], minlength=self.tokenizer.size)
+
+    @property
+    def _stream(self) -> Ints:
+        rest = self.tokenizer.documents(self.texts[self.n_train :]).tokens[1:] if self.holdout else []
+        return np.concatenate([self.train.tokens, np.array(rest, np.int32)])
+
+    @cached_property
+    def baselines(self) -> dict[str, float]:
+        """The loss per token of three models that need no training, on the whole text."""
+        stream, size = self._stream, self.tokenizer.size
+        single = _entropy(self.counts)
+        pairs = _entropy(np.unique(stream[:-1] * size + stream[1:], return_counts=True)[1])
+        return {"guessing": float(np.log(size)), "letter counts": single, "letter pairs": max(0.0, pairs - single)}
+
+    @cached_property
+    def letter_layout(self) -> Floats:
+        """[token, 2] a fixed place for each token, close to those that are followed by the same common tokens."""
+        stream, size = self.train.tokens[:200_000], self.tokenizer.size
+        rank = np.minimum(np.argsort(np.argsort(-self.counts, kind="stable")), 31)
+        following = np.bincount(stream[:-1] * 32 + rank[stream[1:]], minlength=size * 32).reshape(size, 32)
+        shares = np.sqrt(following / following.sum(axis=1, keepdims=True).clip(1))
+        layout: Floats = np.linalg.svd(shares - shares.mean(axis=0), full_matrices=False)[0][:, :2]
+        return layout * np.sign(layout[np.abs(layout).argmax(axis=0), [0, 1]])
+
+    @cached_property
+    def example(self) -> str:
+        """A word to look at: an early one that is long enough to show a pattern, and fits a small screen."""
+        early = itertools.islice(self.text.lines, 200)
+        word = self.text.lines[0] if self.task else min(early, key=lambda line: abs(len(line) - 5))
+        return word[: min(16, self.block_size - 1)]
+
+    def summary(self) -> list[str]:
+        """The facts about the data, as short phrases."""
+        lengths, rare = self.lengths, len(self.rare_symbols)
+        facts = [
+            f"{len(self.texts):,} documents",
+            f"{len(self.texts) - len(self.first_place):,} duplicates",
+            f"{self.held.size:,} held out" if self.held.size else f"none held out ({self.why_none_held})",
+            f"lengths {lengths.min()} to {lengths.max()}, mean {lengths.mean():.1f}",
+            f"{len(self.text.symbols):,} symbols, {rare:,} of them rare",
+        ]
+        if self.n_split:
+            facts.append(f"{self.n_split:,} lines split to fit the context of {self.block_size}")
+        if self.n_cut:
+            facts.append(f"{self.n_cut:,} lines cut at the context of {self.block_size}")
+        return facts
+
+    @property
+    def rare_symbols(self) -> str:
+        """Seen under ten times, and far less than most: often a typo or a stray character."""
+        counts = self.counts[:-1]
+        return "".join(itertools.compress(self.text.symbols, counts < min(10, counts.mean() / 10)))
+
+
+def _pieces(lines: list[str], size: int) -> list[str]:
+    return [line[start : start + size] for line in lines for start in range(0, len(line), size)]
+
+
+def _entropy(counts: Ints) -> float:
+    shares: Floats = counts[counts > 0] / counts.sum()
+    return float(-(shares * np.log(shares)).sum())

@@ -1,0 +1,1 @@
+"""Questions put to a snapshot. Each is a pure function, and none can change the run."""

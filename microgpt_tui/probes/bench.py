@@ -1,0 +1,24 @@
+"""A network of the calling thread's own, to run a snapshot's weights in."""
+
+from __future__ import annotations
+
+import threading
+from typing import TYPE_CHECKING
+
+from ..model.choosing import HeadsOff
+from ..training.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from ..model.network import Network
+
+_local = threading.local()
+
+
+def network_of(snapshot: Snapshot, off: HeadsOff = frozenset()) -> Network:
+    """Valid until this thread asks for another."""
+    network: Network | None = getattr(_local, "network", None)
+    if network is None or network.tape is not snapshot.origin.tape:
+        network = _local.network = snapshot.origin.network()
+    network.weights[:] = snapshot.state.weights
+    network.switch_off(off)
+    return network

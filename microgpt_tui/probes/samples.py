@@ -1,0 +1,75 @@
+"""What does the model write?"""
+
+import enum
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..model.choosing import Choosing, HeadsOff
+from ..training.origin import FINAL_SAMPLES, Origin
+from ..training.snapshot import Snapshot
+from .bench import network_of
+
+
+class Mark(enum.Enum):
+    TRAINED = "trained on"
+    IN_DATA = "in the data"
+    NEW = "new"
+    RIGHT = "right"
+    WRONG = "wrong"
+
+
+class Sample(NamedTuple):
+    text: str
+    mark: Mark
+
+
+class Samples(NamedTuple):
+    step: int
+    items: list[Sample]
+
+
+def slot_draws(origin: Origin, count: int, redraws: int) -> Floats:
+    """[slot, position]. A slot's draws are its own, however many slots there are."""
+    return np.random.default_rng([abs(origin.settings.seed), redraws]).random((count, origin.shape.block_size))
+
+
+def final_draws(snapshot: Snapshot) -> Floats:
+    """The original's: one stream, in which each sample starts where the one before it ended."""
+    origin, network, rows, used = snapshot.origin, network_of(snapshot), [], 0
+    for _ in range(FINAL_SAMPLES):
+        rows.append(origin.draws[used : used + origin.shape.block_size])
+        tokens = network.sample(rows[-1][None], Choosing(origin.settings.temperature))
+        used += min(origin.shape.block_size, np.count_nonzero(tokens != origin.corpus.tokenizer.boundary) + 1)
+    return np.stack(rows)
+
+
+def samples(
+    snapshot: Snapshot, choosing: Choosing, count: int, redraws: int = 0, prefix: str = "", off: HeadsOff = frozenset()
+) -> Samples:
+    return _written(snapshot, slot_draws(snapshot.origin, count, redraws), choosing, prefix, off)
+
+
+def shown_samples(snapshot: Snapshot, temperature: float, count: int = FINAL_SAMPLES, redraws: int = 0) -> Samples:
+    """As `samples`, except that a finished run shows the original's final twenty."""
+    if snapshot.done and not redraws:
+        return _written(snapshot, final_draws(snapshot), Choosing(temperature))
+    return samples(snapshot, Choosing(temperature), count, redraws)
+
+
+def _written(
+    snapshot: Snapshot, draws: Floats, choosing: Choosing, prefix: str = "", off: HeadsOff = frozenset()
+) -> Samples:
+    tokenizer = snapshot.origin.corpus.tokenizer
+    texts = tokenizer.decode(network_of(snapshot, off).sample(draws, choosing, tokenizer.encode(prefix)))
+    return Samples(snapshot.step, [Sample(text, _mark(snapshot, text)) for text in texts])
+
+
+def _mark(snapshot: Snapshot, text: str) -> Mark:
+    corpus = snapshot.origin.corpus
+    if corpus.task:
+        return Mark.RIGHT if corpus.task.is_right(text) else Mark.WRONG
+    if (place := corpus.first_place.get(text)) is None:
+        return Mark.NEW
+    return Mark.TRAINED if place < min(corpus.n_train, snapshot.schedule.document(snapshot.step)) else Mark.IN_DATA

@@ -1,0 +1,1 @@
+"""A run: its settings, its steps forwards and back, and its saved form."""

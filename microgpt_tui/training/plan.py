@@ -1,0 +1,63 @@
+"""A run that has been checked and can start: the quick part of starting, before the slow part."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..data import sources
+from ..data.text import Text
+from ..errors import UserError
+from . import checkpoint, saves
+from .checkpoint import Checkpoint
+from .options import Choices, flag
+from .origin import Origin
+from .run import Run
+from .settings import Settings, read_text, resolve
+
+FREE_ON_RESUME = ("data", "encoding", "temperature")
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    settings: Settings
+    text: Text
+    saved: Checkpoint | None = None
+
+    @classmethod
+    def new(cls, choices: Choices, text: Text | None = None) -> Plan:
+        text = text or read_text(choices)
+        return cls(resolve(choices, text), text)
+
+    @classmethod
+    def resume(cls, path: Path, choices: Choices) -> Plan:
+        saved = checkpoint.read(path)
+        for name, value in choices.items():
+            if name not in FREE_ON_RESUME and value != getattr(saved.settings, name, None):
+                raise UserError(f"{flag(name)} cannot change a saved run; to train on from it, press f in the dashboard")
+        text = find_text(saved, choices)
+        changes: Choices = {name: choices[name] for name in FREE_ON_RESUME if name in choices} | {"data": text.source}
+        return cls(replace(saved.settings, **changes), text, saved)
+
+    def start(self, rewindable: bool = True) -> Run:
+        origin, saved = Origin.build(self.settings, self.text), self.saved
+        if saved:
+            return Run(origin, saved.schedule, saved.state, saved.history, rewindable)
+        return Run(origin, rewindable=rewindable)
+
+
+def find_text(saved: Checkpoint, choices: Choices) -> Text:
+    """The data that a checkpoint was trained on."""
+    name, text = saved.settings.data, None if "data" in choices else saves.kept_text(saved)
+    if text is None:
+        if name == sources.PIPE and "data" not in choices:
+            raise UserError("this run's data came from a pipe; give it again with --data")
+        try:
+            text = read_text({"data": name, "encoding": saved.settings.encoding} | choices)
+        except UserError as error:
+            raise error if "data" in choices else UserError(f"{error}; show where the data is with --data") from None
+    if (text.sha256, text.symbols) != (saved.data_sha256, saved.symbols):
+        raise UserError(f"{text.source} is not the data that this run was trained on; give that with --data")
+    if saved.settings.holdout >= len(text.lines):
+        raise UserError("this checkpoint is damaged: it holds out all of its data")
+    return text

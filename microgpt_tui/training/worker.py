@@ -1,0 +1,223 @@
+"""The thread that owns the runs. It takes commands between slices of steps, and never waits for the screen."""
+
+from __future__ import annotations
+
+import queue
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ..errors import UserError
+from . import pace as paces
+from .keyframes import BUDGET_BYTES
+from .plan import Plan
+from .run import Run
+from .saves import Autosave
+from .snapshot import Snapshot
+
+PUBLISH_SECONDS = 0.04
+
+
+@dataclass(frozen=True, eq=False)
+class Status:
+    run: Run | None = None
+    snapshot: Snapshot | None = None
+    runs: tuple[Run, ...] = ()
+    playing: bool = False
+    pace: float = paces.AUTOMATIC
+    speed: float = 0.0  # steps a second, as measured
+    busy: str = ""  # what keeps the worker from showing what was asked for
+    error: str = ""
+
+
+class Worker:
+    """The public methods may be called from any thread, and return at once."""
+
+    def __init__(self, pace: float, notify: Callable[[], object] = lambda: None) -> None:
+        self.status = Status(pace=pace, busy="starting")
+        self.notify = notify  # told of what should be shown at once; steady progress is there to be fetched
+        self.autosaves: dict[Run, Autosave] = {}
+        self._commands: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._serve, name="training", daemon=True)
+        self._prepared: dict[Plan, Run] = {}
+        self._runs: list[Run] = []
+        self._run: Run | None = None
+        self._playing = self._stopping = self._warm = False
+        self._pace, self._error = pace, ""
+        self._target: int | None = None  # of a seek under way
+        self._until: int | None = None  # where playing stops, if not at the end
+        self._due = self._published = self._sought = 0.0
+        self._recent: deque[tuple[float, int]] = deque()
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Waits for a slice of steps, but not for a compile or a recording."""
+        self._stopping = True
+        self._commands.put(lambda: None)
+        if self._thread.is_alive() and self.status.run:
+            self._thread.join(0.3)
+
+    def open(self, plan: Plan, play: bool) -> None:
+        def command() -> None:
+            self._keep(self._build(plan))
+            self._go(plan.saved.shown_step if plan.saved else 0, play)
+
+        self._commands.put(command)
+
+    def prepare(self, plan: Plan, step: int) -> None:
+        """Train a run out of sight, so that `show` has nothing to wait for."""
+        self._commands.put(lambda: self._prepare(plan).seek(step))
+
+    def show(self, plan: Plan, step: int, until: int | None, pace: float) -> None:
+        def command() -> None:
+            self._run, self._pace = self._prepare(plan), pace
+            self._go(step, play=until is not None, until=until)
+
+        self._commands.put(command)
+
+    def fork(self, step: int, steps: int, lr: float, batch_size: int) -> None:
+        def command(run: Run) -> None:
+            self._keep(run.fork(step, steps, lr, batch_size))
+            self._go(step, play=True)
+
+        self._with_run(command)
+
+    def switch(self) -> None:
+        """To the next run, at the same step."""
+
+        def command(run: Run) -> None:
+            runs = list(dict.fromkeys([*self._runs, run]))
+            step, self._run = self._heading(run), runs[(runs.index(run) + 1) % len(runs)]
+            self._go(step, self._playing)
+
+        self._with_run(command)
+
+    def toggle(self) -> None:
+        self._with_run(lambda run: self._go(run.step if self.status.busy else self._heading(run), not self._playing))
+
+    def seek(self, step: int) -> None:
+        self._with_run(lambda _: self._go(step, play=False))
+
+    def move(self, steps: int) -> None:
+        self._with_run(lambda run: self._go(self._heading(run) + steps, play=False))
+
+    def seek_newest(self) -> None:
+        self._with_run(lambda run: self._go(run.history.last_step, play=False))
+
+    def change_pace(self, change: Callable[[float], float]) -> None:
+        def command(run: Run) -> None:
+            now = paces.steps_per_second(self._pace, run.step, run.schedule.steps)
+            self._pace = change(min(now, self.status.speed or now) if change is paces.slower else now)
+            self._due = time.monotonic()
+            self._recent.clear()
+
+        self._with_run(command)
+
+    def _with_run(self, command: Callable[[Run], None]) -> None:
+        self._commands.put(lambda: self._run and command(self._run))
+
+    def _heading(self, run: Run) -> int:
+        return run.step if self._target is None else self._target
+
+    def _go(self, step: int, play: bool, until: int | None = None) -> None:
+        assert self._run
+        self._target, self._playing, self._until = max(0, min(step, self._run.last_step)), play, until
+        self._sought, self._error = time.monotonic(), ""
+        self._recent.clear()
+
+    def _build(self, plan: Plan) -> Run:
+        self._tell(replace(self.status, busy="starting"))
+        from ..engine import jit  # here, so that Numba loads after the first frame
+
+        compiling = not self._warm and not jit.is_compiled()
+        self._tell(replace(self.status, busy="compiling (first start only)" if compiling else "recording the graph"))
+        run = plan.start()
+        if not self._warm:
+            run.origin.network().warm_up()
+            self._warm = True
+        return run
+
+    def _prepare(self, plan: Plan) -> Run:
+        if plan not in self._prepared:
+            self._prepared[plan] = self._build(plan)
+            self._share_keyframes()
+        return self._prepared[plan]
+
+    def _keep(self, run: Run) -> None:
+        self._runs.append(run)
+        self._run = run
+        self.autosaves[run] = Autosave(run)
+        self._share_keyframes()
+
+    def _share_keyframes(self) -> None:
+        runs = [*self._runs, *self._prepared.values()]
+        for run in runs:
+            run.keyframes.fit(BUDGET_BYTES // len(runs))
+
+    def _serve(self) -> None:
+        while not self._stopping:
+            try:
+                self._work(self._obey())
+            except Exception as error:  # shown, so that the screen never just stands still
+                self._playing, self._target = False, None
+                self._error = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+                self._tell(replace(self.status, playing=False, busy="", error=self._error))
+        if self._run:
+            self._run.snapshot()
+
+    def _obey(self) -> bool:
+        """Do the commands that come before the next step is due. Returns whether there were any."""
+        obeyed = False
+        wait = 0 if self._target is not None else max(0, self._due - time.monotonic()) if self._playing else None
+        try:
+            while not self._stopping:
+                command = self._commands.get(timeout=wait)
+                if self._run and self._run.step > self._run.newest.step:
+                    self._run.snapshot()  # the command may leave this run
+                command()
+                obeyed, wait = True, 0
+        except queue.Empty:
+            pass
+        return obeyed
+
+    def _work(self, urgent: bool) -> None:
+        run, now = self._run, time.monotonic()
+        if run is None or self._stopping:
+            return
+        if self._target is not None:
+            if not run.approach(self._target):
+                if now - max(self._sought, self._published) > 2 * PUBLISH_SECONDS:
+                    self._tell(replace(self.status, busy=f"going to step {self._target:,}, now at {run.step:,}"))
+                return
+            self._target, self._due, urgent = None, now, True
+        if self._playing:
+            urgent |= self._play(run, now)
+        if urgent or now - self._published > PUBLISH_SECONDS or self._due - now > PUBLISH_SECONDS:
+            status = Status(run, run.snapshot(), tuple(self._runs), self._playing, self._pace, self._speed(run, now))
+            self._tell(replace(status, error=self._error), urgent)
+
+    def _play(self, run: Run, now: float) -> bool:
+        """Take the steps that are due. Returns whether that was the end."""
+        end, before = min(self._until or run.last_step, run.last_step), run.step
+        if now >= self._due and before < end:
+            rate = paces.steps_per_second(self._pace, before, run.schedule.steps)
+            run.approach(before + max(1, int(min(end - before, rate * 0.01))))
+            self._due = max(self._due, now - 0.1) + (run.step - before) / rate
+        self._playing = run.step < min(end, run.last_step)
+        return not self._playing
+
+    def _speed(self, run: Run, now: float) -> float:
+        self._recent.append((now, run.step))
+        while len(self._recent) > 2 and now - self._recent[1][0] > 1.5:
+            self._recent.popleft()
+        then, step = self._recent[0]
+        return (run.step - step) / (now - then) if self._playing and now - then > 0.2 else 0.0
+
+    def _tell(self, status: Status, urgent: bool = True) -> None:
+        self.status, self._published = status, time.monotonic()
+        if urgent:
+            self.notify()

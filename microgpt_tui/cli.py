@@ -20,7 +20,7 @@ class Parser(argparse.ArgumentParser):
 
 
 class Version(argparse.Action):
-    def __call__(self, *_: Any) -> NoReturn:  # type: ignore[override]
+    def __call__(self, *_: Any) -> NoReturn:
         from importlib.metadata import version
 
         print("microgpt-tui", version("microgpt-tui"))
@@ -93,7 +93,9 @@ def build_parser() -> Parser:
     sample.add_argument("file", metavar="FILE")
     sample.add_argument("--count", type=_number(int, 0, 10**12), default=20, metavar="N", help="how many (20)")
     sample.add_argument("--top-k", type=_number(int, 0, 10**9), default=0, metavar="N", help="keep the N likeliest")
-    sample.add_argument("--top-p", type=_number(float, 0, 1), default=1.0, metavar="X", help="keep this much probability")
+    sample.add_argument(
+        "--top-p", type=_number(float, 0, 1), default=1.0, metavar="X", help="keep this much probability"
+    )
     sample.add_argument("--prefix", default="", metavar="TEXT", help="start every sample with this")
     sample.add_argument("--new-only", action="store_true", help="leave out repeats, and samples that are in the data")
     _add_options(

@@ -9,13 +9,13 @@ from pathlib import Path
 from .errors import UserError
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Replace `path` in one move, with a file that only its owner can read."""
+def write_whole(path: Path, content: bytes, private: bool = False) -> None:
+    """Replace `path` in one move. Only its owner can read a `private` file."""
     target = path.resolve()  # through a link, not over it
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".writing-") as folder:
             draft = Path(folder, "draft")
-            draft.touch(mode=0o600)
+            draft.touch(mode=0o600 if private else 0o666)
             with draft.open("wb") as file:
                 file.write(content)
                 file.flush()

@@ -1,10 +1,14 @@
 """Show any text safely, and know how many terminal cells it takes."""
 
 import functools
+import re
 import unicodedata
+from collections.abc import Sequence
 
 BOUNDARY = "·"  # the token that starts and ends every document
 CONTROLS = {code: 0x2400 + code for code in range(32)} | {127: 0x2421} | dict.fromkeys(range(128, 160), 0xFFFD)
+PLAIN = re.compile("[ -~\xb0-\u02ff\u2013-\u2026\u2190-\u22ff\u2400-\u25fc\u2713-\u2717\u2800-\u28ff]*")
+"""Characters that take one cell on every terminal."""
 UNSEEN = {"Cf", "Cs", "Co", "Zl", "Zp"}
 
 
@@ -20,8 +24,29 @@ def char_width(char: str) -> int:
     return 2 if unicodedata.east_asian_width(char) in "WF" else 1
 
 
+def cells(text: str) -> Sequence[str]:
+    """What stands in each cell: a character with its marks, or nothing in the second half of a wide one."""
+    if PLAIN.fullmatch(text):
+        return text
+    found: list[str] = []
+    for char in harmless(text):
+        if size := char_width(char):
+            found += [char, ""][:size]
+        elif found:
+            found[-1 if found[-1] else -2] += char
+    return found
+
+
 def width(text: str) -> int:
-    return len(text) if text.isascii() else sum(map(char_width, text))
+    return len(cells(text))
+
+
+def shorten(text: str, room: int) -> str:
+    parts = list(cells(text))
+    if len(parts) <= room:
+        return text
+    keep = max(0, room - 1)
+    return "".join(parts[: keep if parts[keep] else keep - 1]) + "…" * (room > 0)
 
 
 @functools.lru_cache(maxsize=1 << 15)

@@ -60,7 +60,9 @@ def json_log(run: Run, path: Path | None) -> Iterator[Report]:
         exams = {exam.step: json.dumps(exam.loss) for exam in history.exams if math.isfinite(exam.loss)}
         for segment, end in run.schedule.spans():
             first, last = max(start, segment.first_step), min(end, run.step)
-            rows = zip(range(first + 1, last + 1), history.losses[first:last].tolist(), segment.rates(first, last).tolist())
+            rows = zip(
+                range(first + 1, last + 1), history.losses[first:last].tolist(), segment.rates(first, last).tolist()
+            )
             file.writelines(
                 f'{{"step": {step}, "loss": {loss}, "held_out_loss": {exams.get(step, "null")}, "lr": {rate}}}\n'
                 for step, loss, rate in rows

@@ -51,7 +51,9 @@ def _check_outputs(plan: Plan, save: Path | None, log: Path | None) -> None:
             try:
                 checkpoint.read(save)
             except UserError:
-                raise UserError(f"--save would replace {save}, which is not a checkpoint; choose another name") from None
+                raise UserError(
+                    f"--save would replace {save}, which is not a checkpoint; choose another name"
+                ) from None
     if log and save and log.resolve() == save.resolve():
         raise UserError("--log and --save name the same file")
     if log and log.is_file():

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from .. import glyphs
 from ..arrays import Floats, Ints
 from .tasks import TASKS
 from .text import Text
@@ -43,8 +44,9 @@ class Corpus:
         return f"fewer than {MIN_FOR_HOLDOUT} documents" if len(self.text.lines) < MIN_FOR_HOLDOUT else "--holdout is 0"
 
     @cached_property
-    def lengths(self) -> Ints:
-        return np.fromiter(map(len, self.texts), np.int64, len(self.texts))
+    def length_counts(self) -> Ints:
+        """How many documents have 1 character, 2, and so on."""
+        return np.bincount(np.fromiter(map(len, self.texts), np.int64, len(self.texts)))[1:]
 
     @cached_property
     def counts(self) -> Ints:
@@ -53,8 +55,8 @@ class Corpus:
 
     @property
     def _stream(self) -> Ints:
-        rest = self.tokenizer.documents(self.texts[self.n_train :]).tokens[1:] if self.holdout else []
-        return np.concatenate([self.train.tokens, np.array(rest, np.int32)])
+        rest = self.tokenizer.documents(self.texts[self.n_train :])
+        return np.concatenate([self.train.tokens, rest.tokens[1:]])
 
     @cached_property
     def baselines(self) -> dict[str, float]:
@@ -81,15 +83,21 @@ class Corpus:
         word = self.text.lines[0] if self.task else min(early, key=lambda line: abs(len(line) - 5))
         return word[: min(16, self.block_size - 1)]
 
+    @cached_property
+    def usual_width(self) -> int:
+        """In terminal cells: nine in ten documents are no wider."""
+        return int(np.percentile([glyphs.width(text[: self.block_size]) for text in self.texts[:300]], 90))
+
     def summary(self) -> list[str]:
         """The facts about the data, as short phrases."""
-        lengths, rare = self.lengths, len(self.rare_symbols)
+        lengths, rare = np.flatnonzero(self.length_counts) + 1, len(self.rare_symbols)
+        mean = np.average(lengths, weights=self.length_counts[lengths - 1])
         facts = [
             f"{len(self.texts):,} documents",
             f"{len(self.texts) - len(self.first_place):,} duplicates",
             f"{self.held.size:,} held out" if self.held.size else f"none held out ({self.why_none_held})",
-            f"lengths {lengths.min()} to {lengths.max()}, mean {lengths.mean():.1f}",
-            f"{len(self.text.symbols):,} symbols, {rare:,} of them rare",
+            f"lengths {lengths.min()} to {lengths.max()}, mean {mean:.1f}",
+            f"{len(self.text.symbols):,} symbols, {rare:,} rare",
         ]
         if self.n_split:
             facts.append(f"{self.n_split:,} lines split to fit the context of {self.block_size}")
@@ -97,7 +105,7 @@ class Corpus:
             facts.append(f"{self.n_cut:,} lines cut at the context of {self.block_size}")
         return facts
 
-    @property
+    @cached_property
     def rare_symbols(self) -> str:
         """Seen under ten times, and far less than most: often a typo or a stray character."""
         counts = self.counts[:-1]

@@ -36,7 +36,9 @@ def _sums() -> list[str]:
 
 TASKS = {
     "reverse": Task("five letters backwards: abcde=edcba", "[a-j]{5}", _words, lambda word: word[::-1]),
-    "sort": Task("five letters in order: hcaec=acceh", "[a-j]{5}", lambda: _words()[:0:-1], lambda w: "".join(sorted(w))),
+    "sort": Task(
+        "five letters in order: hcaec=acceh", "[a-j]{5}", lambda: _words()[:0:-1], lambda w: "".join(sorted(w))
+    ),
     "addition": Task(
         "two-digit sums: 47+58=105", r"\d\d\+\d\d", _sums, lambda terms: f"{int(terms[:2]) + int(terms[3:]):03}"
     ),

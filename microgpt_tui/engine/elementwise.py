@@ -76,7 +76,7 @@ def backward(op: int, out: Pointer, a: Pointer, b: Pointer, count: int, grad: in
     elif op == t.EXP:
         for i in range(0, count, 4):
             add_into(ga + i, load(g + i) * load(out + i), count - i)
-    elif op == t.RECIPROCAL or op == t.INVERSE_ROOT:  # noqa: SIM109
+    elif op == t.RECIPROCAL or op == t.INVERSE_ROOT:
         for i in range(0, count, 4):
             y = load(out + i)
             add_into(ga + i, load(g + i) * y * y * (splat(-1.0) if op == t.RECIPROCAL else y * -0.5), count - i)

@@ -93,9 +93,9 @@ for _element in (types.float64, types.int32):
 @extending.intrinsic  # type: ignore[untyped-decorator]
 def address(_: Any, array: Any) -> Any:
     """A pointer to the start of a contiguous array."""
-    return types.CPointer(array.dtype)(array), lambda context, builder, _, args: (
-        context.make_array(array)(context, builder, args[0]).data
-    )
+    return types.CPointer(array.dtype)(
+        array
+    ), lambda context, builder, _, args: context.make_array(array)(context, builder, args[0]).data
 
 
 # Both directions of a replay: (code, its columns, instructions, runs, values, and three whole numbers).
@@ -110,6 +110,7 @@ def call(builder: Builder, routine: Code, *arguments: Code) -> Code:
     builder.call(builder.inttoptr(routine, kind.as_pointer()), arguments)
 
 
+wide = _primitive(types.int64, types.int32)(lambda builder, x: builder.sext(x, INT64))
 load = _primitive(FOUR, NUMBERS)(lambda builder, at: _load(builder, at, 4))
 load16 = _primitive(SIXTEEN, NUMBERS)(lambda builder, at: _load(builder, at, 16))
 store = _primitive(types.none, NUMBERS, FOUR)(_store)

@@ -8,7 +8,7 @@ from ..arrays import Floats, Ints
 from . import elementwise, products, rows
 from . import tape as t
 from .jit import inline, routine
-from .lanes import REPLAY, Pointer, address, call
+from .lanes import REPLAY, Pointer, address, call, wide
 
 PAGE = 512  # slots
 
@@ -53,7 +53,9 @@ def backward(m: Machine, stop: int, keep: bool) -> None:
     call(m.backward, address(code), code.shape[1], len(code), address(m.runs), address(m.values), m.grad, stop, keep)
 
 
-def _forward(code: Pointer, columns: int, instructions: int, runs: Pointer, d: Pointer, _grad: int, start: int, stop: int) -> None:
+def _forward(
+    code: Pointer, columns: int, instructions: int, runs: Pointer, d: Pointer, _grad: int, start: int, stop: int
+) -> None:
     for index in range(instructions):
         line = code + index * columns
         op, low, count = line[t.OP], line[t.ENDS + start], line[t.ENDS + stop] - line[t.ENDS + start]
@@ -94,14 +96,14 @@ def _backward(
 ) -> None:
     for index in range(instructions - 1, -1, -1):
         line = code + index * columns
-        op, count, run = line[t.OP], np.int64(line[t.ENDS + stop]), runs + line[t.FIRST_RUN] * t.RUN
+        op, count, run = line[t.OP], wide(line[t.ENDS + stop]), runs + line[t.FIRST_RUN] * t.RUN
         out, a, b, written = d + run[t.OUT], d + run[t.A], d + run[t.B], 0
         used = out + grad
         if op < t.MATMUL:
             elementwise.backward(op, out, a, b, count, grad)
             written = count
         elif op == t.MATMUL:
-            size, length = np.int64(run[t.COUNT]), np.int64(run[t.LENGTH])
+            size, length = wide(run[t.COUNT]), wide(run[t.LENGTH])
             products.accumulate(b + grad, count, used, size, 1, a, size, length)
             products.accumulate(a + grad, size, used, 1, size, b, count, length)
             written = count * size

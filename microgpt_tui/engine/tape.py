@@ -38,7 +38,8 @@ class Tape:
         return int(self.slot[self.graph.n_weights])
 
     def slots(self, name: str, *positions: int) -> Ints:
-        return self.slot[np.concatenate([self.graph.names[name][position] for position in positions])]
+        nodes: Ints = np.concatenate([self.graph.names[name][position] for position in positions])
+        return self.slot[nodes]
 
     def table(self, name: str) -> Ints:
         """[position, member], for a name that has as many members at every position."""

@@ -6,6 +6,7 @@ replay that graph. Change it, and the gradients follow. `named` labels the vecto
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from ..engine.graph import Weights, named
 from ..engine.value import Value, Vector, dot, largest, log_sum_exp, pick, total
@@ -84,6 +85,6 @@ def gpt(w: Weights, shape: Shape, token: Value, position: int, memory: Memory) -
 def losses(w: Weights, shape: Shape, tokens: Vector) -> Iterator[Value]:
     """At each position, the surprise at the token that really comes next: -log softmax(logits)[next]."""
     memory: Memory = defaultdict(list)
-    for position, (token, following) in enumerate(zip(tokens, tokens[1:])):
+    for position, (token, following) in enumerate(pairwise(tokens)):
         logits = gpt(w, shape, token, position, memory)
         yield log_sum_exp(logits) - pick(logits, following)

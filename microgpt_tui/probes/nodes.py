@@ -4,6 +4,7 @@ import functools
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 from ..engine import rules
@@ -47,19 +48,20 @@ class Links(NamedTuple):
 class Neighbourhood(NamedTuple):
     document: str
     batch_size: int
+    trail: list[Node]
     node: Node
     inputs: Links
     consumers: Links
     update: Update | None
 
 
-def neighbourhood(snapshot: Snapshot, member: int, node: int) -> Neighbourhood:
-    """Around `node`, for one `member` of the next batch. A node past the document's end gives way to the loss."""
+def neighbourhood(snapshot: Snapshot, member: int, *trail: int) -> Neighbourhood:
+    """Around the last node of `trail` that lies within one `member` of the next batch."""
     walk = _walk(snapshot, member % len(next_documents(snapshot)))
-    if node >= len(walk.graph.position) or (node != LOSS and walk.graph.position[node] >= len(walk.outputs)):
-        node = LOSS
-    change = update(snapshot, node) if 0 <= node < walk.graph.n_weights else None
-    return Neighbourhood(walk.text, walk.batch_size, walk.node(node), walk.inputs(node), walk.consumers(node), change)
+    nodes = [walk.node(node) for node in trail if walk.reaches(node)] or [walk.node(LOSS)]
+    at = nodes[-1].id
+    change = update(snapshot, at) if 0 <= at < walk.graph.n_weights else None
+    return Neighbourhood(walk.text, walk.batch_size, nodes, nodes[-1], walk.inputs(at), walk.consumers(at), change)
 
 
 def path_to_weight(snapshot: Snapshot, member: int, node: int) -> list[int]:
@@ -81,6 +83,9 @@ class Walk:
         self.values, self.grads = network.values[origin.tape.slot], network.grads[origin.tape.slot]
         self.outputs = np.concatenate([self.graph.names[OUTPUT][position] for position in range(len(losses))])
         self.loss = float(losses.mean())
+
+    def reaches(self, node: int) -> bool:
+        return node == LOSS or (node < len(self.values) and self.graph.position[node] < len(self.outputs))
 
     def node(self, node: int) -> Node:
         if node == LOSS:
@@ -107,7 +112,9 @@ class Walk:
         if inputs:  # nothing flows into constants and tokens, so they come last
             size = np.where(_is_fixed(self.graph)[others], -1, size)
         order = np.argsort(-size, kind="stable")
-        largest = [Link(self.node(int(others[i])), float(slopes[i]), float(contributions[i])) for i in order[:MOST_LINKS]]
+        largest = [
+            Link(self.node(int(others[i])), float(slopes[i]), float(contributions[i])) for i in order[:MOST_LINKS]
+        ]
         return Links(largest, len(order[MOST_LINKS:]), float(contributions[order[MOST_LINKS:]].sum()))
 
     def _rule(self, node: int) -> rules.Rule | None:
@@ -140,7 +147,7 @@ _walk = functools.lru_cache(maxsize=1)(Walk)
 
 
 @functools.lru_cache(maxsize=1)
-def _is_list(graph: Graph) -> Ints:
+def _is_list(graph: Graph) -> NDArray[np.bool_]:
     """[node, operand]"""
     groups, which = np.unique(graph.group, return_inverse=True)
     n_lists = np.array([LIST_OPERANDS.get(graph.rule_of.get(group, rules.add), 0) for group in groups.tolist()])
@@ -148,8 +155,8 @@ def _is_list(graph: Graph) -> Ints:
 
 
 @functools.lru_cache(maxsize=1)
-def _is_fixed(graph: Graph) -> Ints:
-    return (graph.operands[:, 0] == NOTHING) & (np.arange(len(graph.group)) >= graph.n_weights)
+def _is_fixed(graph: Graph) -> NDArray[np.bool_]:
+    return np.asarray((graph.operands[:, 0] == NOTHING) & (np.arange(len(graph.group)) >= graph.n_weights))
 
 
 @functools.lru_cache(maxsize=64)

@@ -57,6 +57,7 @@ def gradients(snapshot: Snapshot) -> Floats:
 
 
 class Matrix(NamedTuple):
+    name: str
     values: Floats
     gradients: Floats
     changes: Floats  # since step 0
@@ -65,7 +66,7 @@ class Matrix(NamedTuple):
 def matrix(snapshot: Snapshot, name: str) -> Matrix:
     flats = snapshot.state.weights, gradients(snapshot), snapshot.origin.weights
     values, slopes, initial = (weights.by_name(snapshot.origin.shape, flat)[name] for flat in flats)
-    return Matrix(values, slopes, values - initial)
+    return Matrix(name, values, slopes, values - initial)
 
 
 class Update(NamedTuple):

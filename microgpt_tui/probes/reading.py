@@ -33,10 +33,10 @@ def readable(origin: Origin, word: str) -> str:
     return "".join(char for char in word if char in origin.corpus.text.symbols)[: origin.shape.block_size - 1]
 
 
-def training_document(snapshot: Snapshot) -> str:
+def read_training_document(snapshot: Snapshot) -> Reading:
     """The first document of the update that led to this step."""
     corpus = snapshot.origin.corpus
-    return corpus.texts[snapshot.schedule.document(max(0, snapshot.step - 1)) % corpus.n_train]
+    return read(snapshot, corpus.texts[snapshot.schedule.document(max(0, snapshot.step - 1)) % corpus.n_train])
 
 
 def read(snapshot: Snapshot, word: str, off: HeadsOff = frozenset()) -> Reading:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
+from ..data.corpus import Corpus
 from ..model.choosing import Choosing, HeadsOff
 from ..training.origin import FINAL_SAMPLES, Origin
 from ..training.snapshot import Snapshot
@@ -18,6 +19,13 @@ class Mark(enum.Enum):
     NEW = "new"
     RIGHT = "right"
     WRONG = "wrong"
+
+
+SIGNS = {Mark.TRAINED: "●", Mark.IN_DATA: "○", Mark.NEW: "+", Mark.RIGHT: "✓", Mark.WRONG: "✗"}
+
+
+def marks_of(corpus: Corpus) -> list[Mark]:
+    return [Mark.RIGHT, Mark.WRONG] if corpus.task else [Mark.TRAINED, Mark.IN_DATA, Mark.NEW]
 
 
 class Sample(NamedTuple):
@@ -41,7 +49,7 @@ def final_draws(snapshot: Snapshot) -> Floats:
     for _ in range(FINAL_SAMPLES):
         rows.append(origin.draws[used : used + origin.shape.block_size])
         tokens = network.sample(rows[-1][None], Choosing(origin.settings.temperature))
-        used += min(origin.shape.block_size, np.count_nonzero(tokens != origin.corpus.tokenizer.boundary) + 1)
+        used += min(origin.shape.block_size, len(origin.corpus.tokenizer.decode(tokens)[0]) + 1)
     return np.stack(rows)
 
 
@@ -49,6 +57,13 @@ def samples(
     snapshot: Snapshot, choosing: Choosing, count: int, redraws: int = 0, prefix: str = "", off: HeadsOff = frozenset()
 ) -> Samples:
     return _written(snapshot, slot_draws(snapshot.origin, count, redraws), choosing, prefix, off)
+
+
+def at_temperatures(
+    snapshot: Snapshot, temperatures: list[float], choosing: Choosing, count: int, redraws: int, prefix: str,
+    off: HeadsOff,
+) -> dict[float, Samples]:  # fmt: skip
+    return {t: samples(snapshot, choosing._replace(temperature=t), count, redraws, prefix, off) for t in temperatures}
 
 
 def shown_samples(snapshot: Snapshot, temperature: float, count: int = FINAL_SAMPLES, redraws: int = 0) -> Samples:

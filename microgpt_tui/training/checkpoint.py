@@ -46,7 +46,7 @@ class Checkpoint:
     def shape(self) -> Shape:
         return self.settings.shape(self.symbols)
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path, private: bool = False) -> None:
         tensors = {"history.loss": self.history.losses, "history.held_out": np.reshape(self.history.exams, (-1, 3))}
         for prefix, flat in zip(PARTS, (self.state.weights, self.state.m, self.state.v)):
             tensors |= {prefix + name: matrix for name, matrix in weights.by_name(self.shape, flat).items()}
@@ -60,7 +60,9 @@ class Checkpoint:
             "data_sha256": self.data_sha256,
         }
         metadata = {"format": FORMAT} | {key: json.dumps(value) for key, value in facts.items()}
-        write_whole(path, safetensors.numpy.save(tensors, metadata | {"checksum": _checksum(metadata, tensors)}))
+        write_whole(
+            path, safetensors.numpy.save(tensors, metadata | {"checksum": _checksum(metadata, tensors)}), private
+        )
 
 
 def read(path: Path) -> Checkpoint:
@@ -115,7 +117,9 @@ def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
     journal = Journal(step)
     journal.extend(tensors["history.loss"])
     journal.exams += [Exam(int(at), loss, accuracy) for at, loss, accuracy in tensors["history.held_out"].tolist()]
-    return Checkpoint(settings, schedule, symbols, str(facts["data_sha256"]), State(step, *flats), journal.history(), shown)
+    return Checkpoint(
+        settings, schedule, symbols, str(facts["data_sha256"]), State(step, *flats), journal.history(), shown
+    )
 
 
 def _schedule(segments: list[dict[str, object]]) -> Schedule:

@@ -38,7 +38,7 @@ class History:
     def smoothed(self, steps: Ints, smoothing: float = 1.0) -> Floats:
         """The mean loss of a stretch that ends at each of `steps`. It grows with the step, as change slows down."""
         window = np.ceil(smoothing * np.minimum(steps / 3 + 2, 10 + steps / 10)).clip(1, steps).astype(np.int64)
-        return (self.sums[steps] - self.sums[steps - window]) / window
+        return np.asarray((self.sums[steps] - self.sums[steps - window]) / window)
 
     def smoothed_at(self, step: int) -> float:
         return float(self.smoothed(np.array([step]))[0])

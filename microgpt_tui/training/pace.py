@@ -4,7 +4,7 @@ import math
 
 AUTOMATIC, UNLIMITED = 0.0, math.inf  # any other pace is steps a second
 AUTOMATIC_SECONDS = 30
-LADDER = [base * 10**power for power in range(5) for base in (1, 2, 5)]
+LADDER: list[float] = [base * 10**power for power in range(5) for base in (1, 2, 5)]
 
 
 def steps_per_second(pace: float, step: int, steps: int) -> float:

@@ -34,7 +34,9 @@ class Plan:
         saved = checkpoint.read(path)
         for name, value in choices.items():
             if name not in FREE_ON_RESUME and value != getattr(saved.settings, name, None):
-                raise UserError(f"{flag(name)} cannot change a saved run; to train on from it, press f in the dashboard")
+                raise UserError(
+                    f"{flag(name)} cannot change a saved run; to train on from it, press f in the dashboard"
+                )
         text = find_text(saved, choices)
         changes: Choices = {name: choices[name] for name in FREE_ON_RESUME if name in choices} | {"data": text.source}
         return cls(replace(saved.settings, **changes), text, saved)

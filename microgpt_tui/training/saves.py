@@ -57,7 +57,7 @@ class Autosave:
                 if earlier.state.step > saving.state.step:
                     saving = replace(earlier, settings=saving.settings, shown_step=saving.shown_step)
         keep_text(self.run.origin.corpus.text)
-        saving.write(path)
+        saving.write(path, private=True)
         return path
 
 
@@ -82,7 +82,7 @@ def newest() -> Path:
 def keep_text(text: Text) -> None:
     """Data from a pipe or a URL may not come again, so a copy goes with the save."""
     if text.fleeting and not (path := _private("data") / f"{text.sha256}.txt").exists():
-        files.write_whole(path, "\n".join(text.lines).encode())
+        files.write_whole(path, "\n".join(text.lines).encode(), private=True)
 
 
 def kept_text(saved: Checkpoint) -> Text | None:

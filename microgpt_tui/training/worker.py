@@ -30,6 +30,7 @@ class Status:
     speed: float = 0.0  # steps a second, as measured
     busy: str = ""  # what keeps the worker from showing what was asked for
     error: str = ""
+    cue: int = 0  # of the latest `show` that has been reached
 
 
 class Worker:
@@ -45,7 +46,7 @@ class Worker:
         self._runs: list[Run] = []
         self._run: Run | None = None
         self._playing = self._stopping = self._warm = False
-        self._pace, self._error = pace, ""
+        self._pace, self._error, self._cue = pace, "", 0
         self._target: int | None = None  # of a seek under way
         self._until: int | None = None  # where playing stops, if not at the end
         self._due = self._published = self._sought = 0.0
@@ -72,19 +73,19 @@ class Worker:
         """Train a run out of sight, so that `show` has nothing to wait for."""
         self._commands.put(lambda: self._prepare(plan).seek(step))
 
-    def show(self, plan: Plan, step: int, until: int | None, pace: float) -> None:
+    def show(self, plan: Plan, step: int, until: int | None, pace: float, cue: int) -> None:
         def command() -> None:
-            self._run, self._pace = self._prepare(plan), pace
+            self._run, self._pace, self._cue = self._prepare(plan), pace, cue
             self._go(step, play=until is not None, until=until)
 
         self._commands.put(command)
 
-    def fork(self, step: int, steps: int, lr: float, batch_size: int) -> None:
-        def command(run: Run) -> None:
+    def fork(self, run: Run, step: int, steps: int, lr: float, batch_size: int) -> None:
+        def command() -> None:
             self._keep(run.fork(step, steps, lr, batch_size))
             self._go(step, play=True)
 
-        self._with_run(command)
+        self._commands.put(command)
 
     def switch(self) -> None:
         """To the next run, at the same step."""
@@ -97,7 +98,10 @@ class Worker:
         self._with_run(command)
 
     def toggle(self) -> None:
-        self._with_run(lambda run: self._go(run.step if self.status.busy else self._heading(run), not self._playing))
+        self._with_run(lambda run: self._go(self._heading(run), not self._playing))
+
+    def pause(self) -> None:
+        self.move(0)
 
     def seek(self, step: int) -> None:
         self._with_run(lambda _: self._go(step, play=False))
@@ -118,7 +122,7 @@ class Worker:
         self._with_run(command)
 
     def _with_run(self, command: Callable[[Run], None]) -> None:
-        self._commands.put(lambda: self._run and command(self._run))
+        self._commands.put(lambda: command(self._run) if self._run else None)
 
     def _heading(self, run: Run) -> int:
         return run.step if self._target is None else self._target
@@ -198,7 +202,7 @@ class Worker:
             urgent |= self._play(run, now)
         if urgent or now - self._published > PUBLISH_SECONDS or self._due - now > PUBLISH_SECONDS:
             status = Status(run, run.snapshot(), tuple(self._runs), self._playing, self._pace, self._speed(run, now))
-            self._tell(replace(status, error=self._error), urgent)
+            self._tell(replace(status, error=self._error, cue=self._cue), urgent)
 
     def _play(self, run: Run, now: float) -> bool:
         """Take the steps that are due. Returns whether that was the end."""

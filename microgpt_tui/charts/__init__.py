@@ -1,0 +1,1 @@
+"""Numbers in, styled cells out. No Textual here."""

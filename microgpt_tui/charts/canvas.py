@@ -1,0 +1,147 @@
+"""A grid of styled cells. Whatever is drawn outside it is dropped."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+from collections.abc import Callable
+from typing import NamedTuple
+
+from rich.segment import Segment
+from rich.style import Style
+
+from .. import glyphs
+from .palette import Palette
+
+Span = tuple[str, Style]
+
+
+class Rect(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def cut_top(self, height: int) -> tuple[Rect, Rect]:
+        return self._replace(height=height), self._replace(y=self.y + height, height=self.height - height)
+
+    def cut_left(self, width: int) -> tuple[Rect, Rect]:
+        return self._replace(width=width), self._replace(x=self.x + width, width=self.width - width)
+
+    def holds(self, x: int, y: int) -> bool:
+        return self.x <= x < self.x + self.width and self.y <= y < self.y + self.height
+
+
+class Hotspot(NamedTuple):
+    area: Rect
+    press: Callable[[int, int], object]  # given the cell within the area
+    drags: bool
+
+
+class Canvas:
+    def __init__(self, width: int, height: int, ink: Palette) -> None:
+        self.width, self.height, self.ink = width, height, ink
+        self.chars = [[" "] * width for _ in range(height)]
+        self.styles = [[ink.text] * width for _ in range(height)]
+        self.hotspots: list[Hotspot] = []
+        self._x = self._y = 0
+
+    @property
+    def area(self) -> Rect:
+        return Rect(0, 0, self.width, self.height)
+
+    def part(self, x: int = 0, y: int = 0, width: int = 10**6, height: int = 10**6) -> Canvas:
+        """A window on the same cells."""
+        x, y, part = max(0, x), max(0, y), copy.copy(self)
+        part._x, part._y = self._x + x, self._y + y
+        part.width, part.height = max(0, min(width, self.width - x)), max(0, min(height, self.height - y))
+        return part
+
+    def put(self, x: int, y: int, text: str, style: Style | None = None) -> int:
+        """Returns the column after the text."""
+        cells = glyphs.cells(text)
+        start, stop = max(0, x), min(self.width, x + len(cells))
+        if 0 <= y < self.height and start < stop:
+            row, left, right = self.chars[self._y + y], self._x + start, self._x + stop
+            if not row[left]:  # never leave half of a wide character
+                row[left - 1] = " "
+            row[left:right] = cells[start - x : stop - x]
+            row[left] = row[left] or " "
+            if stop - x < len(cells) and not cells[stop - x]:
+                row[right - 1] = " "
+            if right < len(row) and not row[right]:
+                row[right] = " "
+            self.styles[self._y + y][left:right] = [style or self.ink.text] * (stop - start)
+        return x + len(cells)
+
+    def line(self, x: int, y: int, *spans: Span) -> int:
+        for text, style in spans:
+            x = self.put(x, y, text, style)
+        return x
+
+    def right(self, y: int, *spans: Span, margin: int = 0) -> int:
+        """Returns the column where the text starts."""
+        x = self.width - margin - span_width(*spans)
+        self.line(x, y, *spans)
+        return x
+
+    def centre(self, y: int, text: str, style: Style | None = None) -> None:
+        self.put(max(0, (self.width - glyphs.width(text)) // 2), y, text, style)
+
+    def paragraph(self, y: int, text: str, style: Style | None = None) -> int:
+        """Returns the row after it."""
+        lines = wrap(text, self.width)
+        for i, line in enumerate(lines):
+            self.put(0, y + i, line, style)
+        return y + len(lines)
+
+    def clear(self) -> None:
+        for y in range(self.height):
+            self.put(0, y, " " * self.width)
+
+    def box(self) -> Canvas:
+        """Draw a border, and return what is inside it."""
+        rule, faint = "─" * (self.width - 2), self.ink.faint
+        self.put(0, 0, f"╭{rule}╮", faint)
+        self.put(0, self.height - 1, f"╰{rule}╯", faint)
+        for y in range(1, self.height - 1):
+            self.put(0, y, "│", faint)
+            self.put(self.width - 1, y, "│", faint)
+        return self.part(1, 1, self.width - 2, self.height - 2)
+
+    def char_at(self, x: int, y: int) -> str:
+        return self.chars[self._y + y][self._x + x] if self.area.holds(x, y) else " "
+
+    def on_press(self, press: Callable[[int, int], object], drags: bool = False) -> None:
+        self.hotspots.append(Hotspot(Rect(self._x, self._y, self.width, self.height), press, drags))
+
+    def on_click(self, function: Callable[..., object], *arguments: object) -> None:
+        self.on_press(lambda *_: function(*arguments))
+
+    def segments(self, y: int) -> list[Segment]:
+        """One row of the whole grid, with equal neighbours merged."""
+        chars, styles, segments, x = self.chars[y], self.styles[y], [], 0
+        for _, run in itertools.groupby(styles, key=id):
+            start, x = x, x + len(list(run))
+            segments.append(Segment("".join(chars[start:x]), styles[start]))
+        return segments
+
+
+def span_width(*spans: Span) -> int:
+    return sum(glyphs.width(text) for text, _ in spans)
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """At spaces where there are any, and counting cells."""
+    lines, cells, width = [], list(glyphs.cells(" ".join(text.split()))), max(2, width)
+    while len(cells) > width:
+        cut = next((i for i in range(width, width // 3, -1) if cells[i] == " "), width - (not cells[width]))
+        lines.append("".join(cells[:cut]))
+        cells = cells[cut + (cells[cut] == " ") :]
+    return [*lines, "".join(cells)]
+
+
+def window(size: int, room: int, cursor: int) -> range:
+    """The part of a long list to show, with the cursor near its middle."""
+    start = max(0, min(cursor - room // 2, size - room))
+    return range(start, min(size, start + max(0, room)))

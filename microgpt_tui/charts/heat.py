@@ -1,0 +1,40 @@
+"""Numbers as coloured cells."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .canvas import Canvas, Span
+from .palette import Cell
+
+
+def levels(shares: Floats, ramp: Sequence[Cell]) -> Ints:
+    """Shares run from 0 to 1."""
+    return np.asarray((np.nan_to_num(shares).clip(0, 1) * (len(ramp) - 1)).round(), int)
+
+
+def signed_shares(values: Floats, limit: float) -> Floats:
+    return 0.5 + values / (2 * limit)
+
+
+def round_limit(values: Floats) -> float:
+    """The next of 1, 2, 5, 10… that holds nearly all of them, so that a scale moves seldom."""
+    reach = min(float(np.abs(values).max()), 3 * float(np.sqrt(np.mean(values**2))))
+    if not 1e-30 < reach < 1e30:
+        return 1.0
+    decade = 10.0 ** np.floor(np.log10(reach))
+    return float(next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= reach))
+
+
+def row(
+    canvas: Canvas, x: int, y: int, cells: Sequence[int], ramp: Sequence[Cell], width: int, height: int = 1
+) -> None:
+    for i, level in enumerate(cells):
+        char, style = ramp[level]
+        for line in range(y, y + height):
+            canvas.put(x + i * width, line, char * width, style)
+
+
+def legend(canvas: Canvas, low: str, ramp: Sequence[Cell], high: str) -> list[Span]:
+    return [(f"{low} ", canvas.ink.dim), *ramp, (f" {high}", canvas.ink.dim)]

@@ -1,0 +1,110 @@
+"""`microgpt-tui`"""
+
+import contextlib
+import locale
+import os
+import signal
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from ..errors import UserError
+from ..probes.samples import shown_samples
+from ..training.worker import Worker
+from .common import STOP_SIGNALS, how_to_resume, note, plan_for, printable
+
+if TYPE_CHECKING:
+    from ..ui.app import Dashboard
+
+STALL_SECONDS = 5.0
+
+
+def main(arguments: Namespace) -> NoReturn:
+    # Textual reads these as it is imported. The Kitty keyboard protocol would take keys from an input method.
+    os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+    os.environ.setdefault("TEXTUAL_FPS", "500")  # how soon a change is drawn; --fps sets how often there is one
+    app, caught = _dashboard(arguments), list[int]()
+
+    def stop(number: int, _: object) -> None:
+        caught.append(number)
+        app.soon(app.exit)
+
+    for number in STOP_SIGNALS:  # also under nohup: without its terminal a dashboard is only an orphan
+        signal.signal(number, stop)
+    sys.setswitchinterval(0.0005)  # recording and compiling hold the GIL, and keys must get through
+    app.call_later(lambda: app.exit() if caught else None)
+    try:
+        app.run()
+    finally:
+        notes, saved = _save(app.worker)
+    for job in app.jobs:
+        job.join()
+    if not app.link or app.link.drain(STALL_SECONDS):
+        with contextlib.suppress(OSError):
+            _farewell(app, notes)
+    failed = bool(app.return_code or app.worker.status.error or not saved)
+    os._exit(128 + caught[0] if caught else failed)  # without waiting for a compile or a recording to end
+
+
+def _dashboard(arguments: Namespace) -> "Dashboard":
+    if arguments.tour is not None and (arguments.choices or "resume" in arguments):
+        raise UserError("a tour sets its own data and settings, so --tour takes no training flags")
+    plan = plan_for(arguments) if arguments.tour is None else None
+    from ..ui.tour import guide, script
+
+    stops = [] if plan else script.read(Path(arguments.tour) if arguments.tour else script.BUILT_IN)
+    _take_terminal()
+    from ..ui.app import Dashboard
+    from ..ui.looks import Looks
+
+    worker, looks = (
+        Worker(arguments.pace),
+        Looks(arguments.theme, arguments.ascii or not _carries_braille(), arguments.fps),
+    )
+    if plan:
+        worker.open(plan, play=not arguments.paused)
+        return Dashboard(worker, plan.settings.temperature, looks)
+    return Dashboard(worker, stops[0].temperature, looks, guide.Guide(stops, worker, arguments.arrow_clicker))
+
+
+def _take_terminal() -> None:
+    """Keys come from the terminal even when the data came on standard input."""
+    if sys.stdout.isatty() and not sys.stdin.isatty():
+        with contextlib.suppress(OSError, AttributeError):
+            os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDWR), sys.stdin.fileno())
+    if not (sys.stdout.isatty() and sys.stdin.isatty()) or os.environ.get("TERM") == "dumb":
+        raise UserError("the dashboard needs a terminal (over SSH, use ssh -t); without one, use: microgpt-tui train")
+
+
+def _carries_braille() -> bool:
+    encodings = [sys.stdout.encoding, *[locale.getencoding()] * (os.name == "posix")]
+    return all("⠶".encode(encoding, "ignore") for encoding in encodings)
+
+
+def _save(worker: Worker) -> tuple[list[str], bool]:
+    """Every run that took a step; the one shown goes last, to be the newest. Returns what to say, and success."""
+    worker.stop()
+    notes, saved, shown = [], True, worker.status
+    for run, autosave in sorted(worker.autosaves.items(), key=lambda pair: pair[0] is shown.run):
+        step = shown.snapshot.step if run is shown.run and shown.snapshot else run.newest.step
+        try:
+            notes += [how_to_resume("microgpt-tui", autosave.save(step), step)] if run.newest.step else []
+        except UserError as error:
+            notes.append(f"microgpt-tui: the run is not saved: {error}")
+            saved = False
+    return notes, saved
+
+
+def _farewell(app: "Dashboard", notes: list[str]) -> None:
+    status, controls = app.worker.status, app.director.controls
+    if status.snapshot and not app.guide:
+        samples = shown_samples(status.snapshot, controls.temperature, redraws=controls.redraws)
+        print(f"samples at step {samples.step:,}, temperature {controls.temperature:.2f}:")
+        print(
+            printable(["  ".join(sample.text for sample in samples.items[i : i + 5]) for i in range(0, 20, 5)]),
+            end="",
+            flush=True,
+        )
+    for line in [*notes, *[f"microgpt-tui: {status.error}"] * bool(status.error)]:
+        note(line)

@@ -1,0 +1,10 @@
+"""`microgpt-tui tour`"""
+
+from argparse import Namespace
+
+from ..ui.tour.script import BUILT_IN
+
+
+def main(_: Namespace) -> int:
+    print(BUILT_IN.read_text(encoding="utf-8"), end="")
+    return 0

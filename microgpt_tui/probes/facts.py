@@ -1,0 +1,63 @@
+"""The figures that a tour's captions can quote."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from ..model.choosing import HeadsOff
+from ..training.snapshot import Snapshot
+from .reading import held_out
+from .samples import Mark, shown_samples
+
+
+class Given(NamedTuple):
+    snapshot: Snapshot
+    temperature: float
+    redraws: int
+    off: HeadsOff
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that 100% means all."""
+    return "–" if math.isnan(share) else f"{math.floor(share * 100 + 1e-9)}%"
+
+
+def _exam(given: Given) -> tuple[float, float]:
+    if given.off and given.snapshot.origin.corpus.held.size:
+        return held_out(given.snapshot, given.off)
+    exam = given.snapshot.history.exam_at(given.snapshot.step)
+    return (exam.loss, exam.accuracy) if exam else (math.nan, math.nan)
+
+
+def _marked(given: Given, *marks: Mark) -> str:
+    samples = shown_samples(given.snapshot, given.temperature, redraws=given.redraws).items
+    return str(sum(sample.mark in marks for sample in samples))
+
+
+def _baseline(name: str) -> Callable[[Given], str]:
+    return lambda given: f"{given.snapshot.origin.corpus.baselines[name]:.2f}"
+
+
+FACTS: dict[str, Callable[[Given], str]] = {
+    "step": lambda given: f"{given.snapshot.step:,}",
+    "documents": lambda given: f"{len(given.snapshot.origin.corpus.texts):,}",
+    "trained": lambda given: f"{given.snapshot.origin.corpus.n_train:,}",
+    "held": lambda given: f"{given.snapshot.origin.corpus.held.size:,}",
+    "tokens": lambda given: f"{given.snapshot.origin.shape.vocab_size:,}",
+    "parameters": lambda given: f"{len(given.snapshot.origin.weights):,}",
+    "guessing": _baseline("guessing"),
+    "letter_counts": _baseline("letter counts"),
+    "letter_pairs": _baseline("letter pairs"),
+    "loss": lambda given: f"{given.snapshot.history.smoothed_at(step):.2f}" if (step := given.snapshot.step) else "–",
+    "held_out": lambda given: f"{_exam(given)[0]:.2f}".replace("nan", "–"),
+    "accuracy": lambda given: percent(_exam(given)[1]),
+    "spread": lambda given: f"{given.snapshot.state.weights.std():.2f}",
+    "first_spread": lambda given: f"{given.snapshot.origin.weights.std():.2f}",
+    "temperature": lambda given: f"{given.temperature:g}",
+    "copies": lambda given: _marked(given, Mark.TRAINED),
+    "new": lambda given: _marked(given, Mark.NEW),
+}
+
+
+def facts(snapshot: Snapshot, names: Iterable[str], temperature: float, redraws: int, off: HeadsOff) -> dict[str, str]:
+    return {name: FACTS[name](Given(snapshot, temperature, redraws, off)) for name in names}

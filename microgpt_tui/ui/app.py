@@ -1,0 +1,228 @@
+"""The Textual app: it takes keys, keeps time, and shows what the director draws."""
+
+import asyncio
+import contextlib
+import os
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from textual import events
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.driver import Driver
+from textual.filter import LineFilter, NoColor
+from textual.screen import Screen
+
+from ..charts.palette import palette
+from ..errors import UserError
+from ..training import saves
+from ..training.worker import Worker
+from . import command_palette, keys
+from .director import Director
+from .looks import THEMES, AsciiFilter, Looks
+from .stage import Stage
+from .terminal.link import Link
+from .tour.guide import Guide
+
+PATIENCE_SECONDS = 0.02  # for the answers to a key, before the screen shows the key without them
+
+
+class Dashboard(App[None]):
+    CSS = """
+    CommandPalette { background: transparent; }
+    CommandPalette SearchIcon { display: none; }
+    CommandPalette > Vertical { border: round $primary; background: $surface; }
+    CommandList > .option-list--option-highlighted { text-style: reverse; background: $surface; color: $primary; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
+
+    def __init__(self, worker: Worker, temperature: float, looks: Looks, guide: Guide | None = None) -> None:
+        super().__init__()
+        self.worker, self.looks, self.guide = worker, looks, guide
+        self.director = Director(worker, temperature, guide, lambda: self.soon(self._paint))
+        self.stage = Stage(self.changed, self.press)
+        self.jobs: list[threading.Thread] = []  # saves and exports
+        self._events: asyncio.AbstractEventLoop | None = None
+        self._early: list[events.Key] = []  # pressed before there was a run to apply them to
+        self._late_paint: asyncio.TimerHandle | None = None
+        self._confirming_quit = False
+        self._colours = 0 if self.no_color else 256 if self.console.color_system in ("256", "truecolor") else 16
+        self._line_filters: list[LineFilter] = [*[AsciiFilter()] * looks.ascii, *[NoColor()] * self.no_color]
+        self.animation_level = "none"
+        for theme in THEMES:
+            self.register_theme(theme)
+        self.theme = looks.theme
+
+    def get_driver_class(self) -> type[Driver]:
+        if os.name != "posix":
+            return super().get_driver_class()
+        from .terminal.driver import SparingDriver
+
+        return SparingDriver
+
+    @property
+    def link(self) -> Link | None:
+        return getattr(self._driver, "link", None)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return self._line_filters  # without Textual's own, which would turn the 256 colours into longer codes
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        return command_palette.commands(self.director.controls, self.press, self.changed)
+
+    def compose(self) -> ComposeResult:
+        yield self.stage
+
+    def on_mount(self) -> None:
+        self._events = asyncio.get_running_loop()
+        self.worker.notify = lambda: self.soon(self.changed)
+        self.set_interval(1 / self.looks.fps, self._tick)
+        self.call_after_refresh(self.worker.start)
+
+    def on_unmount(self) -> None:
+        self._events = None
+        self.worker.stop()
+        self.director.close()
+
+    def soon(self, callback: Callable[[], object]) -> None:
+        """From any thread, without waiting."""
+        if loop := self._events:
+            with contextlib.suppress(RuntimeError):  # the app has just closed
+                loop.call_soon_threadsafe(self.call_next, callback)
+
+    # Drawing
+
+    def _tick(self) -> None:
+        if self.director.behind and not self.director.answering:
+            self.director.ask(*self.stage.size)
+
+    def changed(self) -> None:
+        self.director.ask(*self.stage.size)
+        if self._events and not self._late_paint:
+            self._late_paint = self._events.call_later(PATIENCE_SECONDS, self.call_next, self._paint)
+
+    def _paint(self) -> None:
+        if self._late_paint:
+            self._late_paint.cancel()
+            self._late_paint = None
+        self.stage.show(self.director.draw(*self.stage.size, palette(self.theme, self._colours), self.press))
+        if self._early and self.director.scene:
+            early, self._early = self._early, []
+            for event in early:
+                self.post_message(events.Key(event.key, event.character))
+
+    # Keys
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys are taken here, in order and before any widget, so that `tab` and the clicker always arrive."""
+        on_stage = len(self.screen_stack) == 1
+        if isinstance(event, events.Resize) and self.link:
+            self.link.resize(*event.size)
+            self.stage.refresh()
+        if isinstance(event, events.Key) and self.guide and (direction := self.guide.direction(event.key, on_stage)):
+            while len(self.screen_stack) > 1:
+                await self.pop_screen()
+            self._confirming_quit = False
+            self.director.say("")
+            self.guide.move(direction)
+        elif isinstance(event, events.Key) and on_stage and event.key != "ctrl+c":
+            await self._key(event)
+            self.changed()
+        elif isinstance(event, events.Paste) and on_stage:
+            if self.director.controls.typing:
+                keys.type_text(self.director.controls, event.text.strip().partition("\n")[0].partition("\r")[0])
+                self.changed()
+        else:
+            await super().on_event(event)
+
+    def press(self, key: str) -> None:
+        self.post_message(events.Key(key, key if len(key) == 1 else None))
+
+    async def _key(self, event: events.Key) -> None:
+        key = event.character if event.is_printable and event.character and event.key != "space" else event.key
+        director, scene = self.director, self.director.scene
+        controls, effect = director.controls, keys.effect_of(director.controls, key)
+        director.say("")
+        if self._confirming_quit:
+            self._confirming_quit = False
+            if key == "y":
+                self.exit()
+        elif scene is None:
+            if effect == "ask_to_quit" and not any(early.key in ("w", "enter") for early in self._early):
+                self.exit()
+            self._early = [*self._early, event][:64]
+        elif controls.help_line is not None and key in ("up", "k", "down", "j", "escape"):
+            controls.help_line = None if key == "escape" else controls.help_line + (-3 if key in ("up", "k") else 3)
+        elif controls.typing and keys.edit(scene, event.key, event.character):
+            pass
+        elif isinstance(effect, str):
+            await self.run_action(effect)
+        elif effect:
+            controls.help_line = None
+            if isinstance(message := effect(scene), str):
+                director.say(message)
+
+    # The actions that need more than a scene
+
+    def action_help(self) -> None:
+        controls = self.director.controls
+        controls.help_line = 0 if controls.help_line is None else None
+
+    def action_ask_to_quit(self) -> None:
+        if not self.guide:
+            return self.exit()
+        self._confirming_quit = True
+        self.director.say("Quit the talk? y quits, and any other key goes on.", seconds=3600)
+
+    def action_other_theme(self) -> None:
+        self.theme = "light" if self.theme == "dark" else "dark"
+
+    def action_repaint(self) -> None:
+        if self.link:
+            self.link.repaint()
+
+    async def action_form(self, name: str) -> None:
+        """The run waits while the form is open."""
+        from . import dialogs  # here, because its widgets would delay the first frame
+
+        if not (scene := self.director.scene):
+            return
+        self.worker.seek(scene.snapshot.step) if name == "fork" else self.worker.pause()
+
+        def closed(start: dialogs.Start | None) -> None:
+            if start:
+                start()
+            elif scene.status.playing:
+                self.worker.toggle()
+
+        await self.push_screen(dialogs.fork(scene) if name == "fork" else dialogs.new_run(scene), closed)
+
+    def action_save(self) -> None:
+        if scene := self.director.scene:
+            self._in_background("saving", lambda: f"Saved {saves.save_beside(scene.snapshot, Path())}")
+
+    def action_export(self) -> None:
+        from .export import export
+
+        if (scene := self.director.scene) and (canvas := self.stage.canvas):
+            frozen = scene.frozen()
+            self._in_background("exporting", lambda: f"Exported the figures to {export(frozen, canvas, Path())}/")
+
+    def _in_background(self, name: str, job: Callable[[], str]) -> None:
+        def tell(message: str, bad: bool) -> None:
+            self.soon(lambda: self.director.say(message, bad, seconds=30))
+            self.soon(self.changed)
+
+        def work() -> None:
+            try:
+                tell(job(), bad=False)
+            except Exception as error:  # whatever went wrong, the run goes on
+                tell(str(error) if isinstance(error, UserError) else f"{name} failed: {error!r}", bad=True)
+
+        self.director.say(f"{name.capitalize()}…", seconds=3600)
+        self.jobs = [thread for thread in self.jobs if thread.is_alive()]
+        if not any(thread.name == name for thread in self.jobs):  # a held key starts one at a time
+            self.jobs.append(threading.Thread(target=work, name=name, daemon=True))
+            self.jobs[-1].start()

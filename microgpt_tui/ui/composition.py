@@ -1,0 +1,84 @@
+"""Put the screen together: where each pane goes, what it asks, and how it is framed."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ..charts.canvas import Canvas, Rect, Span, span_width
+from . import chrome, help, keys
+from .panes.pane import Captions, Pane
+from .prober import Failure, Question
+from .scene import Scene
+from .views.view import Layout
+
+SMALLEST = (14, 5)  # a pane needs this much to show anything
+
+
+class Arrangement(NamedTuple):
+    body: Rect
+    panes: Layout
+    hidden: list[int]  # the numbers of the panes left out
+    about: bool
+    hidden_row: int
+
+
+def arrange(scene: Scene, area: Rect) -> Arrangement:
+    """`area` is the screen without its footer or caption."""
+    controls, view = scene.controls, keys.view_of(scene.controls)
+    body, about = area.cut_top(2)[1], bool(view.about) and not scene.on_tour
+
+    def layout(lines: int) -> Layout:
+        room = body.cut_top(lines + bool(view.header))[1]
+        panes = {view.panes[controls.zoom - 1]: room} if controls.zoom else view.layout(room)
+        return {pane: at for pane, at in panes.items() if at.width >= SMALLEST[0] and at.height >= SMALLEST[1]}
+
+    panes = layout(about)
+    hidden = [n for n, pane in enumerate(view.panes, start=1) if pane not in panes and about and not controls.zoom]
+    crowded = len(view.about) + sum(len(view.panes[n - 1].title) + 4 for n in hidden) + 2 > area.width and bool(hidden)
+    return Arrangement(body, layout(about + crowded), hidden, about, body.y + crowded)
+
+
+def questions(scene: Scene, area: Rect) -> dict[Hashable, Question]:
+    """Only of what is in sight. Panes that share an `ask` share its answers."""
+    if scene.controls.help_line is not None:
+        return {}
+    asked: dict[Hashable, Question] = {}
+    for pane, at in arrange(scene, area).panes.items():
+        asked |= {(pane.ask, i): question for i, question in enumerate(pane.ask(scene, at.width - 2, at.height - 2))}
+    return asked
+
+
+def draw(canvas: Canvas, scene: Scene, answer: Callable[[Hashable, Question], Any]) -> None:
+    controls, view, plan = scene.controls, keys.view_of(scene.controls), arrange(scene, canvas.area)
+    chrome.status(canvas.part(height=1), scene)
+    chrome.views(canvas.part(y=1, height=1), scene)
+    if controls.help_line is not None:
+        return help.draw(canvas.part(*plan.body), controls)
+    if plan.about:
+        canvas.put(1, plan.body.y, view.about, canvas.ink.dim)
+        chrome.hidden_panes(canvas.part(y=plan.hidden_row, height=1), controls, plan.hidden)
+    if view.header:
+        view.header(canvas.part(y=plan.hidden_row + plan.about, height=1), scene)
+    for pane, at in plan.panes.items():
+        asked = dict(enumerate(pane.ask(scene, at.width - 2, at.height - 2)))
+        _pane(canvas.part(*at), scene, pane, asked, [answer((pane.ask, i), question) for i, question in asked.items()])
+
+
+def _pane(canvas: Canvas, scene: Scene, pane: Pane, asked: Mapping[int, Question], answers: Sequence[Any]) -> None:
+    ink, inside, captions = canvas.ink, canvas.box(), Captions()
+    if failure := next((answer for answer in answers if isinstance(answer, Failure)), None):
+        inside.paragraph(0, f"cannot show this: {failure.message}", ink.bad)
+    elif all(answers[i] is not None or question.slow for i, question in asked.items()):
+        captions = pane.draw(inside, scene, *answers)
+    else:
+        inside.centre(inside.height // 2, "working…", ink.dim)
+    number = keys.view_of(scene.controls).panes.index(pane) + 1
+    x = canvas.line(1, 0, (f" {number} ", ink.dim), (f"{pane.title} ", ink.strong))
+    canvas.part(0, 0, x, 1).on_click(keys.zoom, scene.controls, number)
+    if top := _fitting(canvas, captions.top, canvas.width - x - 1):
+        canvas.right(0, *top, margin=1)
+    canvas.line(1, canvas.height - 1, *_fitting(canvas, captions.bottom, canvas.width - 2))
+
+
+def _fitting(canvas: Canvas, ways: Sequence[Sequence[Span]], room: int) -> list[Span]:
+    space = " ", canvas.ink.text
+    return next(([space, *spans, space] for spans in ways if span_width(*spans) + 2 <= room), [])

@@ -1,0 +1,1 @@
+"""Each pane asks its questions about a snapshot, and draws the answers at a size."""

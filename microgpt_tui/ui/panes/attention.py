@@ -1,0 +1,62 @@
+"""Where each letter of a word looks."""
+
+from ... import glyphs
+from ...charts import attention
+from ...charts.canvas import Canvas, Span
+from ...probes.reading import Reading, read, read_training_document
+from ..prober import Question
+from ..scene import Scene
+from .pane import Captions, Pane
+
+
+def ask(scene: Scene, *_: int) -> list[Question]:
+    return [Question(read_training_document, patience=0.5) if scene.following else Question(read, (scene.word,))]
+
+
+def draw(canvas: Canvas, scene: Scene, reading: Reading) -> Captions:
+    ink, controls, total, size = canvas.ink, scene.controls, scene.n_heads, len(reading.labels)
+    wanted = (1,) if controls.one_head else (total, scene.shape.n_head, *range(scene.shape.n_head // 2, 1, -1))
+    fit = attention.fit(canvas.width, canvas.height, reading.labels, *wanted)
+    room = 1 if controls.one_head else fit.across * fit.down
+    room -= room % scene.shape.n_head if room > scene.shape.n_head else 0
+    first = controls.first_head % total // room * room
+    shown = range(first, min(total, first + room))
+    controls.heads_in_sight = room
+    controls.scroll = min(controls.scroll[0], size - fit.rows), min(controls.scroll[1], size - fit.columns)
+    heads = [(scene.head_name(i), reading.attention[divmod(i, scene.shape.n_head)]) for i in shown]
+    attention.grids(canvas, fit, heads, reading.labels, scene.absolute, controls.scroll, numbers=bool(controls.zoom))
+
+    more = [f"[ ] heads {first + 1}–{shown.stop} of {total}"] * (room < total)
+    more += ["↑↓ more rows"] * (fit.rows < size) + ["h l more columns"] * (fit.columns < size)
+    legend, hints = attention.legend(canvas, scene.absolute), [(f" · {hint}", ink.dim) for hint in more]
+    explained = (" · each row: where that letter looks", ink.dim)
+    short = [(f" · {' '.join(hint[:3].strip() for hint in more)} more", ink.dim)] * bool(more)
+    return Captions(_word(canvas, scene), [[*legend, explained, *hints], legend + hints, legend + short, legend])
+
+
+def _word(canvas: Canvas, scene: Scene) -> list[list[Span]]:
+    ink = canvas.ink
+    if scene.following:
+        return [[("following the training data", ink.dim)], [("following", ink.dim)]]
+    shown = glyphs.shorten(glyphs.visible(scene.word), max(4, canvas.width - 34)), ink.strong
+    return [[shown, (f" ({problem})", ink.bad)] for problem in unreadable(scene, scene.word)] + [[shown]]
+
+
+def unreadable(scene: Scene, word: str) -> list[str]:
+    """Why some of it is left out, at length and in short. Empty if none is."""
+    if unknown := glyphs.shorten(glyphs.visible(scene.corpus.tokenizer.unknown(word)), 6):
+        return [f"{unknown} is not in the data, so the model skips it", f"no {unknown} in the data"]
+    if len(word) >= scene.shape.block_size:
+        return [f"only the first {scene.shape.block_size - 1} fit the context", "too long"]
+    return []
+
+
+ATTENTION = Pane(
+    "Attention",
+    "Each head lets a letter look back at itself and the letters before it (· starts a word). A row shows where that "
+    "letter looks, and the legend how strongly, compared with looking at all of them evenly. On names the heads matter "
+    "little; try --data reverse to see them work.",
+    draw,
+    ask,
+    hints=[("a", "scale"), ("o", "one head")],
+)

@@ -1,0 +1,32 @@
+"""The histogram of all weights."""
+
+from ...charts import bars
+from ...charts.canvas import Canvas
+from ...probes.parameters import Histogram, histograms
+from ..prober import Question
+from ..scene import Scene
+from .pane import Captions, Pane
+
+
+def ask(_: Scene, width: int, _height: int) -> list[Question]:
+    return [Question(histograms, (max(1, min(width, 80)),))]
+
+
+def draw(canvas: Canvas, _: Scene, answer: tuple[Histogram, Histogram]) -> Captions:
+    (now, start), ink = answer, canvas.ink
+    bars.histogram(canvas, now.counts, now.limit, start.counts)
+    spread = [("std ", ink.dim), (f"{now.spread:.2f}", ink.accent)]
+    beyond = [(f" · {now.beyond:,} beyond the axis", ink.dim)] * bool(now.beyond)
+    outline = [("⠔⠢", ink.held), (f" at the start: std {start.spread:.2f}", ink.dim)]
+    legend = [("█", ink.accent), (" weights by value  ", ink.dim), *outline]
+    short = [outline[0], (f" start, std {start.spread:.2f}", ink.dim)]
+    return Captions([spread + beyond, spread, spread[1:]], [legend, outline, short])
+
+
+PARAMETERS = Pane(
+    "Parameters",
+    "How many of the model's weights have each value. They start as small random numbers (the outline) and spread "
+    "out as it learns; std is their standard deviation. The outermost bars also count what lies beyond the axis.",
+    draw,
+    ask,
+)

@@ -1,0 +1,134 @@
+"""The five pictures of a run's story. The figures show the same numbers."""
+
+from collections.abc import Sequence
+
+from ... import glyphs
+from ...charts import attention, bars
+from ...charts.canvas import Canvas
+from ...probes.story import Milestone, Story, milestone_steps, story
+from ..prober import Question
+from ..scene import Scene
+from . import loss, samples
+from .pane import Captions, Pane
+
+
+def ask(scene: Scene, *_: int) -> list[Question]:
+    arguments = scene.run, scene.word, scene.controls.temperature, scene.controls.redraws
+    return [Question(story, arguments, patience=1.0, slow=True)]
+
+
+def _waiting(canvas: Canvas) -> Captions:
+    canvas.centre(canvas.height // 2, "replaying the milestones…", canvas.ink.dim)
+    return Captions()
+
+
+def draw_curve(canvas: Canvas, scene: Scene) -> Captions:
+    loss.chart(canvas, scene, milestone_steps(scene.snapshot.schedule.steps))
+    ink = canvas.ink
+    legend = [("●", ink.strong), (" milestones  ", ink.dim), ("⠶", ink.held), (" held-out", ink.dim)]
+    return Captions(bottom=[[("⠤⠒", ink.accent), (" train  ", ink.dim), *legend, (" · by step", ink.dim)], legend])
+
+
+def draw_names(canvas: Canvas, scene: Scene, told: Story | None) -> Captions:
+    if not told:
+        return _waiting(canvas)
+    ink, steps = canvas.ink, milestone_steps(scene.snapshot.schedule.steps)
+    lead = max(4, len(str(steps[-1]))) + 2
+    usual, room = samples.column_width(scene) - 1, canvas.width - lead - 6
+    lines = max(1, min(3, (canvas.height - 1) // len(steps)))
+    across = max(1, min(5, room // usual))
+    across = -(-5 // min(lines, -(-5 // across))) if across * lines >= 5 else across
+    canvas.put(0, 0, "step".rjust(lead - 1) + " loss", ink.dim)
+    for i, milestone in enumerate(told.milestones):
+        y = 1 + i * lines
+        canvas.line(0, y, (f"{milestone.step:>{lead - 1}} ", ink.strong), (_loss(milestone), ink.accent))
+        for j, sample in enumerate(milestone.samples[: across * lines]):
+            spans = samples.marked(canvas, sample, room // across - 1)
+            canvas.line(lead + 6 + j % across * (room // across), y + j // across, *spans)
+    for i, step in list(enumerate(steps))[len(told.milestones) :]:
+        canvas.put(0, 1 + i * lines, f"{step:>{lead - 1}} to come", ink.faint)
+    temperature = [(f"same draws, at {scene.controls.temperature:.2f}", ink.dim)]
+    return Captions([temperature], samples.legends(canvas, scene))
+
+
+def _loss(milestone: Milestone) -> str:
+    return f"{milestone.loss:.2f}"[:4] if milestone.step else ""
+
+
+def draw_spread(canvas: Canvas, scene: Scene, told: Story | None) -> Captions:
+    if not told:
+        return _waiting(canvas)
+    slots, ink = len(milestone_steps(scene.snapshot.schedule.steps)) + 1, canvas.ink
+    shown = [told.start, *(milestone for milestone in told.milestones if milestone.step)]
+    top, limit = max(milestone.histogram.counts.max() for milestone in shown), told.start.histogram.limit
+    height, lead = max(1, (canvas.height - 1) // slots), len(str(scene.snapshot.schedule.steps)) + 2
+    plots = canvas.part(lead, 0, canvas.width - lead - 10)
+    for i, milestone in enumerate(shown):
+        part, y = plots.part(y=i * height, height=height), (i + 1) * height - 1
+        bars.columns(part, bars.stretched(milestone.histogram.counts, part.width) / top, ink.accent if i else ink.held)
+        canvas.put(0, y, f"{milestone.step:>{lead - 1}}", ink.strong)
+        canvas.right(y, (f"std {milestone.histogram.spread:.2f}", ink.dim), margin=1)
+    bars.axis(plots.part(y=min(slots * height, canvas.height - 1)), f"-{limit:g}", "0", f"{limit:g}")
+    return Captions(bottom=[[("weights by value at each step, on one scale", ink.dim)]])
+
+
+def draw_attention(canvas: Canvas, scene: Scene, told: Story | None) -> Captions:
+    if not told:
+        return _waiting(canvas)
+    chosen, labels = told.early_middle_end, told.start.reading.labels
+    side_by_side = canvas.height // 3 < len(labels) + 2
+    more = False
+    for i, milestone in enumerate(chosen):
+        width, height = (canvas.width // 3, canvas.height) if side_by_side else (canvas.width, canvas.height // 3)
+        part = canvas.part(i * width * side_by_side, i * height * (not side_by_side), width, height)
+        title = f"step {milestone.step}"
+        part.put(1, 0 if side_by_side else height // 2, title, canvas.ink.key)
+        lead = len(f" step {scene.snapshot.schedule.steps} ")
+        more = _heads(part.part(1, 1, width - 1) if side_by_side else part.part(x=lead), scene, milestone)
+    legend, hint = attention.legend(canvas, scene.absolute), [(" · [ ] more heads", canvas.ink.dim)] * more
+    word = glyphs.shorten(glyphs.visible(told.start.reading.word), 16), canvas.ink.strong
+    return Captions([[word]], [legend + hint, legend])
+
+
+def _heads(canvas: Canvas, scene: Scene, milestone: Milestone) -> bool:
+    """Returns whether some are out of sight."""
+    reading, total = milestone.reading, scene.n_heads
+    fit = attention.fit(canvas.width, canvas.height, reading.labels, total, scene.shape.n_head, 2)
+    room = scene.controls.heads_in_sight = fit.across * fit.down
+    first = scene.controls.first_head % total // room * room
+    shown: Sequence[int] = range(first, min(total, first + room))
+    heads = [(scene.head_name(i), reading.attention[divmod(i, scene.shape.n_head)]) for i in shown]
+    attention.grids(canvas, fit, heads, reading.labels, scene.absolute)
+    return room < total
+
+
+def draw_summary(canvas: Canvas, scene: Scene, told: Story | None) -> Captions:
+    if not told:
+        return _waiting(canvas)
+    ink, now, start = canvas.ink, told.milestones[-1], told.start.histogram
+    upper, lower = canvas.area.cut_top(canvas.height // 2)
+    left = canvas.width * 7 // 10
+    (curve, spread), (heads, names) = upper.cut_left(left), lower.cut_left(left)
+    loss.chart(canvas.part(*curve), scene)
+    part = canvas.part(spread.x + 1, 0, spread.width - 2, spread.height)
+    part.line(
+        0,
+        0,
+        ("std ", ink.dim),
+        (f"{start.spread:.2f}", ink.held),
+        (" → ", ink.dim),
+        (f"{now.histogram.spread:.2f}", ink.accent),
+    )
+    bars.histogram(part.part(y=1), now.histogram.counts, start.limit, start.counts)
+    _heads(canvas.part(*heads), scene, now)
+    samples.grid(canvas.part(names.x + 1, names.y + 1, names.width - 1), scene, now.samples)
+    contents = [(" · loss, weights, attention and samples", ink.dim)]
+    legend = attention.legend(canvas, scene.absolute)
+    return Captions([[(f"at {now.step}", ink.dim)]], [legend + contents, legend])
+
+
+CURVE = Pane("Curve", "The loss, with the milestones marked.", draw_curve)
+NAMES = Pane("Writing", "Five samples at each milestone, from the same random draws, with its loss.", draw_names, ask)
+SPREAD = Pane("Spread", "The histogram of the weights at step 0 and at each milestone.", draw_spread, ask)
+HEADS = Pane("Heads", "Attention on the pinned word: early, in the middle, and now.", draw_attention, ask)
+SUMMARY = Pane("Summary", "The loss, the weights then and now, attention and samples, together.", draw_summary, ask)

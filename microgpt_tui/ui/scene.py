@@ -1,0 +1,65 @@
+"""All that a pane or an action has to go on."""
+
+from dataclasses import dataclass, replace
+
+from ..data.corpus import Corpus
+from ..model.shape import Shape
+from ..training.history import History
+from ..training.run import Run
+from ..training.snapshot import Snapshot
+from ..training.worker import Status, Worker
+from .controls import Controls
+
+
+@dataclass(frozen=True)
+class Scene:
+    status: Status
+    run: Run
+    snapshot: Snapshot
+    controls: Controls
+    worker: Worker
+    on_tour: bool
+
+    def frozen(self) -> "Scene":
+        """For another thread, while the user goes on."""
+        return replace(self, controls=replace(self.controls))
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.snapshot.origin.corpus
+
+    @property
+    def shape(self) -> Shape:
+        return self.snapshot.origin.shape
+
+    @property
+    def history(self) -> History:
+        """A tour has trained ahead, and must not give the ending away."""
+        return self.snapshot.history.until(self.snapshot.step) if self.on_tour else self.snapshot.history
+
+    @property
+    def word(self) -> str:
+        return self.controls.word or self.corpus.example
+
+    @property
+    def following(self) -> bool:
+        """Whether attention is shown for the document being trained on, and not for the pinned word."""
+        return self.controls.word == "" and self.controls.typing != "word"
+
+    @property
+    def prefix(self) -> str:
+        example = self.corpus.example
+        start = example[: example.find("=") + 1] if self.corpus.task else example[:3]
+        return start if self.controls.prefix is None else self.controls.prefix
+
+    @property
+    def absolute(self) -> bool:
+        return bool(self.corpus.task) if self.controls.absolute is None else self.controls.absolute
+
+    @property
+    def n_heads(self) -> int:
+        return self.shape.n_layer * self.shape.n_head
+
+    def head_name(self, index: int) -> str:
+        layer, head = divmod(index, self.shape.n_head)
+        return f"L{layer + 1} H{head + 1}" if self.shape.n_layer > 1 else f"head {head + 1}"

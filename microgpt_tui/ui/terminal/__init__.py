@@ -1,0 +1,1 @@
+"""Between Textual and a real terminal, which may be slow, stalled or gone."""

@@ -1,0 +1,1 @@
+"""A view lays out panes, and has keys of its own."""

@@ -1,0 +1,24 @@
+"""The data."""
+
+from ...charts.canvas import Rect
+from ..panes.data import DOCUMENTS, LENGTHS, VOCABULARY
+from .view import Action, Effect, Layout, View, setting
+
+
+def layout(area: Rect) -> Layout:
+    left, vocabulary = area.cut_left(area.width * 3 // 5)
+    documents, lengths = left.cut_top(area.height * 3 // 5)
+    return {DOCUMENTS: documents, LENGTHS: lengths, VOCABULARY: vocabulary}
+
+
+def _scroll(rows: int) -> Effect:
+    return setting("vocabulary_row", lambda scene: max(0, scene.controls.vocabulary_row + rows))
+
+
+DATA = View(
+    "Data",
+    "What the model learns from, and how it reads it.",
+    (DOCUMENTS, LENGTHS, VOCABULARY),
+    layout,
+    (Action("↑↓", "symbols", {"up k": ("commoner symbols", _scroll(-10)), "down j": ("rarer symbols", _scroll(10))}),),
+)

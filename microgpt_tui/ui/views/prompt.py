@@ -1,0 +1,90 @@
+"""Why did it write that?"""
+
+from ... import glyphs
+from ...charts.canvas import Canvas, Rect
+from ...probes.reading import next_letter, readable
+from ..panes.attention import unreadable
+from ..panes.prompt import COMPLETIONS, INSIDE, NEXT, WORD, switch_head
+from ..scene import Scene
+from .live import SCALE
+from .view import Action, Effect, Layout, View, action, cycling, setting
+
+
+def layout(area: Rect) -> Layout:
+    left, right = area.cut_left(area.width * 11 // 20)
+    if area.height < 27:
+        upper, completions = area.cut_top(max(area.height - 7, area.height // 2))
+        word, following = upper.cut_left(left.width)
+        return {WORD: word, NEXT: following, COMPLETIONS: completions}
+    word, inside = left.cut_top(area.height * 2 // 5 if area.height > 40 else area.height // 2 - 1)
+    following, completions = right.cut_top(area.height * 3 // 5)
+    return {WORD: word, NEXT: following, COMPLETIONS: completions, INSIDE: inside}
+
+
+def header(canvas: Canvas, scene: Scene) -> None:
+    ink, controls = canvas.ink, scene.controls
+    knobs = {
+        "temperature": f"{controls.temperature:.2f}",
+        "top-k": str(controls.top_k or "off"),
+        "top-p": f"{controls.top_p:g}" if controls.top_p < 1 else "off",
+    }
+    spans = [span for name, value in knobs.items() for span in ((f"  {name} ", ink.dim), (value, ink.accent))]
+    room = canvas.right(0, *spans, margin=1)
+    prefix = glyphs.shorten(glyphs.visible(scene.prefix)[::-1], max(8, room - 11))[::-1]
+    x = canvas.line(1, 0, ("prefix ", ink.dim), (prefix, ink.strong), (" " * (controls.typing == "prefix"), ink.chosen))
+    canvas.part(0, 0, x + 1).on_click(_type, scene)
+    if problems := unreadable(scene, scene.prefix):
+        canvas.put(x + 1, 0, next((p for p in problems if x + glyphs.width(p) < room), problems[-1]) + " ", ink.bad)
+
+
+def _type(scene: Scene) -> None:
+    controls = scene.controls
+    controls.typing, controls.prefix, controls.letters_back = "prefix", controls.prefix or "", 0
+
+
+def _take_draw(scene: Scene) -> str | None:
+    controls, prefix = scene.controls, readable(scene.snapshot.origin, scene.prefix)
+    answer = next_letter(scene.snapshot, prefix, controls.choosing, controls.redraws, controls.off)
+    if answer.token == scene.corpus.tokenizer.boundary or len(prefix) + 1 >= scene.shape.block_size:
+        return "The sample ends here. backspace takes a letter back, and r draws anew."
+    controls.prefix, controls.letters_back = prefix + scene.corpus.text.symbols[answer.token], 0
+    return None
+
+
+def _letter(back: int) -> Effect:
+    return setting("letters_back", lambda s: min(len(s.prefix), max(0, s.controls.letters_back + back)))
+
+
+def _head(step: int) -> Effect:
+    return setting("head", lambda scene: (scene.controls.head + step) % scene.n_heads)
+
+
+def _layer(step: int) -> Effect:
+    return lambda scene: _head(step * scene.shape.n_head)(scene)
+
+
+PROMPT = View(
+    "Prompt",
+    "Why did it write that? Type a start, and see what it expects.",
+    (WORD, NEXT, COMPLETIONS, INSIDE),
+    layout,
+    (
+        action("w enter", "type", "type the prefix", _type),
+        action("d", "draw", "take the drawn letter: one step of sampling", _take_draw),
+        action("backspace", "", "take a letter back", setting("prefix", lambda scene: scene.prefix[:-1])),
+        Action(
+            "h l",
+            "letter",
+            {"h": ("choose an earlier letter", _letter(1)), "l": ("choose a later letter", _letter(-1))},
+        ),
+        Action("↑↓", "head", {"up k": ("previous head", _head(-1)), "down j": ("next head", _head(1))}),
+        Action("[ ]", "", {"[": ("previous layer", _layer(-1)), "]": ("next layer", _layer(1))}),
+        action(
+            "x", "off/on", "switch the chosen head off or on", lambda scene: switch_head(scene, scene.controls.head)
+        ),
+        action("t", "top-k", "keep only the likeliest few letters (top-k)", cycling("top_k", (0, 10, 5, 3, 2, 1))),
+        action("p", "top-p", "keep only so much probability (top-p)", cycling("top_p", (1.0, 0.95, 0.9, 0.7, 0.5))),
+        SCALE,
+    ),
+    header,
+)

@@ -10,7 +10,7 @@ from ..arrays import Floats
 from . import heat
 from .canvas import Canvas, Span
 
-CELL_SIZES = [(width, height) for height in (5, 4, 3, 2, 1) for width in range(2 * height + 2, 2 * height - 1, -1)]
+CELL_SIZES = [(wide, high) for high in (5, 4, 3, 2, 1) for wide in range(2 * high + 2, max(1, 2 * high - 2), -1)]
 LABELS = 2  # columns for the rows' letters
 OCTAVES = 2  # the relative scale runs from a quarter of an even share to four times one
 

@@ -19,12 +19,12 @@ def signed_shares(values: Floats, limit: float) -> Floats:
 
 
 def round_limit(values: Floats) -> float:
-    """The next of 1, 2, 5, 10… that holds nearly all of them, so that a scale moves seldom."""
+    """The next round number that holds nearly all of them, so that a scale moves seldom."""
     reach = min(float(np.abs(values).max()), 3 * float(np.sqrt(np.mean(values**2))))
     if not 1e-30 < reach < 1e30:
         return 1.0
     decade = 10.0 ** np.floor(np.log10(reach))
-    return float(next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= reach))
+    return float(next(step * decade for step in (1, 2, 3, 5, 7, 10, 20) if step * decade >= reach))
 
 
 def row(

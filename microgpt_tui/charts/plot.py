@@ -22,8 +22,8 @@ def steady_range(values: Iterable[float]) -> tuple[float, float]:
     """Bounds that hold the values, and move only in whole steps."""
     finite = [value for value in values if math.isfinite(value)]
     low, high = min(finite), max(finite)
-    step = nice_step(max(0.2, (high - low) / 10))
-    return max(0.0, math.floor((low - 0.1) / step) * step), math.ceil((high + 0.1) / step) * step
+    step = nice_step(max(0.1, (high - low) / 12))
+    return max(0.0, math.floor((low - 0.08) / step) * step), math.ceil((high + 0.02) / step) * step
 
 
 class Plot:
@@ -51,14 +51,21 @@ class Plot:
         return steps.round().astype(np.int64)
 
     def axes(self, low: float, high: float, ticks: Iterable[int] = ()) -> None:
-        self.low, self.high = low, high
+        """Takes in `low` and `high`, on a scale whose round numbers are a whole number of rows apart."""
         canvas, inside, ink = self.canvas, self.inside, self.canvas.ink
+        rows = max(2, inside.height)
+        decade = 10.0 ** math.floor(math.log10((high - low) / rows))
+        scales = [
+            (step * decade / apart, apart) for step in (2, 5, 10, 20, 50, 100) for apart in range(2, 3 + rows // 4)
+        ]
+        holding = (scale for scale in scales if math.ceil(high / scale[0]) - rows + 1 <= low / scale[0])
+        unit, apart = min(holding, default=max(scales))
+        top = max(math.ceil(high / unit), rows - 1)  # in units, as is each row below it
+        self.high, self.low = (top + 0.375) * unit, (top - rows + 0.625) * unit  # a row's middle lies between its dots
         for y in range(inside.height):
-            canvas.put(MARGIN - 1, y, "│", ink.faint)
-        step = nice_step((high - low) / max(2, min(8, inside.height * 0.6)))
-        for value in np.arange(math.ceil(low / step - 1e-9), high / step + 1e-9) * step:
-            label = f"{value:.{max(0 if high >= 100 else 1, -math.floor(math.log10(step)))}f}"
-            canvas.line(0, dots.cell(inside, *self.place(0, value))[1], (label.rjust(4), ink.dim), ("┤", ink.faint))
+            label = f"{(top - y) * unit:.{max(0 if high >= 100 else 1, -math.floor(math.log10(unit * apart) + 1e-9))}f}"
+            tick = (top - y) % apart == 0
+            canvas.line(0, y, (label.rjust(4) if tick else "    ", ink.dim), ("┤" if tick else "│", ink.faint))
         canvas.put(MARGIN - 1, inside.height, "└" + "─" * inside.width, ink.faint)
         taken: list[range] = []
         for tick in (self.steps, *(ticks or self._round_steps())):
@@ -97,9 +104,12 @@ class Plot:
         return labels
 
     def label_levels(self, labels: dict[int, str]) -> None:
-        """Each as far right as it can stand without hiding a curve."""
-        inside, line = self.inside, {chr(0x2800 + bit) for bit in dots.BITS[:, 0]}
+        """Each at the right end of its line or, where that would hide a curve, beside the line or further left."""
+        inside, free = self.inside, {" ", "┊", *(chr(0x2800 + bit) for bit in dots.BITS[:, 0])}
         for row, label in labels.items():
-            busy = [inside.char_at(x, row) not in line for x in range(inside.width)]
-            places = [*range(inside.width - len(label), 0, -4), 0]
-            inside.put(min(places, key=lambda x: sum(busy[x : x + len(label)])), row, label, inside.ink.dim)
+            rows = [y for y in (row, row + 1, row - 1) if 0 <= y < inside.height and (y == row or y not in labels)]
+            busy = {y: [inside.char_at(x, y) not in free for x in range(inside.width)] for y in rows}
+            places = [(x, y) for x in [*range(inside.width - len(label), 0, -4), 0] for y in rows]
+            if places:
+                x, y = min(places, key=lambda place: sum(busy[place[1]][place[0] : place[0] + len(label)]))
+                inside.put(x, y, label, inside.ink.dim)

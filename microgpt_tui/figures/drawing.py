@@ -88,10 +88,10 @@ def _loss(axes: Axes, told: Story, label_milestones: bool) -> None:
         axes.axhline(value, color=GREY, linestyle=":", linewidth=1.2)
     labels, gap = list[tuple[float, str]](), 0.07 * np.ptp(axes.get_ylim())
     for name, value in baselines.items():
-        close = labels and labels[-1][0] - value < gap
-        labels[len(labels) - bool(close) :] = [
-            (value, f"{labels[-1][1]}\n{name} {value:.2f}" if close else f"{name} {value:.2f}")
-        ]
+        if labels and labels[-1][0] - value < gap:
+            labels[-1] = value, f"{labels[-1][1]}\n{name} {value:.2f}"
+        else:
+            labels.append((value, f"{name} {value:.2f}"))
     for value, label in labels:
         axes.text(1.01, value, label, transform=axes.get_yaxis_transform(), va="center", color=GREY, size=12)
     passed = [milestone for milestone in told.milestones if milestone.step]
@@ -99,8 +99,9 @@ def _loss(axes: Axes, told: Story, label_milestones: bool) -> None:
     for milestone in passed if label_milestones else []:
         at, late = (milestone.step, milestone.loss), milestone.step > 0.9 * steps
         axes.annotate(
-            f"step {milestone.step:,}: {milestone.loss:.2f}", at, (-6 if late else 8, 9), textcoords="offset points", size=13,
-            ha="right" if late else "left", bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1},
+            f"step {milestone.step:,}: {milestone.loss:.2f}", at, (-6 if late else 8, 9),
+            textcoords="offset points", size=13, ha="right" if late else "left",
+            bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1},
         )  # fmt: skip
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, fontsize=12)
 

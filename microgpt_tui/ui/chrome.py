@@ -87,7 +87,7 @@ def footer(canvas: Canvas, scene: Scene, press: Callable[[str], object]) -> None
 def _hints(scene: Scene) -> Sequence[tuple[str, str]]:
     controls = scene.controls
     if controls.help_line is not None:
-        return [("↑↓", "scroll"), ("?", "close")]
+        return [("↑↓", "scroll"), ("esc", "or ? closes")]
     view = keys.view_of(controls)
     zoom = [(str(controls.zoom), "back"), *view.panes[controls.zoom - 1].hints] if controls.zoom else []
     play = [("space", "pause" if scene.status.playing else "play"), (keys.STEP.keys, keys.STEP.brief)]

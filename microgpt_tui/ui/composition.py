@@ -10,7 +10,7 @@ from .prober import Failure, Question
 from .scene import Scene
 from .views.view import Layout
 
-SMALLEST = (14, 5)  # a pane needs this much to show anything
+SMALLEST = (14, 3)  # a pane needs this much to show anything
 
 
 class Arrangement(NamedTuple):
@@ -28,7 +28,7 @@ def arrange(scene: Scene, area: Rect) -> Arrangement:
 
     def layout(lines: int) -> Layout:
         room = body.cut_top(lines + bool(view.header))[1]
-        panes = {view.panes[controls.zoom - 1]: room} if controls.zoom else view.layout(room)
+        panes = {view.panes[controls.zoom - 1]: room} if controls.zoom else view.layout(room, scene)
         return {pane: at for pane, at in panes.items() if at.width >= SMALLEST[0] and at.height >= SMALLEST[1]}
 
     panes = layout(about)

@@ -23,16 +23,23 @@ def draw_documents(canvas: Canvas, scene: Scene, facts: list[str]) -> Captions:
     for fact in facts if canvas.height > 14 else [" · ".join(facts)]:
         y = canvas.paragraph(y, fact)
     y += canvas.height - y > 2
-    for text in dict.fromkeys([corpus.example, *corpus.text.lines[:20]]):
+    x = 0
+    for text in dict.fromkeys([corpus.example, *corpus.text.lines[:60]]):
+        if x and x + (len(text) + 2) * _token_width(corpus) > canvas.width:
+            x, y = 0, y + 3
         if y + 2 <= canvas.height:
-            _tokens(canvas.part(y=y), corpus, text)
-        y += 3
+            _tokens(canvas.part(x, y), corpus, text)
+        x += (len(text) + 2) * _token_width(corpus) + 4
     return Captions([[(glyphs.shorten(corpus.text.name, 24), ink.dim)]], [[("letters over their tokens", ink.dim)]])
+
+
+def _token_width(corpus: Corpus) -> int:
+    return max(2, len(str(corpus.tokenizer.boundary))) + 1
 
 
 def _tokens(canvas: Canvas, corpus: Corpus, text: str) -> None:
     tokenizer = corpus.tokenizer
-    width = max(2, len(str(tokenizer.boundary))) + 1
+    width = _token_width(corpus)
     tokens = [tokenizer.boundary, *tokenizer.encode(text[: canvas.width]), tokenizer.boundary]
     room = (canvas.width + 1) // width
     for i, token in enumerate(tokens[:room]):

@@ -66,7 +66,7 @@ def draw_inputs(canvas: Canvas, scene: Scene, around: Neighbourhood) -> Captions
     if not around.inputs.largest:
         canvas.put(1, 0, "None: this number is given, and learns nothing.", ink.dim)
         return Captions()
-    _table(canvas, scene, around, around.inputs, ("slope", "gradient here", "passes down"))
+    _table(canvas, scene, around, around.inputs, ("slope", "gradient", "passes down"))
     return Captions([[("the gradient flows on into these", ink.dim)]], [[("slope: d this node / d input", ink.dim)]])
 
 

@@ -10,6 +10,7 @@ from ...charts.canvas import Canvas, Span, span_width
 from ...charts.plot import MARGIN, Plot, steady_range
 from ...probes.facts import percent
 from ...probes.story import curve
+from ...training.history import Exam
 from ...training.run import Run
 from ..scene import Scene
 from .pane import Captions, Pane
@@ -80,8 +81,11 @@ def chart(canvas: Canvas, scene: Scene, milestones: Sequence[int] = ()) -> None:
     for run, (xs, ys) in others.items():
         plot.curve(xs, ys, ink.others[runs.index(run) % len(ink.others)])
     plot.curve(steps[steps >= step], losses[steps >= step], ink.dim)
-    plot.curve(steps[steps <= step], losses[steps <= step], ink.accent)
-    spaced = {plot.column(exam.step) // 2: exam for exam in reversed(history.exams)}
+    plot.curve(steps[steps <= step], losses[steps <= step], ink.key)
+    spaced: dict[int, Exam] = {}
+    for exam in history.exams:  # with gaps, so that the line shows between them
+        if plot.column(exam.step) >= max(spaced, default=-9) + 3:
+            spaced[plot.column(exam.step)] = exam
     plot.points([(exam.step, exam.loss) for exam in spaced.values()], ink.held)
     plot.label_levels(labels)
     for marked in (at for at in (*milestones, step) if 0 < at <= step):

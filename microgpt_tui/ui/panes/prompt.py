@@ -37,8 +37,11 @@ def ask_word(scene: Scene, *_: int) -> list[Question]:
 def draw_word(canvas: Canvas, scene: Scene, reading: Reading, *exams: tuple[float, float] | None) -> Captions:
     ink, controls, size = canvas.ink, scene.controls, len(reading.labels)
     position = min(chosen_position(scene), size - 1)
-    width = max(2, min(6, (canvas.width - LABELS) // size))
-    shown, tall = window(size, (canvas.width - LABELS) // width, position), 1 + (canvas.height >= 2 * scene.n_heads + 8)
+    width = max(2, min(10, (canvas.width - LABELS) // size))
+    shown, tall = (
+        window(size, (canvas.width - LABELS) // width, position),
+        max(1, min(3, (canvas.height - 4) // scene.n_heads)),
+    )
     surprises = heat.levels(reading.losses / MOST_SURPRISE, ink.heat)
     canvas.put(1, 1, "surprise", ink.dim)
     for x, i in enumerate(shown):
@@ -117,7 +120,7 @@ def _draw_strip(canvas: Canvas, scene: Scene, answer: NextLetter) -> None:
 
 
 def _temperatures(scene: Scene, width: int) -> list[float]:
-    room = max(2, min(7, width // samples_pane.column_width(scene)))
+    room = max(2, min(7, width // max(13, samples_pane.column_width(scene))))
     return sorted(
         [
             scene.controls.temperature,
@@ -165,7 +168,7 @@ def draw_inside(canvas: Canvas, scene: Scene, vectors: dict[str, Floats]) -> Cap
             1 + max(0, min(3, spare, (len(row) - 1) // room)),
         )
         canvas.put(1, y, name, ink.text)
-        canvas.right(y, (f"±{limit:g}", ink.dim))
+        canvas.right(y, (f"±{limit:g}" if row.any() else "all 0", ink.dim))
         for line in range(lines):
             heat.row(canvas, lead, y + line, cells[line * room : (line + 1) * room].tolist(), ink.signed, width)
         if lines * room < len(row):

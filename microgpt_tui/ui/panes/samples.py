@@ -78,10 +78,10 @@ def _sign(canvas: Canvas, mark: Mark) -> Span:
 
 def legends(canvas: Canvas, scene: Scene) -> list[list[Span]]:
     ways = []
-    for words in SHORTER:
+    for gap, words in [("  ", SHORTER[0]), *((" ", words) for words in SHORTER)]:
         spans: list[Span] = []
         for mark in marks_of(scene.corpus):
-            spans += [(" ", canvas.ink.dim), _sign(canvas, mark), (f" {words.get(mark, mark.value)}", canvas.ink.dim)]
+            spans += [(gap, canvas.ink.dim), _sign(canvas, mark), (f" {words.get(mark, mark.value)}", canvas.ink.dim)]
         ways.append(spans[1:])
     return ways
 

@@ -117,17 +117,18 @@ def draw_letters(canvas: Canvas, scene: Scene, answer: LetterMap) -> Captions:
     points = np.nan_to_num(answer.points[tokens])
     limits = 1.25 ** np.ceil(np.log(np.abs(points).max(axis=0, initial=1e-3)) / np.log(1.25))
     middle_x, middle_y = (canvas.width - 2) / 2, (canvas.height - 1) / 2
-    canvas.put(0, round(middle_y), "·" * canvas.width, ink.faint)
+    canvas.put(0, round(middle_y), "─" * canvas.width, ink.faint)
     for y in range(canvas.height):
-        canvas.put(round(middle_x), y, "·", ink.faint)
+        canvas.put(round(middle_x), y, "┼" if y == round(middle_y) else "│", ink.faint)
     taken: set[tuple[int, int]] = set()
-    nearby = sorted(np.ndindex(9, 5), key=lambda spot: abs(spot[0] - 4) + 2.1 * abs(spot[1] - 2))
+    nearby = sorted(np.ndindex(13, 7), key=lambda spot: abs(spot[0] - 6) + 2.1 * abs(spot[1] - 3))
     for token, (x, y) in zip(tokens.tolist(), (points / limits).tolist()):
-        label = "end" if token == tokenizer.boundary else tokenizer.label(token)
+        label = tokenizer.label(token)
         size, x, y = glyphs.width(label), round(middle_x * (1 + x)), round(middle_y * (1 - y))
-        for spot_x, spot_y in ((x + dx - 4, y + dy - 2) for dx, dy in nearby):
+        for spot_x, spot_y in ((x + dx - 6, y + dy - 3) for dx, dy in nearby):
             cells = {(spot_x + i, spot_y) for i in range(size)}
-            if not cells & taken and all(canvas.area.holds(*cell) for cell in cells):
+            beside = {(spot_x - 1, spot_y), (spot_x + size, spot_y)}
+            if not (cells | beside) & taken and all(canvas.area.holds(*cell) for cell in cells):
                 taken |= cells
                 canvas.put(spot_x, spot_y, label, ink.chosen if label in VOWELS else ink.strong)
                 break

@@ -14,6 +14,7 @@ from ... import glyphs
 from ...data import sources
 from ...data import text as texts
 from ...errors import UserError
+from ...model import gpt
 from ...model.choosing import HeadsOff
 from ...probes.facts import FACTS
 from ...training.options import MAX_STEPS, OPTIONS, Choices, Option
@@ -21,6 +22,7 @@ from ...training.plan import Plan
 from ...training.settings import read_text
 from ..controls import MAX_TEMPERATURE, Controls
 from ..keys import LONGEST_TYPED, VIEWS
+from ..panes.weights import SHOWINGS
 
 BUILT_IN = Path(__file__).with_name("talk.toml")
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -33,6 +35,7 @@ STOP_KEYS = {
     "seconds": Option(float, "", 0.1, 3600), "temperature": Option(float, "", 0, MAX_TEMPERATURE),
     "draws": Option(int, "", 0, 10**6), "word": TEXT, "prefix": TEXT, "head": Option(int, "", 1, 10**6),
     "head_off": Option(int, "", 1, 10**6), "node": Option(str, "", among=("loss", "weight")),
+    "matrix": TEXT, "showing": Option(str, "", among=SHOWINGS),
 }  # fmt: skip
 
 
@@ -53,6 +56,8 @@ class Stop:
     head: int = 0  # counted from 1 through all layers; 0 is none
     head_off: int = 0
     node: str = "loss"
+    matrix: int = 0
+    showing: str = "values"
 
     @property
     def last_step(self) -> int:
@@ -66,7 +71,8 @@ class Stop:
         head = max(0, (self.head or self.head_off) - 1)
         return Controls(
             self.temperature, self.view, self.zoom, self.draws, word=self.word, prefix=self.prefix,
-            one_head=bool(self.head), first_head=head, head=head, off=self.off,
+            one_head=bool(self.head), first_head=head, head=head, off=self.off, matrix=self.matrix,
+            showing=self.showing,
         )  # fmt: skip
 
 
@@ -143,6 +149,11 @@ def _stop(values: Choices, plans: Mapping[str, Plan], before: Stop | None) -> St
         if values["zoom"].lower() not in titles:
             raise ValueError(f"zoom must be one of {', '.join(titles)}")
         values["zoom"] = titles.index(values["zoom"].lower()) + 1
+    if "matrix" in values:
+        names = list(gpt.matrices(plan.settings.shape(plan.text.symbols)))
+        if values["matrix"] not in names:
+            raise ValueError(f"matrix must be one of {', '.join(names)}")
+        values["matrix"] = names.index(values["matrix"])
     start = before.last_step if before and before.plan is plan else 0
     defaults: Choices = {"step": start, "temperature": min(MAX_TEMPERATURE, plan.settings.temperature)}
     stop, settings = Stop(plan, **defaults | values), plan.settings

@@ -2,10 +2,11 @@
 
 from ...charts.canvas import Rect
 from ..panes.data import DOCUMENTS, LENGTHS, VOCABULARY
+from ..scene import Scene
 from .view import Action, Effect, Layout, View, setting
 
 
-def layout(area: Rect) -> Layout:
+def layout(area: Rect, _: Scene) -> Layout:
     left, vocabulary = area.cut_left(area.width * 3 // 5)
     documents, lengths = left.cut_top(area.height * 3 // 5)
     return {DOCUMENTS: documents, LENGTHS: lengths, VOCABULARY: vocabulary}

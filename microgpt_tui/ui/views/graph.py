@@ -7,9 +7,10 @@ from ..scene import Scene
 from .view import Action, Effect, Layout, View, action, setting
 
 
-def layout(area: Rect) -> Layout:
+def layout(area: Rect, scene: Scene) -> Layout:
     node, rest = area.cut_top(5 if area.height < 30 else 9)
-    consumers, inputs = rest.cut_left(rest.width // 2) if area.width >= 160 else rest.cut_top((rest.height - 1) // 2)
+    upper = 3 if scene.controls.trail[-1] == LOSS else (rest.height - 1) // 2  # the loss has no consumers
+    consumers, inputs = rest.cut_left(rest.width // 2) if area.width >= 160 and upper > 3 else rest.cut_top(upper)
     return {NODE: node, CONSUMERS: consumers, INPUTS: inputs}
 
 

@@ -2,11 +2,12 @@
 
 from ...charts.canvas import Rect
 from ..panes.story import CURVE, HEADS, NAMES, SPREAD, SUMMARY
+from ..scene import Scene
 from .live import LOG_STEPS, PAGES, SCALE, WORD
 from .view import Layout, View
 
 
-def layout(area: Rect) -> Layout:
+def layout(area: Rect, _: Scene) -> Layout:
     if area.width < 110 or area.height < 28:
         return dict(zip((CURVE, NAMES), area.cut_top(max(area.height - 10, area.height // 2))))
     if area.width < 170 or area.height < 44:

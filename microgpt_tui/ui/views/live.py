@@ -9,7 +9,7 @@ from ..scene import Scene
 from .view import Action, Effect, Layout, View, action, cycling, setting
 
 
-def layout(area: Rect) -> Layout:
+def layout(area: Rect, _: Scene) -> Layout:
     left, right = area.cut_left(area.width - max(25, area.width * 3 // 10 if area.width > 90 else 0))
     if area.width < 56:
         return dict(zip((LOSS, SAMPLES), area.cut_top(area.height // 2))) if area.height > 13 else {LOSS: area}

@@ -10,7 +10,7 @@ from .live import SCALE
 from .view import Action, Effect, Layout, View, action, cycling, setting
 
 
-def layout(area: Rect) -> Layout:
+def layout(area: Rect, _: Scene) -> Layout:
     left, right = area.cut_left(area.width * 11 // 20)
     if area.height < 27:
         upper, completions = area.cut_top(max(area.height - 7, area.height // 2))

@@ -45,6 +45,6 @@ class View:
     name: str
     about: str  # the line that says what you are looking at
     panes: Sequence[Pane]
-    layout: Callable[[Rect], Layout]  # panes that it leaves out are a number key away
+    layout: Callable[[Rect, Scene], Layout]  # panes that it leaves out are a number key away
     actions: Sequence[Action]
     header: Callable[[Canvas, Scene], None] | None = None  # one more line, above the panes

@@ -9,7 +9,7 @@ from ..scene import Scene
 from .view import Action, Effect, Layout, View, action, cycling, setting
 
 
-def layout(area: Rect) -> Layout:
+def layout(area: Rect, _: Scene) -> Layout:
     matrix, right = area.cut_left(area.width * 3 // 5 if area.width > 100 else area.width // 2 - 1)
     cell, letters = right.cut_top(6 if area.height < 30 else 14)
     return {MATRIX: matrix, CELL: cell, LETTERS: letters}

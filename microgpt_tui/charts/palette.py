@@ -19,7 +19,7 @@ COLOURS = {
 OTHER_RUNS = {"dark": (183, 114, 229, 210), "light": (90, 22, 94, 124)}
 # Lightness changes steadily along each ramp, so they also work for colour-blind eyes.
 HEAT = {"dark": (17, 18, 25, 31, 37, 43, 114, 185, 227), "light": (230, 193, 151, 115, 73, 31, 25, 19, 17)}
-SIGNED = {"dark": (117, 75, 32, 24, 236, 94, 130, 172, 221), "light": (19, 26, 75, 153, 255, 223, 215, 166, 88)}
+SIGNED = {"dark": (117, 75, 32, 24, 236, 94, 130, 172, 221), "light": (20, 26, 75, 153, 255, 223, 215, 208, 166)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,8 @@ def palette(theme: str, colours: int) -> Palette:
         signed = [*((shade, accent) for shade in SHADES[:0:-1]), ("·", faint), *((s, held) for s in SHADES[1:])]
     if not colours:
         faint, signed = Style(dim=True), [(sign, text) for sign in "=-·+#"]
-    bold, reverse = Style(bold=True), Style(reverse=True)
+    bold = Style(bold=(theme, colours) != ("light", 16))  # there, bold black turns grey
+    reverse = Style(reverse=True)
     return Palette(
         text, dim, faint, accent, held, good, bad, strong=text + bold, key=accent + bold, chosen=accent + reverse,
         on_bar=accent + reverse, others=others, heat=tuple(heat), signed=tuple(signed),

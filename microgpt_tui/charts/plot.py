@@ -11,6 +11,7 @@ from . import dots
 from .canvas import Canvas
 
 MARGIN = 5
+HIGHEST = 800.0  # a diverging run can score anything
 
 
 def nice_step(least: float) -> float:
@@ -20,7 +21,7 @@ def nice_step(least: float) -> float:
 
 def steady_range(values: Iterable[float]) -> tuple[float, float]:
     """Bounds that hold the values, and move only in whole steps."""
-    finite = [value for value in values if math.isfinite(value)]
+    finite = [min(value, HIGHEST) for value in values if math.isfinite(value)]
     low, high = min(finite), max(finite)
     step = nice_step(max(0.1, (high - low) / 12))
     return max(0.0, math.floor((low - 0.08) / step) * step), math.ceil((high + 0.02) / step) * step
@@ -56,7 +57,9 @@ class Plot:
         rows = max(2, inside.height)
         decade = 10.0 ** math.floor(math.log10((high - low) / rows))
         scales = [
-            (step * decade / apart, apart) for step in (2, 5, 10, 20, 50, 100) for apart in range(2, 3 + rows // 4)
+            (step * decade / apart, apart)
+            for step in (2, 4, 5, 10, 20, 40, 50, 100)
+            for apart in range(2, 3 + rows // 4)
         ]
         holding = (scale for scale in scales if math.ceil(high / scale[0]) - rows + 1 <= low / scale[0])
         unit, apart = min(holding, default=max(scales))

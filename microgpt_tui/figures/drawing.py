@@ -16,7 +16,7 @@ BLUE, ORANGE, GREY = "#0b62a4", "#c85a00", "#666666"
 
 
 def loss_curve(figure: Figure, told: Story, _: bool) -> None:
-    figure.suptitle(f"The loss falls as the model trains on {_data(told)}")
+    figure.suptitle(f"The loss while training on {_data(told)}")
     _loss(figure.subplots(), told, label_milestones=True)
 
 
@@ -33,12 +33,11 @@ def generated_names(figure: Figure, told: Story, _: bool) -> None:
         axes.text(0.55, y, f"{milestone.step:,}", ha="right", weight="bold", size=18)
         axes.text(0.75, y, f"{milestone.loss:.2f}" if milestone.step else "", color=BLUE, size=18)
         for x, sample in enumerate(milestone.samples):
-            text = _marked(sample, 17)
-            axes.text(1.4 + x, y, text, size=18 if glyphs.width(text) < 14 else 12)
+            axes.text(1.4 + x, y, _marked(sample, 11), size=16)
 
 
 def param_distribution(figure: Figure, told: Story, _: bool) -> None:
-    figure.suptitle("The weights spread out")
+    figure.suptitle("How the weights spread")
     shown = [told.start, *(milestone for milestone in told.milestones if milestone.step)]
     grid = figure.subplots(2, 4, sharex=True, sharey=True)
     for axes, milestone in zip(grid.flat, shown):
@@ -94,14 +93,16 @@ def _loss(axes: Axes, told: Story, label_milestones: bool) -> None:
             labels.append((value, f"{name} {value:.2f}"))
     for value, label in labels:
         axes.text(1.01, value, label, transform=axes.get_yaxis_transform(), va="center", color=GREY, size=12)
+    top = np.interp(0.8, [0, 1], axes.get_ylim())
     passed = [milestone for milestone in told.milestones if milestone.step]
     axes.plot([m.step for m in passed], [m.loss for m in passed], "o", color="black", label="milestones")
     for milestone in passed if label_milestones else []:
         at, late = (milestone.step, milestone.loss), milestone.step > 0.9 * steps
         axes.annotate(
-            f"step {milestone.step:,}: {milestone.loss:.2f}", at, (-6 if late else 8, 9),
+            f"step {milestone.step:,}: {milestone.loss:.2f}", at, (-14, 44) if late else (24, 44 - 30 * (milestone.loss > top)),
             textcoords="offset points", size=13, ha="right" if late else "left",
             bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1},
+            arrowprops={"arrowstyle": "-", "color": GREY, "relpos": (float(late), 0)},
         )  # fmt: skip
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, fontsize=12)
 

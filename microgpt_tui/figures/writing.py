@@ -16,6 +16,8 @@ from .drawing import FIGURES
 SLIDE_INCHES, DOTS_PER_INCH = (12.8, 7.2), 150
 STYLE = {
     "font.size": 14,
+    "figure.constrained_layout.h_pad": 0.1,
+    "figure.constrained_layout.w_pad": 0.15,
     "figure.titlesize": 21,
     "figure.titleweight": "bold",
     "axes.spines.top": False,

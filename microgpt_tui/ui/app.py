@@ -33,7 +33,9 @@ class Dashboard(App[None]):
     CSS = """
     CommandPalette { background: transparent; }
     CommandPalette SearchIcon { display: none; }
-    CommandPalette > Vertical { border: round $primary; background: $surface; }
+    CommandPalette > Vertical { width: 76; max-width: 100%; margin-top: 1; }
+    CommandPalette #--input { border: round $primary; background: $surface; }
+    CommandPalette CommandList { border: round $primary; border-top: none; background: $surface; }
     CommandList > .option-list--option-highlighted { text-style: reverse; background: $surface; color: $primary; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]

@@ -44,7 +44,7 @@ class Scene:
     @property
     def following(self) -> bool:
         """Whether attention is shown for the document being trained on, and not for the pinned word."""
-        return self.controls.word == "" and self.controls.typing != "word"
+        return self.controls.word == "" and self.controls.typing != "word" and self.controls.view == "live"
 
     @property
     def prefix(self) -> str:

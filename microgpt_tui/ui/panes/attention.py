@@ -13,21 +13,32 @@ def ask(scene: Scene, *_: int) -> list[Question]:
     return [Question(read_training_document, patience=0.5) if scene.following else Question(read, (scene.word,))]
 
 
-def draw(canvas: Canvas, scene: Scene, reading: Reading) -> Captions:
-    ink, controls, total, size = canvas.ink, scene.controls, scene.n_heads, len(reading.labels)
-    wanted = (1,) if controls.one_head else (total, scene.shape.n_head, *range(scene.shape.n_head // 2, 1, -1))
+def heads(canvas: Canvas, scene: Scene, reading: Reading) -> list[str]:
+    """Draw the chosen page of heads. Returns the keys that bring more into sight."""
+    controls, total, per_layer, size = scene.controls, scene.n_heads, scene.shape.n_head, len(reading.labels)
+    wanted = (1,) if controls.one_head else (total, per_layer, *range(per_layer // 2, 1, -1))
     fit = attention.fit(canvas.width, canvas.height, reading.labels, *wanted)
     room = 1 if controls.one_head else fit.across * fit.down
-    room -= room % scene.shape.n_head if room > scene.shape.n_head else 0
+    if per_layer < room < total:
+        room -= room % per_layer
+        fit = attention.fit(canvas.width, canvas.height, reading.labels, room)
     first = controls.first_head % total // room * room
     shown = range(first, min(total, first + room))
     controls.heads_in_sight = room
     controls.scroll = min(controls.scroll[0], size - fit.rows), min(controls.scroll[1], size - fit.columns)
-    heads = [(scene.head_name(i), reading.attention[divmod(i, scene.shape.n_head)]) for i in shown]
-    attention.grids(canvas, fit, heads, reading.labels, scene.absolute, controls.scroll, numbers=bool(controls.zoom))
+    titled = [(scene.head_name(i), reading.attention[divmod(i, per_layer)]) for i in shown]
+    attention.grids(canvas, fit, titled, reading.labels, scene.absolute, controls.scroll, numbers=bool(controls.zoom))
+    page = f"{first + 1}–{shown.stop}" if len(shown) > 1 else str(shown.stop)
+    more = [f"[ ] {page} of {total} heads"] * (room < total)
+    return more + ["↑↓ more rows"] * (fit.rows < size) + ["h l more columns"] * (fit.columns < size)
 
-    more = [f"[ ] heads {first + 1}–{shown.stop} of {total}"] * (room < total)
-    more += ["↑↓ more rows"] * (fit.rows < size) + ["h l more columns"] * (fit.columns < size)
+
+def draw(canvas: Canvas, scene: Scene, reading: Reading) -> Captions:
+    return captions(canvas, scene, heads(canvas, scene, reading))
+
+
+def captions(canvas: Canvas, scene: Scene, more: list[str]) -> Captions:
+    ink = canvas.ink
     legend, hints = attention.legend(canvas, scene.absolute), [(f" · {hint}", ink.dim) for hint in more]
     explained = (" · each row: where that letter looks", ink.dim)
     short = [(f" · {' '.join(hint[:3].strip() for hint in more)} more", ink.dim)] * bool(more)

@@ -43,7 +43,7 @@ def _figures(canvas: Canvas, scene: Scene) -> dict[str, Span]:
     if step:
         figures["train"] = f"{scene.history.smoothed_at(step):.2f}", ink.accent
     if exam:
-        figures["held-out"] = f"{exam.loss:.2f}", ink.held
+        figures["held-out"] = f"{exam.loss:.2f}" if exam.loss < 1e4 else f"{exam.loss:.0e}", ink.held
     return figures
 
 

@@ -160,23 +160,24 @@ def draw_inside(canvas: Canvas, scene: Scene, vectors: dict[str, Floats]) -> Cap
     if len(vectors) > canvas.height:
         vectors = {name: row for name, row in vectors.items() if "." not in name or name.startswith(f"layer{layer}.")}
     spare, y = canvas.height - len(vectors) - 1, 0
-    airy = spare >= len(vectors) - 1 + sum(min(3, (len(row) - 1) // room) for row in vectors.values())
+    needed = 1 + sum(min(4, -(-len(row) // room)) for row in vectors.values())
+    tall = max(1, min(3, (canvas.height - len(vectors)) // needed))
+    gap = canvas.height >= tall * needed + len(vectors) - 1
     for name, row in vectors.items():
-        limit, width = heat.round_limit(row), max(1, min(6, room // len(row)))
-        cells, lines = (
-            heat.levels(heat.signed_shares(row, limit), ink.signed),
-            1 + max(0, min(3, spare, (len(row) - 1) // room)),
-        )
+        limit, width = heat.round_limit(row), max(1, min(8, room // len(row)))
+        cells = heat.levels(heat.signed_shares(row, limit), ink.signed).tolist()
+        lines = 1 + max(0, min(3, spare, (len(row) - 1) // room))
         canvas.put(1, y, name, ink.text)
         canvas.right(y, (f"±{limit:g}" if row.any() else "all 0", ink.dim))
         for line in range(lines):
-            heat.row(canvas, lead, y + line, cells[line * room : (line + 1) * room].tolist(), ink.signed, width)
+            heat.row(canvas, lead, y, cells[line * room : (line + 1) * room], ink.signed, width, tall)
+            y += tall
         if lines * room < len(row):
-            canvas.put(lead + room, y + lines - 1, "…", ink.dim)
+            canvas.put(lead + room, y - 1, "…", ink.dim)
         if name == "logits" and len(row) <= room and (width > 1 or scene.corpus.text.symbols.isascii()):
             for token in range(len(row)):
-                canvas.put(lead + token * width, y + 1, scene.corpus.tokenizer.label(token), ink.dim)
-        y, spare = y + lines + airy, spare - lines + 1
+                canvas.put(lead + token * width, y, scene.corpus.tokenizer.label(token), ink.dim)
+        y, spare = y + gap, spare - lines + 1
     letters = [glyphs.BOUNDARY, *map(glyphs.visible, readable(scene.snapshot.origin, scene.prefix))]
     top = [("the way of ", ink.dim), (letters[chosen_position(scene)], ink.key)]
     legend = heat.legend(canvas, "-", ink.signed, "+")

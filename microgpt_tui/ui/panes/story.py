@@ -1,13 +1,11 @@
 """The five pictures of a run's story. The figures show the same numbers."""
 
-from collections.abc import Sequence
-
-from ... import glyphs
 from ...charts import attention, bars
 from ...charts.canvas import Canvas
 from ...probes.story import Milestone, Story, milestone_steps, story
 from ..prober import Question
 from ..scene import Scene
+from . import attention as attention_pane
 from . import loss, samples
 from .pane import Captions, Pane
 
@@ -77,29 +75,16 @@ def draw_attention(canvas: Canvas, scene: Scene, told: Story | None) -> Captions
         return _waiting(canvas)
     chosen, labels = told.early_middle_end, told.start.reading.labels
     side_by_side = canvas.height // 3 < len(labels) + 2
-    more = False
+    more: list[str] = []
     for i, milestone in enumerate(chosen):
         width, height = (canvas.width // 3, canvas.height) if side_by_side else (canvas.width, canvas.height // 3)
         part = canvas.part(i * width * side_by_side, i * height * (not side_by_side), width, height)
         title = f"step {milestone.step}"
         part.put(1, 0 if side_by_side else height // 2, title, canvas.ink.key)
         lead = len(f" step {scene.snapshot.schedule.steps} ")
-        more = _heads(part.part(1, 1, width - 1) if side_by_side else part.part(x=lead), scene, milestone)
-    legend, hint = attention.legend(canvas, scene.absolute), [(" · [ ] more heads", canvas.ink.dim)] * more
-    word = glyphs.shorten(glyphs.visible(told.start.reading.word), 16), canvas.ink.strong
-    return Captions([[word]], [legend + hint, legend])
-
-
-def _heads(canvas: Canvas, scene: Scene, milestone: Milestone) -> bool:
-    """Returns whether some are out of sight."""
-    reading, total = milestone.reading, scene.n_heads
-    fit = attention.fit(canvas.width, canvas.height, reading.labels, total, scene.shape.n_head, 2)
-    room = scene.controls.heads_in_sight = fit.across * fit.down
-    first = scene.controls.first_head % total // room * room
-    shown: Sequence[int] = range(first, min(total, first + room))
-    heads = [(scene.head_name(i), reading.attention[divmod(i, scene.shape.n_head)]) for i in shown]
-    attention.grids(canvas, fit, heads, reading.labels, scene.absolute)
-    return room < total
+        part = part.part(1, 1, width - 1) if side_by_side else part.part(x=lead)
+        more = attention_pane.heads(part, scene, milestone.reading)
+    return attention_pane.captions(canvas, scene, more)
 
 
 def draw_summary(canvas: Canvas, scene: Scene, told: Story | None) -> Captions:
@@ -120,7 +105,7 @@ def draw_summary(canvas: Canvas, scene: Scene, told: Story | None) -> Captions:
         (f"{now.histogram.spread:.2f}", ink.accent),
     )
     bars.histogram(part.part(y=1), now.histogram.counts, start.limit, start.counts)
-    _heads(canvas.part(*heads), scene, now)
+    attention_pane.heads(canvas.part(*heads), scene, now.reading)
     samples.grid(canvas.part(names.x + 1, names.y + 1, names.width - 1), scene, now.samples)
     contents = [(" · loss, weights, attention and samples", ink.dim)]
     legend = attention.legend(canvas, scene.absolute)

@@ -60,6 +60,7 @@ def draw_matrix(canvas: Canvas, scene: Scene, answer: Matrix) -> Captions:
         window(n_rows, (canvas.height - 1) // height, row),
         window(n_columns, (canvas.width - lead) // width, column),
     )
+    canvas = canvas.part(y=(canvas.height - 1 - len(rows) * height) // 2)
     left = lead + (canvas.width - lead - len(columns) * width) // 2
     cells = heat.levels(
         heat.signed_shares(numbers[rows.start : rows.stop, columns.start : columns.stop], limit), ink.signed

@@ -35,7 +35,7 @@ STOP_KEYS = {
     "seconds": Option(float, "", 0.1, 3600), "temperature": Option(float, "", 0, MAX_TEMPERATURE),
     "draws": Option(int, "", 0, 10**6), "word": TEXT, "prefix": TEXT, "head": Option(int, "", 1, 10**6),
     "head_off": Option(int, "", 1, 10**6), "node": Option(str, "", among=("loss", "weight")),
-    "matrix": TEXT, "showing": Option(str, "", among=SHOWINGS),
+    "axis": Option(str, "", among=("plain", "log")), "matrix": TEXT, "showing": Option(str, "", among=SHOWINGS),
 }  # fmt: skip
 
 
@@ -56,6 +56,7 @@ class Stop:
     head: int = 0  # counted from 1 through all layers; 0 is none
     head_off: int = 0
     node: str = "loss"
+    axis: str = "plain"
     matrix: int = 0
     showing: str = "values"
 
@@ -72,7 +73,7 @@ class Stop:
         return Controls(
             self.temperature, self.view, self.zoom, self.draws, word=self.word, prefix=self.prefix,
             one_head=bool(self.head), first_head=head, head=head, off=self.off, matrix=self.matrix,
-            showing=self.showing,
+            showing=self.showing, log_steps=self.axis == "log",
         )  # fmt: skip
 
 

@@ -7,7 +7,7 @@ from .view import Action, Effect, Layout, View, setting
 
 
 def layout(area: Rect, _: Scene) -> Layout:
-    left, vocabulary = area.cut_left(area.width * 3 // 5)
+    left, vocabulary = area.cut_left(max(area.width * 3 // 5, area.width - 56))
     documents, lengths = left.cut_top(area.height * 3 // 5)
     return {DOCUMENTS: documents, LENGTHS: lengths, VOCABULARY: vocabulary}
 

@@ -3,7 +3,7 @@
 from ...charts.canvas import Rect
 from ..panes.story import CURVE, HEADS, NAMES, SPREAD, SUMMARY
 from ..scene import Scene
-from .live import LOG_STEPS, PAGES, SCALE, WORD
+from .live import COLUMNS, LOG_STEPS, PAGES, ROWS, SCALE, WORD
 from .view import Layout, View
 
 
@@ -27,5 +27,5 @@ HISTORY = View(
     "The story of this run, milestone by milestone.",
     (CURVE, NAMES, SPREAD, HEADS, SUMMARY),
     layout,
-    (WORD, PAGES, SCALE, LOG_STEPS),
+    (WORD, PAGES, SCALE, ROWS, COLUMNS, LOG_STEPS),
 )

@@ -42,6 +42,12 @@ SCALE = action(
     "a", "", "attention as plain shares, or compared with even", setting("absolute", lambda s: not s.absolute)
 )
 LOG_STEPS = action("x", "", "a logarithmic step axis, or a plain one", cycling("log_steps", (False, True)))
+ROWS = Action(
+    "↑↓", "", {"up k": ("earlier rows of a long word", _scroll(1, 0)), "down j": ("later rows", _scroll(-1, 0))}
+)
+COLUMNS = Action(
+    "h l", "", {"h": ("earlier columns of a long word", _scroll(0, 1)), "l": ("later columns", _scroll(0, -1))}
+)
 SMOOTHING = action("m", "", "more or less smoothing of the loss", cycling("smoothing", (1.0, 2.0, 4.0, 0.0, 0.25)))
 
 LIVE = View(
@@ -54,14 +60,8 @@ LIVE = View(
         PAGES,
         SCALE,
         action("o", "", "one large head, or many", cycling("one_head", (False, True))),
-        Action(
-            "↑ ↓",
-            "",
-            {"up k": ("earlier rows of a long word", _scroll(1, 0)), "down j": ("later rows", _scroll(-1, 0))},
-        ),
-        Action(
-            "h l", "", {"h": ("earlier columns of a long word", _scroll(0, 1)), "l": ("later columns", _scroll(0, -1))}
-        ),
+        ROWS,
+        COLUMNS,
         SMOOTHING,
         LOG_STEPS,
     ),

@@ -120,6 +120,8 @@ def main() -> NoReturn:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments = build_parser().parse_args()
+        if arguments.command not in (None, *sys.argv[1:2]):
+            raise UserError(f"flags such as {sys.argv[1]} go after the command, {arguments.command}")
         arguments.choices = {name: value for name, value in vars(arguments).items() if name in OPTIONS}
         module = importlib.import_module(f".commands.{arguments.command or 'dashboard'}", __package__)
         status = module.main(arguments)

@@ -56,19 +56,16 @@ class Plot:
         canvas, inside, ink = self.canvas, self.inside, self.canvas.ink
         rows = max(2, inside.height)
         decade = 10.0 ** math.floor(math.log10((high - low) / rows))
-        scales = [
-            (step * decade / apart, apart)
-            for step in (2, 4, 5, 10, 20, 40, 50, 100)
-            for apart in range(2, 3 + rows // 4)
-        ]
+        gaps = [gap * decade for gap in (2, 4, 5, 10, 20, 40, 50, 100)]
+        scales = [(gap / apart, apart) for gap in gaps for apart in range(2, 3 + rows // 4)]
         holding = (scale for scale in scales if math.ceil(high / scale[0]) - rows + 1 <= low / scale[0])
         unit, apart = min(holding, default=max(scales))
         top = max(math.ceil(high / unit), rows - 1)  # in units, as is each row below it
         self.high, self.low = (top + 0.375) * unit, (top - rows + 0.625) * unit  # a row's middle lies between its dots
         for y in range(inside.height):
             label = f"{(top - y) * unit:.{max(0 if high >= 100 else 1, -math.floor(math.log10(unit * apart) + 1e-9))}f}"
-            tick = (top - y) % apart == 0
-            canvas.line(0, y, (label.rjust(4) if tick else "    ", ink.dim), ("┤" if tick else "│", ink.faint))
+            marked = (top - y) % apart == 0
+            canvas.line(0, y, (label.rjust(4) if marked else "    ", ink.dim), ("┤" if marked else "│", ink.faint))
         canvas.put(MARGIN - 1, inside.height, "└" + "─" * inside.width, ink.faint)
         taken: list[range] = []
         for tick in (self.steps, *(ticks or self._round_steps())):

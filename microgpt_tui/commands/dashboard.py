@@ -87,7 +87,9 @@ def _save(worker: Worker) -> tuple[list[str], bool]:
     worker.stop()
     notes, saved, shown = [], True, worker.status
     for run, autosave in sorted(worker.autosaves.items(), key=lambda pair: pair[0] is shown.run):
-        step = shown.snapshot.step if run is shown.run and shown.snapshot else run.newest.step
+        step = run.newest.step
+        if run is shown.run and shown.snapshot and shown.snapshot.step < shown.snapshot.history.last_step:
+            step = shown.snapshot.step  # it had been wound back
         try:
             notes += [how_to_resume("microgpt-tui", autosave.save(step), step)] if run.newest.step else []
         except UserError as error:

@@ -6,12 +6,11 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
 from ..data.tokenizer import Tokenizer
 from ..errors import UserError
 from ..model.choosing import Choosing
 from ..model.recording import tape_for
+from ..probes.samples import generator
 from ..training import checkpoint
 from ..training.checkpoint import Checkpoint
 from ..training.plan import find_text
@@ -51,7 +50,7 @@ def _batches(saved: Checkpoint, choosing: Choosing, prefix: str, seed: int, size
 
     network, tokenizer, block = Network(tape_for(saved.shape)), Tokenizer(saved.symbols), saved.settings.block_size
     network.weights[:] = saved.state.weights
-    rng = np.random.default_rng([abs(seed), 0])
+    rng = generator(seed)
     while True:
         draws = rng.random((min(size, DRAWS_AT_ONCE // block), block))
         yield tokenizer.decode(network.sample(draws, choosing, tokenizer.encode(prefix)))

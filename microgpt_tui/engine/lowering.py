@@ -98,16 +98,19 @@ class Lowering:
         stride = int(np.median(within)) if len(within) else 0
         starts = _breaks(gaps != stride, b, at)
         rows = len(out) // len(starts)
-        whole_matrix = (
+        one_matrix = (
             rows >= 4
             and stride % 4 == 0
             and (length == stride).all()
             and np.array_equal(starts, np.arange(0, len(out), rows))
             and len(out) % rows == 0
             and (matrix.start[starts] == matrix.start[0]).all()
-            and (np.diff(vector.start[starts]) == stride).all()
         )
-        self._emit(t.MATMUL if whole_matrix else t.MATVEC, starts, at, out, matrix.start, vector.start, stride, length)
+        begins = vector.start
+        if one_matrix and (np.diff(begins[starts]) != stride).any():
+            together = self._gather((begins[starts, None] + np.arange(stride)).ravel(), np.repeat(at[starts], stride))
+            begins = np.repeat(together[::stride], rows)
+        self._emit(t.MATMUL if one_matrix else t.MATVEC, starts, at, out, matrix.start, begins, stride, length)
 
     def _row(self, nodes: Ints, at: Ints) -> int:
         """The first of consecutive slots that hold `nodes`."""

@@ -98,8 +98,9 @@ def _loss(axes: Axes, told: Story, label_milestones: bool) -> None:
     axes.plot([m.step for m in passed], [m.loss for m in passed], "o", color="black", label="milestones")
     for milestone in passed if label_milestones else []:
         at, late = (milestone.step, milestone.loss), milestone.step > 0.9 * steps
+        offset = (-14, 44) if late else (24, 14 if milestone.loss > top else 44)
         axes.annotate(
-            f"step {milestone.step:,}: {milestone.loss:.2f}", at, (-14, 44) if late else (24, 44 - 30 * (milestone.loss > top)),
+            f"step {milestone.step:,}: {milestone.loss:.2f}", at, offset,
             textcoords="offset points", size=13, ha="right" if late else "left",
             bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1},
             arrowprops={"arrowstyle": "-", "color": GREY, "relpos": (float(late), 0)},

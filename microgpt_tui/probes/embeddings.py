@@ -8,6 +8,8 @@ from ..arrays import Floats
 from ..model import weights
 from ..training.snapshot import Snapshot
 
+ROUNDS = 8
+
 
 class LetterMap(NamedTuple):
     points: Floats  # [token, 2]
@@ -15,14 +17,15 @@ class LetterMap(NamedTuple):
 
 
 def letter_map(snapshot: Snapshot) -> LetterMap:
-    """The plane of the first two principal components of `wte`.
+    """The first two principal components of `wte`, by power iteration from a layout that the data alone fixes.
 
-    Components may flip or swap from one step to the next. So the plane is turned to match a layout that is fixed
-    by the data alone: the map moves smoothly, and looks the same whenever the run is at this step.
+    An exact solver may flip a component, or swap two of equal weight, from one step to the next. A fixed number of
+    rounds from a fixed start turns smoothly instead, and gives the same map whenever the run is at this step.
     """
     table = weights.by_name(snapshot.origin.shape, snapshot.state.weights)["wte"]
     centred = np.pad(table - table.mean(axis=0), ((0, 0), (0, 1)))  # a width of 1 still has two axes
-    variances, axes = np.linalg.eigh(centred.T @ centred)
-    points = centred @ axes[:, :-3:-1]
-    left, _, right = np.linalg.svd(points.T @ snapshot.origin.corpus.letter_layout)
-    return LetterMap(points @ left @ right, float(variances[-2:].sum() / max(variances.sum(), 1e-300)))
+    points = snapshot.origin.corpus.letter_layout
+    for _ in range(ROUNDS):
+        axes, triangle = np.linalg.qr(centred.T @ points)
+        points = centred @ (axes * np.where(np.diag(triangle) < 0, -1, 1))
+    return LetterMap(points, float(np.sum(points**2) / max(np.sum(centred**2), 1e-300)))

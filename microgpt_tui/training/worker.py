@@ -34,7 +34,7 @@ class Status:
 
 
 class Worker:
-    """The public methods may be called from any thread, and return at once."""
+    """The public methods are for one other thread, and return at once."""
 
     def __init__(self, pace: float, notify: Callable[[], object] = lambda: None) -> None:
         self.status = Status(pace=pace, busy="starting")
@@ -47,10 +47,16 @@ class Worker:
         self._run: Run | None = None
         self._playing = self._stopping = self._warm = False
         self._pace, self._error, self._cue = pace, "", 0
+        self._sent = self._taken = self._finished = 0  # commands
         self._target: int | None = None  # of a seek under way
         self._until: int | None = None  # where playing stops, if not at the end
         self._due = self._published = self._sought = 0.0
         self._recent: deque[tuple[float, int]] = deque()
+
+    @property
+    def idle(self) -> bool:
+        """Whether every command so far has been carried out, and its result published."""
+        return self._finished == self._sent
 
     def start(self) -> None:
         self._thread.start()
@@ -58,7 +64,7 @@ class Worker:
     def stop(self) -> None:
         """Waits for a slice of steps, but not for a compile or a recording."""
         self._stopping = True
-        self._commands.put(lambda: None)
+        self._send(lambda: None)
         if self._thread.is_alive() and self.status.run:
             self._thread.join(0.3)
 
@@ -67,25 +73,25 @@ class Worker:
             self._keep(self._build(plan))
             self._go(plan.saved.shown_step if plan.saved else 0, play)
 
-        self._commands.put(command)
+        self._send(command)
 
     def prepare(self, plan: Plan, step: int) -> None:
         """Train a run out of sight, so that `show` has nothing to wait for."""
-        self._commands.put(lambda: self._prepare(plan).seek(step))
+        self._send(lambda: self._prepare(plan).seek(step))
 
     def show(self, plan: Plan, step: int, until: int | None, pace: float, cue: int) -> None:
         def command() -> None:
             self._run, self._pace, self._cue = self._prepare(plan), pace, cue
             self._go(step, play=until is not None, until=until)
 
-        self._commands.put(command)
+        self._send(command)
 
     def fork(self, run: Run, step: int, steps: int, lr: float, batch_size: int) -> None:
         def command() -> None:
             self._keep(run.fork(step, steps, lr, batch_size))
             self._go(step, play=True)
 
-        self._commands.put(command)
+        self._send(command)
 
     def switch(self) -> None:
         """To the next run, at the same step."""
@@ -121,8 +127,12 @@ class Worker:
 
         self._with_run(command)
 
+    def _send(self, command: Callable[[], object]) -> None:
+        self._sent += 1
+        self._commands.put(command)
+
     def _with_run(self, command: Callable[[Run], None]) -> None:
-        self._commands.put(lambda: command(self._run) if self._run else None)
+        self._send(lambda: command(self._run) if self._run else None)
 
     def _heading(self, run: Run) -> int:
         return run.step if self._target is None else self._target
@@ -170,6 +180,8 @@ class Worker:
                 self._playing, self._target = False, None
                 self._error = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
                 self._tell(replace(self.status, playing=False, busy="", error=self._error))
+            if self._target is None:
+                self._finished = self._taken
         if self._run:
             self._run.snapshot()
 
@@ -180,6 +192,7 @@ class Worker:
         try:
             while not self._stopping:
                 command = self._commands.get(timeout=wait)
+                self._taken += 1
                 if self._run and self._run.step > self._run.newest.step:
                     self._run.snapshot()  # the command may leave this run
                 command()

@@ -81,6 +81,7 @@ class Dashboard(App[None]):
         self._events = asyncio.get_running_loop()
         self.worker.notify = lambda: self.soon(self.changed)
         self.set_interval(1 / self.looks.fps, self._tick)
+        self.stage.show(self.director.draw(*self.size, palette(self.theme, self._colours), self.press))
         self.call_after_refresh(self.worker.start)
 
     def on_unmount(self) -> None:

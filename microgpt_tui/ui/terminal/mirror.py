@@ -14,6 +14,7 @@ TOKEN = re.compile(
 )
 COLOUR = re.compile(r"[34]8;5;\d+|[34]8;2;\d+;\d+;\d+|\d+")
 SYNC_START, SYNC_END = "\x1b[?2026h", "\x1b[?2026l"
+POINTER_SHAPE = "\x1b]22;"  # never wanted, and it ends in a bell that old terminals ring
 UNKNOWN = "\0"
 
 
@@ -76,7 +77,7 @@ class Mirror:
             elif other in (SYNC_START, SYNC_END):
                 self._synchronised = True
             elif other:
-                rest += other
+                rest += "" if other.startswith(POINTER_SHAPE) else other
             else:
                 self._pen = _pen(codes)
         return rest

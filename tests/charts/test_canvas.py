@@ -1,0 +1,54 @@
+import unicodedata
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from microgpt_tui import glyphs
+from microgpt_tui.charts import bars, dots
+from microgpt_tui.charts.canvas import Canvas, wrap
+from microgpt_tui.charts.palette import palette
+from microgpt_tui.charts.plot import Plot
+
+INK = palette("dark", 256)
+TEXT = st.text(st.one_of(st.sampled_from("aさ👍\u0301\x1b \u200d"), st.characters()), max_size=8)
+
+
+def rows(canvas):
+    return ["".join(row) for row in canvas.chars]
+
+
+@given(st.lists(st.tuples(st.integers(-4, 12), TEXT), max_size=8))
+def test_rows_keep_their_width_and_hold_no_control_character(writes):
+    canvas = Canvas(12, 1, INK)
+    for x, text in writes:
+        canvas.part(1, 0, 10).put(x, 0, text)
+    assert glyphs.width(rows(canvas)[0]) == 12
+    assert not any(unicodedata.category(char) == "Cc" for char in rows(canvas)[0])
+
+
+@given(st.characters())
+def test_every_symbol_can_be_seen(symbol):
+    assert glyphs.width(glyphs.visible(symbol)) in (1, 2) and not glyphs.visible(symbol).isspace()
+
+
+@given(st.text("abさ ", max_size=60), st.integers(2, 20))
+def test_wrapping_loses_nothing_and_fits(text, width):
+    lines = wrap(text, width)
+    assert "".join(lines).replace(" ", "") == text.replace(" ", "") and max(map(glyphs.width, lines)) <= width
+
+
+@given(st.floats(0, 5), st.floats(0.1, 50), st.integers(5, 45))
+def test_a_value_lands_on_the_row_that_its_label_names(low, span, height):
+    canvas = Canvas(40, height, INK)
+    plot = Plot(canvas, 100)
+    plot.axes(low, low + span)
+    labelled = {y: float(row[:4]) for y, row in enumerate(rows(canvas)) if row[4] == "┤"}
+    assert labelled and plot.low <= low and low + span <= plot.high
+    assert all(dots.cell(plot.inside, *plot.place(0, value))[1] == y for y, value in labelled.items())
+
+
+def test_columns_are_as_tall_as_their_shares():
+    canvas = Canvas(4, 2, INK)
+    bars.columns(canvas, np.array([0, 0.001, 0.75, 1]), INK.text)
+    assert rows(canvas) == ["  ▄█", " ▁██"]

@@ -1,0 +1,30 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from microgpt_tui.training.plan import Plan
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled(tmp_path_factory):
+    """One cache for the whole test run, filled before any test waits on it."""
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    Plan.new({"data": "names"}).start().origin.network().warm_up()
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def trained():
+    """The default run, finished. Tests may look at it, but not move it."""
+    run = Plan.new({"data": "names"}).start()
+    run.seek(1000)
+    return run

@@ -1,0 +1,78 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from microgpt_tui.engine import replay
+from microgpt_tui.engine.graph import OUTPUT, record
+from microgpt_tui.engine.jit import entry
+from microgpt_tui.engine.lowering import lower
+from microgpt_tui.engine.replay import backward, forward
+from microgpt_tui.engine.value import total
+
+from .random_graphs import Case
+
+
+@entry
+def run(machine, start, stop, outputs):
+    forward(machine, start, stop, len(machine.code))
+    if len(outputs):
+        for slot in outputs:
+            machine.grads[slot] += 1.0
+        backward(machine, stop, False)
+
+
+def loaded(case):
+    tape = lower(record(case.program, case.matrices, case.positions))
+    machine = replay.machine(tape)
+    machine.values[tape.slot[tape.graph.group > 0]] = np.nan  # whatever is left from before must not matter
+    machine.values[: len(case.numbers)] = case.numbers
+    machine.values[tape.first_input :][: case.positions] = case.inputs
+    return machine, tape.table(OUTPUT)[:, 0].copy()
+
+
+@settings(max_examples=250)
+@given(st.integers(0, 10**9))
+def test_any_prefix_of_any_graph_replays_like_eager_values(seed):
+    case = Case(seed)
+    machine, outputs = loaded(case)
+    for positions in (case.rng.randint(1, case.positions), case.positions, 1):
+        machine.grads[: len(case.numbers)] = 0
+        run(machine, 0, positions, outputs[:positions])
+        values, grads = case.eager(case.numbers, positions)
+        np.testing.assert_allclose(machine.values[outputs[:positions]], values, rtol=1e-10, atol=1e-11)
+        np.testing.assert_allclose(machine.grads[: len(grads)], grads, rtol=1e-8, atol=1e-9)
+
+
+@given(st.integers(0, 10**9))
+def test_one_position_at_a_time_gives_the_same_values(seed):
+    case = Case(seed)
+    machine, outputs = loaded(case)
+    for position in range(case.positions):
+        run(machine, position, position + 1, outputs[:0])
+    expected, _ = case.eager(case.numbers, case.positions)
+    np.testing.assert_allclose(machine.values[outputs], expected, rtol=1e-10, atol=1e-11)
+
+
+def exponentials(numbers):
+    def program(w, _):
+        powers.extend(x.exp() for x in w["x"][0])
+        yield total(powers)
+
+    powers = []
+    tape = lower(record(program, {"x": (1, len(numbers))}, 1))
+    machine = replay.machine(tape)
+    machine.values[: len(numbers)] = numbers
+    run(machine, 0, 1, np.empty(0, np.int64))
+    return machine.values[tape.slot[[power.node for power in powers]]]
+
+
+def test_the_vector_exp_is_exact_to_two_units_in_the_last_place():
+    numbers = np.concatenate([np.linspace(-707, 709.7, 5000), np.linspace(-2, 2, 5000)])
+    assert exponentials(numbers) == pytest.approx([math.exp(x) for x in numbers], rel=4.5e-16, abs=0)
+
+
+def test_the_vector_exp_keeps_nan_and_infinity():
+    np.testing.assert_equal(exponentials([-np.inf, -800, 0, 800, np.inf, np.nan]), [0, 0, 1, np.inf, np.inf, np.nan])

@@ -1,0 +1,49 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from microgpt_tui.engine.graph import record
+from microgpt_tui.engine.value import Value, dot, total
+
+from .random_graphs import Case
+
+
+@given(st.integers(0, 10**9))
+def test_gradients_agree_with_finite_differences(seed):
+    case = Case(seed, smooth=True)
+    _, grads = case.eager(case.numbers, case.positions)
+    for i in case.rng.sample(range(len(case.numbers)), 4):
+        higher, lower = case.numbers.copy(), case.numbers.copy()
+        higher[i] += 1e-6
+        lower[i] -= 1e-6
+        rise = sum(case.eager(higher, case.positions)[0]) - sum(case.eager(lower, case.positions)[0])
+        assert grads[i] == pytest.approx(rise / 2e-6, rel=1e-4, abs=1e-5)
+
+
+def test_arithmetic_works_from_both_sides():
+    x = Value(4.0)
+    y = (1 - x) + 8 / x + 3 * x - x / 2 + (2 + x)
+    y.backward()
+    assert (y.data, x.grad) == (15.0, 2.0)
+
+
+def test_backward_needs_no_recursion():
+    x = y = Value(1.0)
+    for _ in range(20_000):
+        y = y + x
+    y.backward()
+    assert x.grad == 20_001
+
+
+def test_a_dot_product_of_unequal_lengths_is_refused():
+    with pytest.raises(ValueError, match="equal lengths"):
+        dot([Value(1.0)], [Value(1.0), Value(2.0)])
+
+
+def test_branching_on_data_while_recording_raises():
+    def program(w, _):
+        yield total(w["w"][0]) if w["w"][0][0].data > 0 else Value(0.0)
+
+    with pytest.raises(AttributeError, match="while recording"):
+        record(program, {"w": (1, 2)}, 1)
+    assert (Value(1.0) + 1).data == 2

@@ -1,0 +1,39 @@
+"""Against what Karpathy's microgpt.py computed, as kept in tests/fixtures."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from microgpt_tui.model import weights
+from microgpt_tui.probes.reading import read
+from microgpt_tui.probes.samples import shown_samples
+from microgpt_tui.training.plan import Plan
+from tests.support import FIXTURES
+
+SOURCES = {"us-names-2024.txt": "names", "japanese-names.txt": "japanese-names"}
+
+
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.json")), ids=lambda path: path.stem)
+def test_matches_the_original(path):
+    expected = json.loads(path.read_text(encoding="utf-8"))
+    data = SOURCES.get(expected["data"]) or os.environ.get("MAKEMORE_NAMES", "")
+    if expected["data"] not in SOURCES and not Path(data).is_file():
+        pytest.skip("set MAKEMORE_NAMES to the absolute path of karpathy/makemore's names.txt")
+    run = Plan.new(expected["settings"] | {"data": data}).start()
+    end, origin = run.seek(run.schedule.steps), run.origin
+
+    sizes = len(origin.corpus.texts), origin.shape.vocab_size, len(origin.weights)
+    assert sizes == (expected["num_docs"], expected["vocab_size"], expected["num_params"])
+    np.testing.assert_allclose(end.history.losses, expected["losses"], rtol=0, atol=1e-8)
+    sums = {name: matrix.sum() for name, matrix in weights.by_name(origin.shape, end.state.weights).items()}
+    assert sums == pytest.approx(expected["final_weight_sums"], rel=0, abs=1e-8)
+    assert [sample.text for sample in shown_samples(end, origin.settings.temperature).items] == expected["samples"]
+
+    reading = read(end, expected["probe"]["text"])
+    np.testing.assert_allclose(reading.losses, expected["probe"]["token_losses"], rtol=0, atol=1e-8)
+    for layer, head, position in np.ndindex(reading.attention.shape[:3]):
+        row = reading.attention[layer, head, position, : position + 1]
+        np.testing.assert_allclose(row, expected["probe"]["attention"][layer][head][position], rtol=0, atol=1e-8)

@@ -1,0 +1,83 @@
+"""What tests in several folders share."""
+
+import contextlib
+import http.server
+import subprocess
+import sys
+import threading
+import unicodedata
+from pathlib import Path
+
+from microgpt_tui.data import text
+from microgpt_tui.training.plan import Plan
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "tests" / "fixtures"
+COMMAND = [sys.executable, "-m", "microgpt_tui"]
+
+NAMES = ["zoë", "renée", "anna", "björn", "mary ann", "o'neil", "josé", "liv"]
+CLEAN = "\n".join(NAMES) + "\n"
+SAVED_FORMS = {
+    "windows line ends": CLEAN.replace("\n", "\r\n").encode(),
+    "old mac line ends": CLEAN.replace("\n", "\r").encode(),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "two marked files joined": "".join(f"\ufeff{name}\n" for name in NAMES).encode(),
+    "powershell": CLEAN.replace("\n", "\r\n").encode("utf-16"),
+    "decomposed accents": unicodedata.normalize("NFD", CLEAN).encode(),
+    "blanks": ("\n\n" + " \t\n\n  ".join(NAMES)).encode(),
+}
+ODD_DATA = {
+    "one letter": "a\n",
+    "all the same": "anna\n" * 300,
+    "wide": "민준\n서연\nさくら\n子涵\nmia\n",
+    "emoji": "👩‍👩‍👧\n👍🏽👍\n🇯🇵🇫🇷\n❤️\n",
+    "combining": "प्रिया\nสมชาย\nمحمد\n",
+    "markup": "[/b]\n[red]x\n[@click=app.quit]y\n<svg>&\n$x_1$\nend\\\n",
+    "coloured log": "\x1b[31mfail\x1b[0m\n\x1b[2Jok\tdone\x07\x9b\n",
+    "paragraph": "the quick brown fox " * 60,
+    "thousand symbols": "\n".join(chr(0x4E00 + i) + chr(0x4E01 + i) for i in range(1200)),
+}
+
+
+def plan_of(content=None, **choices):
+    """On the bundled names, or on `content`."""
+    if content is None:
+        return Plan.new({"data": "names"} | choices)
+    return Plan.new(choices, text.from_bytes("list.txt", content.encode(), "utf-8"))
+
+
+def command(*arguments, **options):
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options)
+
+
+def refusal(*arguments, **options):
+    """The one line with which the command refuses."""
+    result = command(*arguments, **options)
+    assert result.returncode != 0
+    assert len(result.stderr.splitlines()) == 1, result.stderr
+    return result.stderr
+
+
+@contextlib.contextmanager
+def serving(content, headers=(), status=200):
+    """A web server on loopback. Yields its address, and the requests that it gets."""
+    requests = []
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append((self.path, self.headers))
+            self.send_response(status)
+            for name, value in ({"Content-Length": len(content)} | dict(headers)).items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(content)
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"127.0.0.1:{server.server_port}", requests
+        finally:
+            server.shutdown()

@@ -1,0 +1,77 @@
+"""Through a real OpenSSH server, and in tmux."""
+
+import contextlib
+import shutil
+import subprocess
+import time
+
+import psutil
+import pytest
+
+from microgpt_tui.training import checkpoint, saves
+from tests.support import COMMAND
+
+from . import ssh
+from .emulator import Terminal
+
+needs_ssh = pytest.mark.skipif(not ssh.SSHD, reason="needs openssh-server")
+
+
+def running(marker):
+    return [p for p in psutil.process_iter(["cmdline"]) if marker in (p.info["cmdline"] or [])]
+
+
+@needs_ssh
+def test_a_dropped_connection_loses_nothing(tmp_path):
+    with ssh.server(tmp_path) as port:
+        with Terminal(program=ssh.client(tmp_path, port, "--steps", 876543, "--pace", 100)) as terminal:
+            terminal.wait(lambda: terminal.step > 30)
+            seen, remote = terminal.step, running("876543")
+            terminal.process.kill()
+            assert remote and not psutil.wait_procs(remote, timeout=30)[1]
+        step = checkpoint.read(saves.newest()).state.step
+        with Terminal(program=ssh.client(tmp_path, port, "--resume", "--paused")) as terminal:
+            terminal.wait(f"step {step}/876543")
+            terminal.press("q")
+            assert terminal.finish() == 0 and step >= seen
+
+
+@needs_ssh
+def test_a_slow_line_builds_no_backlog(tmp_path):
+    busy = "--steps", 10**6, "--pace", 2000, "--fps", 60
+    with (
+        ssh.server(tmp_path) as port,
+        ssh.slow_line(port, 8000, 0.1) as slow,
+        Terminal(program=ssh.client(tmp_path, slow, *busy)) as terminal,
+    ):
+        terminal.wait(lambda: terminal.step > 0)
+        terminal.watch(4)
+        before = len(terminal.output)
+        terminal.press("space")
+        terminal.wait("paused")
+        assert len(terminal.output) - before < 16_000
+
+
+@pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
+def test_in_tmux(tmp_path):
+    def tmux(*arguments):
+        return subprocess.run(
+            ["tmux", "-u", "-S", "socket", "-f", "/dev/null", *arguments], capture_output=True, text=True
+        ).stdout
+
+    def wait(text):
+        end = time.monotonic() + 60
+        while text not in (screen := tmux("capture-pane", "-p")):
+            assert time.monotonic() < end, screen
+            time.sleep(0.05)
+        return screen
+
+    with contextlib.ExitStack() as stack:
+        stack.callback(tmux, "kill-server")
+        tmux("new-session", "-d", "-x", "80", "-y", "24", "env", "LC_ALL=C.UTF-8", *COMMAND, "--pace", "max")
+        wait("done")
+        tmux("send-keys", "Home", "Right", "+")
+        wait("step 1/1000")
+        assert all(len(row) == 80 for row in wait("temperature 0.55").splitlines()[2:23])
+        tmux("send-keys", "End", "BTab")
+        wait("Consumers")

@@ -1,0 +1,155 @@
+import errno
+import json
+import os
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors
+import safetensors.numpy
+
+from microgpt_tui.errors import UserError
+from microgpt_tui.training import checkpoint, saves
+from microgpt_tui.training.checkpoint import Checkpoint
+from microgpt_tui.training.plan import Plan
+from microgpt_tui.training.saves import Autosave
+from tests.support import CLEAN, FIXTURES, plan_of, serving
+
+from .test_run import same_state
+
+PATH = Path("run.safetensors")
+
+
+def test_a_resumed_run_goes_on_and_winds_back_bit_for_bit(trained):
+    Checkpoint.of(trained.state_at(377)).write(PATH)
+    resumed = Plan.resume(PATH, {}).start()
+    assert same_state(resumed.seek(1000).state, trained.newest.state)
+    assert same_state(resumed.seek(100).state, trained.state_at(100).state)
+    np.testing.assert_equal(vars(resumed.history), vars(trained.history))
+
+
+def test_a_fork_resumes_like_any_run():
+    fork = plan_of(steps=50).start().fork(50, 90, 0.003, 2)
+    Checkpoint.of(fork.seek(70)).write(PATH)
+    assert same_state(Plan.resume(PATH, {}).start().seek(90).state, fork.seek(90).state)
+
+
+def test_a_version_1_file_still_opens_and_goes_on():
+    plan = Plan.resume(FIXTURES / "version-1.safetensors", {})
+    assert (plan.saved.state.step, plan.settings.n_embd, len(plan.saved.schedule.segments)) == (30, 4, 2)
+    end = plan.start().seek(40)
+    fresh = plan_of(steps=20, n_embd=4, n_head=2).start().fork(10, 40, 0.02, 2).seek(40)
+    np.testing.assert_allclose(end.state.weights, fresh.state.weights, atol=1e-9)
+    np.testing.assert_allclose(end.history.losses, fresh.history.losses, atol=1e-9)
+
+
+def test_the_file_has_the_originals_names_and_no_data_or_secrets():
+    with serving(CLEAN.encode()) as (address, _):
+        run = Plan.new({"data": f"http://ann:secret@{address}/list.txt?key=secret", "steps": 3}).start()
+    Checkpoint.of(run.seek(3)).write(PATH)
+    assert b"secret" not in PATH.read_bytes() and b"mary ann" not in PATH.read_bytes()
+    assert safetensors.numpy.load_file(PATH)["layer0.mlp_fc1"].shape == (64, 16)
+
+
+def test_moved_data_is_found_with_a_flag_and_changed_data_is_told():
+    Path("list.txt").write_text(CLEAN, encoding="utf-8")
+    Checkpoint.of(Plan.new({"data": "list.txt"}).start().seek(5)).write(PATH)
+    Path("list.txt").rename("moved.txt")
+    with pytest.raises(UserError, match=r"no such file.*--data"):
+        Plan.resume(PATH, {})
+    assert Plan.resume(PATH, {"data": "moved.txt"}).settings.data.endswith("moved.txt")
+    Path("list.txt").write_text(CLEAN + "ann", encoding="utf-8")
+    with pytest.raises(UserError, match="not the data that this run was trained on"):
+        Plan.resume(PATH, {})
+    with pytest.raises(UserError, match="--lr cannot change a saved run"):
+        Plan.resume(PATH, {"lr": 0.5})
+
+
+def parts():
+    with safetensors.safe_open(FIXTURES / "version-1.safetensors", "np") as file:
+        return safetensors.numpy.load_file(FIXTURES / "version-1.safetensors"), file.metadata()
+
+
+def test_cut_off_foreign_and_newer_files_each_get_their_message():
+    tensors, metadata = parts()
+    for content, message in [
+        (safetensors.numpy.save(tensors, metadata)[:-9], "cut off"),
+        (b"just text", "not a checkpoint"),
+        (safetensors.numpy.save(tensors), "not a checkpoint of microgpt-tui"),
+        (safetensors.numpy.save(tensors, metadata | {"version": "2"}), "format version 2"),
+    ]:
+        PATH.write_bytes(content)
+        with pytest.raises(UserError, match=message):
+            checkpoint.read(PATH)
+
+
+def test_no_changed_byte_goes_unnoticed():
+    whole, rng = (FIXTURES / "version-1.safetensors").read_bytes(), random.Random(0)
+    good = checkpoint.read(FIXTURES / "version-1.safetensors")
+    for _ in range(400):
+        content = bytearray(whole)
+        content[rng.randrange(rng.choice([8, 3000, len(whole)]))] ^= rng.randrange(1, 256)
+        PATH.write_bytes(content)
+        try:
+            found = checkpoint.read(PATH)
+        except UserError:
+            continue
+        assert same_state(found.state, good.state) and found.settings == good.settings
+
+
+def test_nonsense_with_a_right_checksum_is_refused_or_runs():
+    rng, refused = random.Random(0), 0
+    junk = [None, -1, 0, 1, 3, 10**30, 1e999, "x", "", [], {}, [[]], True, ["\ud800"]]
+    for _ in range(300):
+        tensors, metadata = parts()
+        del metadata["checksum"]
+        facts = {key: json.loads(value) for key, value in metadata.items() if key != "format"}
+        holder = rng.choice([facts, facts, facts["settings"], *facts["schedule"]])
+        holder[rng.choice(sorted(holder))] = rng.choice(junk)
+        if rng.random() < 0.2:
+            tensors[rng.choice(sorted(tensors))] = np.full(rng.choice([(), (3,), (2, 3)]), rng.choice([np.nan, 1]))
+        metadata |= {key: json.dumps(value) for key, value in facts.items()}
+        safetensors.numpy.save_file(tensors, PATH, metadata | {"checksum": checkpoint._checksum(metadata, tensors)})
+        try:
+            plan = Plan.resume(PATH, {})
+        except UserError:
+            refused += 1
+        else:
+            assert plan.start().seek(31).step >= 30
+    assert refused > 200
+
+
+def test_a_full_disk_leaves_the_old_file_and_nothing_else(trained, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    PATH.write_bytes(b"before")
+    monkeypatch.setattr(os, "fsync", full)
+    for save in (lambda: Checkpoint.of(trained.newest).write(PATH), lambda: saves.save_beside(trained.newest, Path())):
+        with pytest.raises(UserError, match="No space left"):
+            save()
+    assert list(Path().iterdir()) == [PATH] and PATH.read_bytes() == b"before"
+
+
+def test_saving_by_key_never_overwrites(trained):
+    names = [saves.save_beside(trained.newest, Path()).name for _ in range(2)]
+    assert names == ["microgpt-step-1000.safetensors", "microgpt-step-1000-2.safetensors"]
+
+
+def autosave_at(step):
+    run = plan_of().start()
+    run.seek(step)
+    return Autosave(run)
+
+
+def test_a_repeated_run_reuses_its_file_and_loses_no_progress():
+    path = autosave_at(300).save()
+    assert autosave_at(20).save() == path == saves.newest()
+    assert (checkpoint.read(path).state.step, checkpoint.read(path).shown_step) == (300, 20)
+    assert path.stat().st_mode & 0o077 == path.parent.stat().st_mode & 0o077 == 0
+
+
+def test_two_at_once_get_a_file_each():
+    one, other = autosave_at(30), autosave_at(20)
+    assert [checkpoint.read(path).state.step for path in (one.save(), other.save())] == [30, 20]

@@ -1,0 +1,95 @@
+import random
+
+import numpy as np
+import pytest
+
+from microgpt_tui.errors import UserError
+from microgpt_tui.model.adam import FLUSH_EVERY
+from microgpt_tui.probes.reading import read
+from microgpt_tui.training.plan import Plan
+from tests.model.eager import loss_and_gradient
+from tests.support import plan_of
+
+
+def same_state(one, other):
+    return one.step == other.step and all(
+        np.array_equal(getattr(one, p), getattr(other, p)) for p in ("weights", "m", "v")
+    )
+
+
+def test_a_batch_takes_the_mean_of_its_documents():
+    run = plan_of(batch_size=3).start()
+    origin, first = run.origin, run.seek(1)
+    documents = [[26, *origin.corpus.tokenizer.encode(text), 26] for text in origin.corpus.texts[:3]]
+    losses, gradients = zip(*(loss_and_gradient(origin.shape, origin.weights, tokens) for tokens in documents))
+    assert first.history.losses[0] == pytest.approx(np.mean(losses), rel=1e-12)
+    np.testing.assert_allclose(first.state.m, 0.15 * np.mean(gradients, axis=0), rtol=1e-8, atol=1e-15)
+
+
+def test_held_out_loss_is_the_mean_per_token():
+    end = plan_of(steps=30, holdout=40).start().seek(30)
+    losses = np.concatenate([read(end, text).losses for text in end.origin.corpus.held_texts])
+    assert end.history.exams[-1][:2] == (30, pytest.approx(losses.mean()))
+
+
+def test_any_walk_through_a_run_finds_the_same_states_and_history():
+    straight, wandering, rng = plan_of(steps=3000).start(), plan_of(steps=3000).start(), random.Random(0)
+    steps = [*(rng.randrange(3001) for _ in range(25)), 0, 3000]
+    states = {step: straight.seek(step).state for step in sorted(steps)}
+    for step in steps:
+        assert same_state(wandering.seek(step).state, states[step])
+    assert same_state(wandering.state_at(steps[0]).state, states[steps[0]]) and wandering.step == 3000
+    np.testing.assert_equal(vars(wandering.history), vars(straight.history))
+
+
+def test_keyframes_stay_within_their_budget():
+    run = plan_of(steps=20_000).start()
+    run.keyframes.fit(500_000)
+    middle = run.seek(12_345).state
+    run.seek(20_000)
+    assert 0 < run.keyframes.bytes <= 500_000
+    assert same_state(run.seek(12_345).state, middle)
+
+
+def test_moments_never_decay_into_denormals():
+    state = plan_of("a\nb" + "\na" * 9000, steps=8 * FLUSH_EVERY + 900, holdout=0).start().seek(10**6).state
+    assert np.abs(state.m[state.m != 0]).min() > 1e-300
+
+
+def test_a_fork_shares_the_past_and_leaves_its_parent_alone(trained):
+    parent = plan_of().start()
+    fork = parent.fork(400, 1500, 0.02, 4)
+    end = fork.seek(1500)
+    np.testing.assert_equal(end.history.losses[:400], trained.history.losses[:400])
+    assert end.history.losses[400] != trained.history.losses[400] and end.history.exams[-1].step == 1500
+    assert (fork.schedule.rate(399), fork.schedule.rate(400)) == (pytest.approx(0.00601), 0.02)
+    assert fork.schedule.document(402) == 408
+    assert same_state(fork.seek(250).state, trained.state_at(250).state)
+    assert same_state(fork.seek(1499).state, fork.state_at(1499).state)
+    assert same_state(parent.seek(1000).state, trained.newest.state)
+
+
+def test_a_diverging_run_stops_and_can_be_wound_back():
+    run = plan_of(lr=30).start()
+    last = run.seek(1000)
+    assert run.diverges_at == last.step + 1 < 1000 and np.isfinite(last.history.losses).all()
+    assert run.seek(0).step == 0 and same_state(run.seek(1000).state, last.state)
+
+
+@pytest.mark.parametrize(
+    ("choices", "expected"),
+    [
+        ({}, {"lr": 0.01, "steps": 1000, "n_embd": 16}),
+        ({"n_embd": 64, "n_layer": 4, "batch_size": 64}, {"lr": 0.005}),
+        ({"preset": "small", "steps": 7}, {"lr": 0.006, "steps": 7, "n_layer": 2}),
+        ({"data": "addition", "lr": 0.5}, {"lr": 0.5, "steps": 3000}),
+        ({"data": "addition", "preset": "original"}, {"lr": 0.01, "steps": 1000}),
+    ],
+)
+def test_flags_override_presets_and_recipes(choices, expected):
+    assert expected.items() <= vars(Plan.new(choices).settings).items()
+
+
+def test_a_model_too_large_to_record_is_refused_with_the_figure():
+    with pytest.raises(UserError, match=r"about \d+\.\d GB, over the limit of 2 GB"):
+        plan_of(n_embd=1024, n_layer=4)

@@ -1,0 +1,48 @@
+"""Random keys, clicks and resizes must never crash, hang, or change the run."""
+
+import os
+import random
+
+import numpy as np
+import pytest
+
+from microgpt_tui.ui import keys
+from tests.support import ODD_DATA, plan_of
+
+from .driving import dashboard
+
+ROUNDS = int(os.environ.get("RANDOM_USE_ROUNDS", "1"))
+CASES = {
+    "default": (None, {}),
+    "one letter": ("a", {"n_embd": 1, "n_head": 1, "block_size": 1}),
+    "one line": (ODD_DATA["paragraph"], {"n_head": 1}),
+    "eight layers": (ODD_DATA["wide"], {"n_layer": 8, "batch_size": 3}),
+    "diverging": (None, {"lr": 3.0}),
+    "a task": (None, {"data": "addition", "block_size": 7, "n_layer": 1}),
+    "many symbols": (ODD_DATA["thousand symbols"], {}),
+}
+SIZES = [(80, 24), (80, 24), (120, 36), (200, 50), (60, 18), (40, 12), (20, 8), (3, 3), (250, 7), (30, 60)]
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS))
+@pytest.mark.parametrize("case", CASES)
+async def test_random_use(case, seed):
+    content, choices = CASES[case]
+    plan, rng = plan_of(content, steps=60, **choices), random.Random(f"{case}{seed}")
+    async with dashboard(plan) as user:
+        first = user.worker.status.run
+        for _ in range(220):
+            luck, controls, (width, height) = rng.random(), user.app.director.controls, user.app.size
+            known = [key for action in keys.actions(controls) for names in action.effects for key in names.split()]
+            if luck < 0.05:
+                await user.pilot.resize_terminal(*rng.choice(SIZES))
+            elif luck < 0.13:
+                await user.click(rng.randrange(width), rng.randrange(height - 1))
+            elif (controls.typing or len(user.app.screen_stack) > 1) and luck < 0.7:
+                typed = rng.choice(["enter", "escape", "backspace", "down", *"a2さ\u0301["])
+                await user.press("escape" if typed == "enter" and "Palette" in str(user.app.screen) else typed)
+            else:
+                await user.press(rng.choice([key for key in [*known, *["tab"] * 5] if key not in ("q", "e", "ctrl+z")]))
+            assert "cannot show" not in user.text and not user.worker.status.error
+    untouched = plan.start().seek(60)
+    np.testing.assert_equal(first.seek(60).state.weights, untouched.state.weights)

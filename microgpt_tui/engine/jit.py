@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding
 import numba
 import numba.extending
 
@@ -18,6 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # No fast-math flag that assumes finite numbers: a diverged run must show as NaN or infinity.
 OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
 numba.config.LOOP_VECTORIZE = False  # the loops are short, and already in vectors where it pays
+llvmlite.binding.set_option("", "-unroll-runtime=false")
 
 
 def kernel(function: Function) -> Function:

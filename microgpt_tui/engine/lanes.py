@@ -144,6 +144,11 @@ def total(builder: Builder, x: Code) -> Code:
     return builder.fadd(*(builder.extract_element(half, INT32(lane)) for lane in range(2)))
 
 
+@_primitive(types.float64, FOUR, types.int64)
+def lane(builder: Builder, x: Code, index: Code) -> Code:
+    return builder.extract_element(x, index)
+
+
 @_primitive(FOUR, types.int64, FOUR)
 def first(builder: Builder, count: Code, x: Code) -> Code:
     """The first `count` lanes, and zero in the rest whatever they held."""
@@ -160,6 +165,14 @@ def if_less(builder: Builder, x: Code, y: Code, then: Code, otherwise: Code) -> 
 def sqrt(builder: Builder, x: Code) -> Code:
     kind = ir.FunctionType(FOUR.llvm, [FOUR.llvm])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.sqrt.v4f64"), [x])
+
+
+@_primitive(SIXTEEN, SIXTEEN)
+def rough_sqrt(builder: Builder, x: Code) -> Code:
+    """In single precision, which takes a third of the time."""
+    singles = ir.VectorType(ir.FloatType(), 16)
+    root = cgutils.get_or_insert_function(builder.module, ir.FunctionType(singles, [singles]), "llvm.sqrt.v16f32")
+    return builder.fpext(builder.call(root, [builder.fptrunc(x, singles)]), SIXTEEN.llvm)
 
 
 @_primitive(FOUR, FOUR)

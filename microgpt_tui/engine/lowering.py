@@ -17,7 +17,7 @@ ELEMENTWISE = {rules.add: t.ADD, rules.multiply: t.MULTIPLY, rules.relu: t.RELU,
 REDUCTIONS = {rules.total: t.TOTAL, rules.largest: t.LARGEST, rules.log_sum_exp: t.LOG_SUM_EXP}
 QUICK_POWERS = {-1.0: t.RECIPROCAL, -0.5: t.INVERSE_ROOT}
 CACHE_LINE = 8
-OVERSHOOT = 3  # vector stores may write this far past the end of a group
+OVERSHOOT = 15  # vector stores may write this far past the end of a group
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def machine(tape: t.Tape) -> Machine:
 
 def aligned(size: int) -> Floats:
     """Zeros that start on a cache line, with room after them for one vector."""
-    memory = np.zeros(size + 16)
+    memory = np.zeros(size + 24)
     return memory[-memory.ctypes.data % 64 // 8 :][:size]
 
 

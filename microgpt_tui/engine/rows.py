@@ -4,7 +4,7 @@ import math
 
 from .elementwise import add_into, exp
 from .jit import inline
-from .lanes import Pointer, first, load, splat, store, total
+from .lanes import Pointer, first, if_less, lane, load, splat, store, total
 
 
 @inline
@@ -18,8 +18,13 @@ def row_total(row: Pointer, length: int) -> float:
 
 @inline
 def row_largest(row: Pointer, length: int) -> float:
-    result: float = row[0]
-    for k in range(1, length):
+    whole, peaks = length & -4, splat(row[0])
+    for k in range(0, whole, 4):
+        peaks = if_less(peaks, load(row + k), load(row + k), peaks)
+    result: float = lane(peaks, 0)
+    for k in range(1, 4):
+        result = lane(peaks, k) if lane(peaks, k) > result else result
+    for k in range(whole, length):
         result = row[k] if row[k] > result else result
     return result
 

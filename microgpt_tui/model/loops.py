@@ -1,4 +1,4 @@
-"""The compiled loops over documents: training on them, and examining them."""
+"""The compiled loops over documents: their losses, their gradient, and training on them."""
 
 from typing import NamedTuple
 
@@ -24,38 +24,43 @@ class Ports(NamedTuple):
 def _read(machine: Machine, ports: Ports, tokens: Ints, starts: Ints, document: int) -> int:
     """Run one document forwards. Returns how many tokens it predicts."""
     start = starts[document]
-    count: int = min(len(ports.losses), starts[document + 1] - start)
-    for i in range(count + 1):
+    length: int = min(len(ports.losses), starts[document + 1] - start)
+    for i in range(length + 1):
         machine.values[ports.first_token + i] = tokens[start + i]
-    forward(machine, 0, count, len(machine.code))
-    return count
+    forward(machine, 0, length, len(machine.code))
+    return length
 
 
-@inline
-def _blame(machine: Machine, ports: Ports, count: int, share: float, keep: bool) -> float:
-    """Add the gradient of `share` times the document's mean loss. Returns that loss."""
+def _gradient(
+    machine: Machine, ports: Ports, tokens: Ints, starts: Ints, first: int, count: int, batch: int, keep: bool
+) -> float:
+    """Add the share of `count` documents to a batch's gradient. Returns their share of its loss."""
     loss = 0.0
-    for i in range(count):
-        loss += machine.values[ports.losses[i]]
-        machine.grads[ports.losses[i]] = share / count
-    backward(machine, count, keep)
-    return loss * share / count
+    for document in range(first, first + count):
+        length = _read(machine, ports, tokens, starts, document % (len(starts) - 1))
+        share = 1 / (length * batch)
+        for i in range(length):
+            loss += share * machine.values[ports.losses[i]]
+            machine.grads[ports.losses[i]] = share
+        backward(machine, length, keep)
+    return loss
+
+
+gradient = entry(inline(_gradient))
 
 
 @entry
 def train(
-    machine: Machine, ports: Ports, tokens: Ints, starts: Ints, document: int, batch: int, step: int,
-    rates: Floats, m: Floats, v: Floats, losses: Floats,
+    machine: Machine, ports: Ports, tokens: Ints, starts: Ints, first: int, batch: int, step: int, rates: Floats,
+    m: Floats, v: Floats, losses: Floats,
 ) -> int:  # fmt: skip
-    """Take a step for each of `rates`, from `document` on. Returns how many were taken before any diverged."""
+    """Take a step for each of `rates`. Returns how many were taken before any diverged.
+
+    It adds to the gradients and to `losses`, so with a batch of 0 it only applies what is there already.
+    """
     for i in range(len(rates)):
-        loss = 0.0
-        for _ in range(batch):
-            document %= len(starts) - 1
-            loss += _blame(machine, ports, _read(machine, ports, tokens, starts, document), 1 / batch, False)
-            document += 1
-        losses[i] = loss
-        if not loss < DIVERGED:
+        losses[i] += _gradient(machine, ports, tokens, starts, first + i * batch, batch, batch, False)
+        if not losses[i] < DIVERGED:
             return i
         weights, grads = address(machine.values), address(machine.grads)
         adam.update(weights, grads, address(m), address(v), len(m), rates[i], step + i + 1)
@@ -63,15 +68,12 @@ def train(
 
 
 @entry
-def examine(
-    machine: Machine, ports: Ports, tokens: Ints, starts: Ints, documents: Ints, share: float, keep: bool,
-    losses: Floats, guesses: Ints,
-) -> int:  # fmt: skip
-    """Write each token's loss, and the likeliest token if `guesses` has room. With a `share`, add gradients too."""
+def examine(machine: Machine, ports: Ports, tokens: Ints, starts: Ints, losses: Floats, guesses: Ints) -> int:
+    """Write each token's loss, and the likeliest token if `guesses` has room. Returns how many there are."""
     done = 0
-    for document in documents:
-        count = _read(machine, ports, tokens, starts, document)
-        for i in range(count):
+    for document in range(len(starts) - 1):
+        length = _read(machine, ports, tokens, starts, document)
+        for i in range(length):
             losses[done + i] = machine.values[ports.losses[i]]
             if len(guesses):
                 best = 0
@@ -79,7 +81,5 @@ def examine(
                     if machine.values[ports.logits[i, token]] > machine.values[ports.logits[i, best]]:
                         best = token
                 guesses[done + i] = best
-        done += count
-        if share:
-            _blame(machine, ports, count, share, keep)
+        done += length
     return done

@@ -79,10 +79,10 @@ class Walk:
         origin, network, batch = snapshot.origin, network_of(snapshot), next_documents(snapshot)
         self.shape, self.graph, self.batch_size = origin.shape, origin.tape.graph, len(batch)
         self.text = origin.corpus.texts[batch[member]]
-        losses = network.gradients(origin.corpus.train, [batch[member]], len(batch))
+        self.loss = network.trace(origin.corpus.train, batch[member], len(batch))
+        positions = range(min(len(self.text) + 1, origin.shape.block_size))
         self.values, self.grads = network.values[origin.tape.slot], network.grads[origin.tape.slot]
-        self.outputs = np.concatenate([self.graph.names[OUTPUT][position] for position in range(len(losses))])
-        self.loss = float(losses.mean())
+        self.outputs = np.concatenate([self.graph.names[OUTPUT][position] for position in positions])
 
     def reaches(self, node: int) -> bool:
         return node == LOSS or (node < len(self.values) and self.graph.position[node] < len(self.outputs))

@@ -52,7 +52,8 @@ def next_documents(snapshot: Snapshot) -> list[int]:
 def gradients(snapshot: Snapshot) -> Floats:
     """Of every weight, for the next update."""
     network, batch = network_of(snapshot), next_documents(snapshot)
-    network.gradients(snapshot.origin.corpus.train, batch, len(batch))
+    network.grads[:] = 0
+    network.gradient(snapshot.origin.corpus.train, batch[0], len(batch))
     return network.grads[: len(network.weights)].copy()
 
 

@@ -14,7 +14,7 @@ from .schedule import Schedule
 if TYPE_CHECKING:
     from ..model.network import Network
 
-SHARE_OF_RUN, SHORT_RUN_SECONDS, FEWEST, MOST = 0.06, 0.25, 2, 100
+SHARE_OF_RUN, SHORT_RUN_SECONDS, FEWEST, MOST = 0.045, 0.25, 2, 100
 
 
 def exam_steps(origin: Origin, schedule: Schedule) -> list[int]:
@@ -36,7 +36,7 @@ def examine(network: Network, corpus: Corpus) -> tuple[float, float]:
     """The mean loss per token and, on a task, the share of answers that are exactly right when chosen greedily."""
     if not corpus.task:
         return float(network.losses(corpus.held).mean()), math.nan
-    losses, guesses = network.losses_and_guesses(corpus.held)
+    losses, guesses = network.examine(corpus.held, guess=True)
     length = len(corpus.held_texts[0]) + 1  # every case of a task is as long as the next
     if len(guesses) < corpus.held.size * length:  # the context is too short to hold an answer
         return float(losses.mean()), 0.0

@@ -67,8 +67,8 @@ def test_replayed_gradients_are_the_eager_ones(edit, monkeypatch):
     network = Network(tape_for.__wrapped__(SHAPE))
     network.weights[:] = np.random.default_rng(0).normal(0, 0.4, weights.count(SHAPE))
     for tokens in ([6, 1, 0, 3, 3, 5, 6], [6, 2, 6], [6, 4, 4, 1, 6]):
-        losses = network.gradients(Documents(np.array(tokens, np.int32), np.array([0, len(tokens) - 1])), [0], 1)
+        found = network.trace(Documents(np.array(tokens, np.int32), np.array([0, len(tokens) - 1])), 0, 1)
         loss, gradient = loss_and_gradient(SHAPE, network.weights, tokens)
-        assert losses.mean() == pytest.approx(loss, rel=1e-12)
+        assert found == pytest.approx(loss, rel=1e-12)
         np.testing.assert_allclose(network.grads[: len(gradient)], gradient, rtol=1e-8, atol=1e-12)
     assert np.count_nonzero(network.tape.code[:, t.OP] == t.MATMUL) >= 6 * SHAPE.n_layer + 1  # still on the fast path

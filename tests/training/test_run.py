@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from microgpt_tui.errors import UserError
+from microgpt_tui.model import network
 from microgpt_tui.model.adam import FLUSH_EVERY
 from microgpt_tui.probes.reading import read
 from microgpt_tui.training.plan import Plan
@@ -24,6 +25,15 @@ def test_a_batch_takes_the_mean_of_its_documents():
     losses, gradients = zip(*(loss_and_gradient(origin.shape, origin.weights, tokens) for tokens in documents))
     assert first.history.losses[0] == pytest.approx(np.mean(losses), rel=1e-12)
     np.testing.assert_allclose(first.state.m, 0.15 * np.mean(gradients, axis=0), rtol=1e-8, atol=1e-15)
+
+
+def test_a_batch_shared_between_two_cores_is_the_same_batch(monkeypatch):
+    shared, again = (plan_of(preset="small", batch_size=9, steps=20).start().seek(20) for _ in range(2))
+    monkeypatch.setattr(network, "SHARED_FROM", 10**12)
+    alone = plan_of(preset="small", batch_size=9, steps=20).start().seek(20)
+    assert same_state(shared.state, again.state) and not same_state(shared.state, alone.state)
+    np.testing.assert_allclose(shared.history.losses, alone.history.losses, atol=1e-10)
+    np.testing.assert_allclose(shared.state.weights, alone.state.weights, atol=1e-8)
 
 
 def test_held_out_loss_is_the_mean_per_token():
@@ -69,8 +79,9 @@ def test_a_fork_shares_the_past_and_leaves_its_parent_alone(trained):
     assert same_state(parent.seek(1000).state, trained.newest.state)
 
 
-def test_a_diverging_run_stops_and_can_be_wound_back():
-    run = plan_of(lr=30).start()
+@pytest.mark.parametrize("preset", ["original", "small"])
+def test_a_diverging_run_stops_and_can_be_wound_back(preset):
+    run = plan_of(preset=preset, lr=30).start()
     last = run.seek(1000)
     assert run.diverges_at == last.step + 1 < 1000 and np.isfinite(last.history.losses).all()
     assert run.seek(0).step == 0 and same_state(run.seek(1000).state, last.state)

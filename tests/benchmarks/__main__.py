@@ -1,0 +1,34 @@
+"""Timings, as Markdown tables: python -m tests.benchmarks [PART ...] [--cases NAME ...] [--data FILE] [--peer COMMAND]"""
+
+import argparse
+import contextlib
+import os
+import tempfile
+from pathlib import Path
+
+from . import commands, engine, keys, screen
+from .cases import CASES
+
+PARTS = {"engine": engine, "commands": commands, "keys": keys, "screen": screen}
+
+parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
+parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (all)")
+parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+parser.add_argument("--data", type=lambda path: Path(path).resolve(), help="for the engine's timings")
+parser.add_argument(
+    "--peer",
+    action="append",
+    default=[],
+    help="a shell command with {layers} {width} {batch} {steps} {samples} that prints its µs a step, then a token",
+)
+arguments = parser.parse_args()
+
+with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+    os.environ["XDG_STATE_HOME"] = folder
+    commands.timed("train", "--steps", 1)  # compiles
+    for part in arguments.parts or PARTS:
+        print(f"\n## {part}\n")
+        for number, row in enumerate(PARTS[part].rows(arguments)):
+            print(
+                "| " + " | ".join(map(str, row)) + " |" + ("\n" + "|---" * len(row) + "|") * (number == 0), flush=True
+            )

@@ -1,6 +1,7 @@
 """Commands and flags. Nothing heavy is imported until a command needs it."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -116,6 +117,7 @@ def build_parser() -> Parser:
 
 def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin on the training thread's core
+    gc.set_threshold(1_000_000)  # starting makes many objects and no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -134,4 +136,5 @@ def main() -> NoReturn:
     except (UserError, OSError) as error:
         print(f"microgpt-tui: {glyphs.harmless(str(error))}", file=sys.stderr)
         status = 1
+    gc.freeze()  # or the interpreter would search it all once more on the way out
     sys.exit(status)

@@ -77,7 +77,7 @@ def grids(
             if i % across == 0:
                 canvas.put(x - LABELS, at, labels[r], ink.strong)
             for c, level in enumerate(seen if numbers and cell_width >= 4 else []):
-                percent = f"{np.nan_to_num(weights[r, columns.start + c]):.0%}"
+                percent = f"{weights[r, columns.start + c]:.0%}"
                 canvas.put(x + c * cell_width + (cell_width - len(percent)) // 2, at, percent, ink.heat[level][1])
         for c, column in enumerate(columns):
             canvas.put(x + c * cell_width + (cell_width - 1) // 2, y + height - 1, labels[column], ink.text)

@@ -50,7 +50,7 @@ def histogram(canvas: Canvas, counts: Ints, limit: float, outline: Ints | None =
         heights = stretched(outline, plot.width) / top
         shown = np.flatnonzero(heights > 0)
         for (x, y), char in dots.trace(plot, (shown + 0.5) / plot.width, heights[shown]).items():
-            if (under := plot.char_at(x, y)) in " █":
+            if (under := plot.row(y)[x]) in " █":
                 plot.put(x, y, char, ink.held if under == " " else ink.on_bar)
     axis(canvas.part(y=canvas.height - 1), f"-{limit:.3g}", "0", f"{limit:.3g}")
 

@@ -109,8 +109,8 @@ class Canvas:
             self.put(self.width - 1, y, "│", faint)
         return self.part(1, 1, self.width - 2, self.height - 2)
 
-    def char_at(self, x: int, y: int) -> str:
-        return self.chars[self._y + y][self._x + x] if self.area.holds(x, y) else " "
+    def row(self, y: int) -> list[str]:
+        return self.chars[self._y + y][self._x : self._x + self.width]
 
     def on_press(self, press: Callable[[int, int], object], drags: bool = False) -> None:
         self.hotspots.append(Hotspot(Rect(self._x, self._y, self.width, self.height), press, drags))

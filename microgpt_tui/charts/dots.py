@@ -14,7 +14,7 @@ def trace(canvas: Canvas, xs: Floats, ys: Floats) -> dict[tuple[int, int], str]:
     """The cells of a line through points that run from 0 to 1, rightwards and upwards."""
     if not (len(xs) and canvas.width and canvas.height):
         return {}
-    x, y = xs.clip(0, 1) * (2 * canvas.width - 1), (1 - np.nan_to_num(ys, nan=1).clip(0, 1)) * (4 * canvas.height - 1)
+    x, y = xs.clip(0, 1) * (2 * canvas.width - 1), (1 - ys.clip(0, 1)) * (4 * canvas.height - 1)
     way = np.concatenate([[0], np.cumsum(np.maximum(np.abs(np.diff(x)), np.abs(np.diff(y))))])
     along = np.append(np.arange(0, way[-1]), way[-1])
     columns, rows = (np.interp(along, way, part).round().astype(int) for part in (x, y))

@@ -1,5 +1,6 @@
 """Numbers as coloured cells."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +12,7 @@ from .palette import Cell
 
 def levels(shares: Floats, ramp: Sequence[Cell]) -> Ints:
     """Shares run from 0 to 1."""
-    return np.asarray((np.nan_to_num(shares).clip(0, 1) * (len(ramp) - 1)).round(), int)
+    return np.asarray((np.fmax(shares, 0).clip(max=1) * (len(ramp) - 1)).round(), int)
 
 
 def signed_shares(values: Floats, limit: float) -> Floats:
@@ -30,10 +31,11 @@ def round_limit(values: Floats) -> float:
 def row(
     canvas: Canvas, x: int, y: int, cells: Sequence[int], ramp: Sequence[Cell], width: int, height: int = 1
 ) -> None:
-    for i, level in enumerate(cells):
-        char, style = ramp[level]
+    for level, same in itertools.groupby(cells):
+        (char, style), size = ramp[level], width * len(list(same))
         for line in range(y, y + height):
-            canvas.put(x + i * width, line, char * width, style)
+            canvas.put(x, line, char * size, style)
+        x += size
 
 
 def legend(canvas: Canvas, low: str, ramp: Sequence[Cell], high: str) -> list[Span]:

@@ -37,7 +37,7 @@ class Plot:
         return np.log1p(steps) / np.log1p(self.steps) if self.logarithmic else steps / self.steps
 
     def y(self, values: Floats) -> Floats:
-        return (np.nan_to_num(values, nan=self.high) - self.low) / (self.high - self.low)
+        return (np.fmin(values, self.high) - self.low) / (self.high - self.low)
 
     def place(self, step: int, value: float = 0.0) -> tuple[float, float]:
         return float(self.x(np.array(step))), float(self.y(np.array(value)))
@@ -84,7 +84,7 @@ class Plot:
 
     def points(self, points: Iterable[tuple[int, float]], style: Style) -> None:
         for step, value in points:
-            dots.blob(self.inside, *self.place(step, value if math.isfinite(value) else self.high), style)
+            dots.blob(self.inside, *self.place(step, value), style)
 
     def upright(self, step: int, style: Style) -> None:
         x = self.column(step)
@@ -108,7 +108,7 @@ class Plot:
         inside, free = self.inside, {" ", "┊", *(chr(0x2800 + bit) for bit in dots.BITS[:, 0])}
         for row, label in labels.items():
             rows = [y for y in (row, row + 1, row - 1) if 0 <= y < inside.height and (y == row or y not in labels)]
-            busy = {y: [inside.char_at(x, y) not in free for x in range(inside.width)] for y in rows}
+            busy = {y: [char not in free for char in inside.row(y)] for y in rows}
             places = [(x, y) for x in [*range(inside.width - len(label), 0, -4), 0] for y in rows]
             if places:
                 x, y = min(places, key=lambda place: sum(busy[place[1]][place[0] : place[0] + len(label)]))

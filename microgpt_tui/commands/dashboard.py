@@ -50,22 +50,22 @@ def main(arguments: Namespace) -> NoReturn:
 def _dashboard(arguments: Namespace) -> "Dashboard":
     if arguments.tour is not None and (arguments.choices or "resume" in arguments):
         raise UserError("a tour sets its own data and settings, so --tour takes no training flags")
-    plan = plan_for(arguments) if arguments.tour is None else None
-    from ..ui.tour import guide, script
+    worker, guide = Worker(arguments.pace), None
+    if arguments.tour is None:
+        plan = plan_for(arguments)
+        worker.open(plan, play=not arguments.paused)
+    else:
+        from ..ui.tour import script
+        from ..ui.tour.guide import Guide
 
-    stops = [] if plan else script.read(Path(arguments.tour) if arguments.tour else script.BUILT_IN)
+        stops = script.read(Path(arguments.tour) if arguments.tour else script.BUILT_IN)
+        plan, guide = stops[0].plan, Guide(stops, worker, arguments.arrow_clicker)
     _take_terminal()
-    from ..ui.app import Dashboard
+    from ..ui.app import Dashboard  # after the checks, so that a mistake is answered at once
     from ..ui.looks import Looks
 
-    worker, looks = (
-        Worker(arguments.pace),
-        Looks(arguments.theme, arguments.ascii or not _carries_braille(), arguments.fps),
-    )
-    if plan:
-        worker.open(plan, play=not arguments.paused)
-        return Dashboard(worker, plan.settings.temperature, looks)
-    return Dashboard(worker, stops[0].temperature, looks, guide.Guide(stops, worker, arguments.arrow_clicker))
+    looks = Looks(arguments.theme, arguments.ascii or not _carries_braille(), arguments.fps)
+    return Dashboard(worker, plan.settings.temperature, looks, guide)
 
 
 def _take_terminal() -> None:

@@ -46,7 +46,7 @@ class Corpus:
     @cached_property
     def length_counts(self) -> Ints:
         """How many documents have 1 character, 2, and so on."""
-        return np.bincount(np.fromiter(map(len, self.texts), np.int64, len(self.texts)))[1:]
+        return np.bincount(np.diff(np.flatnonzero(self._stream == self.tokenizer.boundary)))[2:]
 
     @cached_property
     def counts(self) -> Ints:

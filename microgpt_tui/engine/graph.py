@@ -81,7 +81,7 @@ class Recorder:
         return len(self.table) // 3
 
     def add(self, group: int, a: int = NOTHING, b: int = NOTHING) -> Symbol:
-        symbol = Symbol(self.size, group)
+        symbol = Symbol(len(self.table) // 3, group)
         self.table.extend((group, a, b))
         return symbol
 

@@ -1,5 +1,7 @@
 """What does the model write?"""
 
+from __future__ import annotations
+
 import enum
 from typing import NamedTuple
 

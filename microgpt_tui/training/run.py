@@ -18,7 +18,7 @@ from .snapshot import Snapshot, State
 if TYPE_CHECKING:
     from ..model.network import Network
 
-KEYFRAME_SECONDS = 0.01
+KEYFRAME_SECONDS = 0.004
 SLICE_SECONDS = 0.004
 
 
@@ -35,7 +35,7 @@ class Run:
         self.schedule = schedule or Schedule((Segment(0, settings.steps, settings.lr, settings.batch_size, 0),))
         self.diverges_at: int | None = None  # the step whose loss is out of bounds; it is never reached
         self._start = State(0, origin.weights, zeros, zeros)
-        self._given = state or self._start
+        self._given = self._replayed = state or self._start
         self._exam_steps = exam_steps(origin, self.schedule)
         self._journal = Journal(self.schedule.steps)
         if history:
@@ -93,7 +93,7 @@ class Run:
             while at < step and not diverged:
                 losses, diverged = self._train(network, at, step)
                 at += len(losses)
-            state = _state(network, at)
+            state = self._replayed = _state(network, at)
         return Snapshot(self.origin, self.schedule, state, self.newest.history)
 
     def fork(self, step: int, steps: int, lr: float, batch_size: int) -> Run:
@@ -105,7 +105,7 @@ class Run:
         return fork
 
     def _nearest(self, step: int) -> State:
-        kept = [self._start, self._given, self.newest.state, *self.keyframes.until(step)]
+        kept = [self._start, self._given, self._replayed, self.newest.state, *self.keyframes.until(step)]
         return max((state for state in kept if state.step <= step), key=lambda state: state.step)
 
     def _steps_in(self, seconds: float, step: int) -> int:

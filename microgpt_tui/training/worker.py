@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import queue
 import threading
 import time
@@ -153,6 +154,9 @@ class Worker:
         if not self._warm:
             run.origin.network().warm_up()
             self._warm = True
+        _ = run.origin.corpus.baselines  # slow on a large text, so not left to the first frame
+        gc.freeze()  # a full collection of all that is loaded by now would hold up a key for 80 ms
+        gc.set_threshold(10_000)
         return run
 
     def _prepare(self, plan: Plan) -> Run:
@@ -222,8 +226,8 @@ class Worker:
         end, before = min(self._until or run.last_step, run.last_step), run.step
         if now >= self._due and before < end:
             rate = paces.steps_per_second(self._pace, before, run.schedule.steps)
-            run.approach(before + max(1, int(min(end - before, rate * 0.01))))
-            self._due = max(self._due, now - 0.1) + (run.step - before) / rate
+            run.approach(before + max(1, int(min(end - before, rate * (now - self._due + 0.01)))))
+            self._due = max(self._due, now - 0.5) + (run.step - before) / rate
         self._playing = run.step < min(end, run.last_step)
         return not self._playing
 

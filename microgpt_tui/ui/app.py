@@ -1,12 +1,14 @@
 """The Textual app: it takes keys, keeps time, and shows what the director draws."""
 
+from __future__ import annotations
+
 import asyncio
 import contextlib
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
 from textual.app import App, ComposeResult, SystemCommand
@@ -24,7 +26,9 @@ from .director import Director
 from .looks import THEMES, AsciiFilter, Looks
 from .stage import Stage
 from .terminal.link import Link
-from .tour.guide import Guide
+
+if TYPE_CHECKING:
+    from .tour.guide import Guide
 
 PATIENCE_SECONDS = 0.02  # for the answers to a key, before the screen shows the key without them
 

@@ -1,8 +1,10 @@
 """From the worker's status and the user's choices to a finished canvas. No Textual here."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..charts.canvas import Canvas, Rect
 from ..charts.palette import Palette
@@ -12,7 +14,9 @@ from . import chrome, composition
 from .controls import Controls
 from .prober import Prober, Question
 from .scene import Scene
-from .tour.guide import Guide
+
+if TYPE_CHECKING:
+    from .tour.guide import Guide
 
 MESSAGE_SECONDS = 8.0
 

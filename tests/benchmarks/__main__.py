@@ -9,7 +9,7 @@ from pathlib import Path
 from . import commands, engine, keys, screen
 from .cases import CASES
 
-PARTS = {"engine": engine, "commands": commands, "keys": keys, "screen": screen}
+PARTS = {"commands": commands, "screen": screen, "keys": keys, "engine": engine}  # a child counts its parent's memory
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (all)")

@@ -35,4 +35,4 @@ def rows(arguments):
             cell("figures", "out", "--resume", "run.st"),
         )
     for command in ("--help", "--version", "datasets", "tour"):
-        yield f"`{command}`", cell(command), "", "", "", ""
+        yield f"`{command}`", f"{timed(command)[0]:.2f} s", "", "", "", ""

@@ -119,7 +119,7 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin on the training thread's core
     gc.set_threshold(1_000_000)  # starting makes many objects and no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         arguments = build_parser().parse_args()
         if arguments.command not in (None, *sys.argv[1:2]):

@@ -6,10 +6,13 @@ import unicodedata
 from collections.abc import Sequence
 
 BOUNDARY = "·"  # the token that starts and ends every document
-CONTROLS = {code: 0x2400 + code for code in range(32)} | {127: 0x2421} | dict.fromkeys(range(128, 160), 0xFFFD)
+# Controls, and what would reorder a line or cannot be encoded.
+CONTROLS = {code: 0x2400 + code for code in range(32)} | {127: 0x2421}
+for _codes in (range(128, 160), range(0x202A, 0x202F), range(0x2066, 0x206A), range(0xD800, 0xE000)):
+    CONTROLS |= dict.fromkeys(_codes, 0xFFFD)
 PLAIN = re.compile("[ -~\xb0-\u02ff\u2013-\u2026\u2190-\u22ff\u2400-\u25fc\u2713-\u2717\u2800-\u28ff]*")
 """Characters that take one cell on every terminal."""
-UNSEEN = {"Cf", "Cs", "Co", "Zl", "Zp"}
+UNSEEN = {"Cf", "Cn", "Co", "Zl", "Zp"}
 
 
 def harmless(text: str) -> str:

@@ -47,7 +47,9 @@ def plan_of(content=None, **choices):
 
 
 def command(*arguments, **options):
-    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options)
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=120, **options
+    )
 
 
 def refusal(*arguments, **options):

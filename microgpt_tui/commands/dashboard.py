@@ -101,7 +101,9 @@ def _save(worker: Worker) -> tuple[list[str], bool]:
 def _farewell(app: "Dashboard", notes: list[str]) -> None:
     status, controls = app.worker.status, app.director.controls
     if status.snapshot and not app.guide:
-        samples = shown_samples(status.snapshot, controls.temperature, redraws=controls.redraws)
+        samples = shown_samples(
+            status.snapshot, controls.temperature, redraws=controls.redraws, comparing=controls.comparing
+        )
         print(f"samples at step {samples.step:,}, temperature {controls.temperature:.2f}:")
         print(
             printable(["  ".join(sample.text for sample in samples.items[i : i + 5]) for i in range(0, 20, 5)]),

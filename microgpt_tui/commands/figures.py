@@ -20,10 +20,8 @@ def main(arguments: Namespace) -> int:
         raise UserError(f"--word {word} has a letter that is not in the data, or is longer than the context")
     if arguments.format != "svg" and (missing := fonts_for(plan.text.symbols)[1]):
         raise UserError(f"no installed font has {missing[:8]}; install one that does, or use --format svg")
-    try:
+    with files.writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise files.cannot_write(folder, error) from error
     files.check_writable(folder / f"01_loss_curve.{arguments.format}")
     run = plan.start()
     with progress_bar(run) as report:

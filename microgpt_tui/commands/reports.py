@@ -1,7 +1,6 @@
 """How a command tells of the steps it takes. A report is called with the step at which the latest slice began."""
 
 import contextlib
-import json
 import math
 import sys
 from collections.abc import Callable, Iterator
@@ -50,25 +49,25 @@ def json_log(run: Run, path: Path | None) -> Iterator[Report]:
     if path is None:
         yield lambda _: None
         return
-    try:
-        file = path.open("w", encoding="utf-8")
-    except OSError as error:
-        raise files.cannot_write(path, error) from error
+    with files.writing(path):
+        file = path.open("wb", buffering=0)
 
     def write(start: int) -> None:
-        history = run.history
-        exams = {exam.step: json.dumps(exam.loss) for exam in history.exams if math.isfinite(exam.loss)}
-        for segment, end in run.schedule.spans():
-            first, last = max(start, segment.first_step), min(end, run.step)
-            rows = zip(
-                range(first + 1, last + 1), history.losses[first:last].tolist(), segment.rates(first, last).tolist()
-            )
-            file.writelines(
-                f'{{"step": {step}, "loss": {loss}, "held_out_loss": {exams.get(step, "null")}, "lr": {rate}}}\n'
-                for step, loss, rate in rows
-            )
-        file.flush()
+        with files.writing(path):
+            content = "".join(_log_lines(run, start)).encode()
+            while content:
+                content = content[file.write(content) :]
 
     with file:
         write(0)
         yield write
+
+
+def _log_lines(run: Run, start: int) -> Iterator[str]:
+    history = run.history
+    exams = {exam.step: exam.loss for exam in history.exams if math.isfinite(exam.loss)}
+    for segment, end in run.schedule.spans():
+        first, last = max(start, segment.first_step), min(end, run.step)
+        rates = segment.rates(first, last).tolist()
+        for step, (loss, rate) in enumerate(zip(history.losses[first:last].tolist(), rates), start=first + 1):
+            yield f'{{"step": {step}, "loss": {loss}, "held_out_loss": {exams.get(step, "null")}, "lr": {rate}}}\n'

@@ -8,7 +8,10 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .. import files
+import numpy as np
+
+from .. import files, glyphs
+from ..data.corpus import Corpus
 from ..errors import UserError
 from ..probes.samples import shown_samples
 from ..training import checkpoint
@@ -19,6 +22,8 @@ from ..training.saves import Autosave
 from .common import STOP_SIGNALS, how_to_resume, note, plan_for, printable
 from .reports import Report, json_log, progress
 
+LISTED = 10
+
 
 def main(arguments: Namespace) -> int:
     plan = plan_for(arguments)
@@ -26,15 +31,19 @@ def main(arguments: Namespace) -> int:
     _check_outputs(plan, save, log)
     run = plan.start(rewindable=False)
     corpus = run.origin.corpus
-    rare = f" ({corpus.rare_symbols[:20]})" if corpus.rare_symbols else ""
-    note(f"{corpus.text.name}: " + "; ".join(fact + rare * fact.endswith("rare") for fact in corpus.summary()))
+    note(_about(corpus))
     print(f"num docs: {len(corpus.texts)}\nvocab size: {corpus.tokenizer.size}\nnum params: {len(run.origin.weights)}")
     with _signals() as caught:
+        keep = True  # if the log or the terminal fails, the steps so far are not lost with it
         try:
             with progress(run) as show, json_log(run, log) as write:
                 _train(run, [write, show], caught)
-        finally:  # also when the reader or the terminal has gone
-            if save or caught():
+            keep = bool(caught())
+        except BrokenPipeError:
+            keep = bool(caught())
+            raise
+        finally:
+            if save or (keep and run.step):
                 _save(run, save)
     if number := caught():
         return 128 + number
@@ -42,6 +51,14 @@ def main(arguments: Namespace) -> int:
         raise UserError(divergence_message(run.diverges_at))
     _print_result(run)
     return 0
+
+
+def _about(corpus: Corpus) -> str:
+    order = np.argsort(-corpus.counts[:-1], kind="stable")
+    counts = [f"{corpus.tokenizer.label(token)} {corpus.counts[token]}" for token in order[:LISTED]]
+    facts = [*corpus.summary(), "commonest: " + ", ".join(counts)]
+    facts += ["rare: " + " ".join(map(glyphs.visible, corpus.rare_symbols[:LISTED]))] * bool(corpus.rare_symbols)
+    return f"{corpus.text.name}: {'; '.join(facts)}"
 
 
 def _check_outputs(plan: Plan, save: Path | None, log: Path | None) -> None:

@@ -11,10 +11,11 @@ from ..arrays import Floats
 from ..data.corpus import Corpus
 from ..model.choosing import Choosing, HeadsOff
 from ..training.origin import FINAL_SAMPLES, Origin
+from ..training.settings import MAX_CONTEXT
 from ..training.snapshot import Snapshot
 from .bench import network_of
 
-STREAM = 29  # any would do; with this one the default run writes nothing embarrassing on stage
+STREAM = 310  # any would do; with this one the default run writes nothing embarrassing on stage
 
 
 class Mark(enum.Enum):
@@ -48,8 +49,9 @@ def generator(seed: int, redraws: int = 0) -> np.random.Generator:
 
 
 def slot_draws(origin: Origin, count: int, redraws: int) -> Floats:
-    """[slot, position]. A slot's draws are its own, however many slots there are."""
-    return generator(origin.settings.seed, redraws).random((count, origin.shape.block_size))
+    """[slot, position]. A slot's draws are its own, however many slots there are, and in every run alike."""
+    block = origin.shape.block_size
+    return generator(0, redraws).random((count, max(block, MAX_CONTEXT)))[:, :block].copy()
 
 
 def final_draws(snapshot: Snapshot) -> Floats:
@@ -75,9 +77,11 @@ def at_temperatures(
     return {t: samples(snapshot, choosing._replace(temperature=t), count, redraws, prefix, off) for t in temperatures}
 
 
-def shown_samples(snapshot: Snapshot, temperature: float, count: int = FINAL_SAMPLES, redraws: int = 0) -> Samples:
-    """As `samples`, except that a finished run shows the original's final twenty."""
-    if snapshot.done and not redraws:
+def shown_samples(
+    snapshot: Snapshot, temperature: float, count: int = FINAL_SAMPLES, redraws: int = 0, comparing: bool = False
+) -> Samples:
+    """As `samples`, except that a finished run shows the original's final twenty, which differ from run to run."""
+    if snapshot.done and not redraws and not comparing:
         return _written(snapshot, final_draws(snapshot), Choosing(temperature))
     return samples(snapshot, Choosing(temperature), count, redraws)
 

@@ -28,21 +28,17 @@ class Autosave:
     def _path(self) -> Path:
         import filelock  # slow to import, and not needed for the first frame
 
-        if not self._claim:
-            origin = self.run.origin
-            same = replace(origin.settings, data="", encoding=""), self.run.schedule, origin.corpus.text.sha256
-            name = f"run-{hashlib.sha256(repr(same).encode()).hexdigest()[:10]}.safetensors"
-            for path in files.numbered(_private("runs") / name):
-                lock = filelock.FileLock(_private("locks") / path.stem, timeout=0, mode=0o600, thread_local=False)
-                try:
-                    lock.acquire()
-                except filelock.Timeout:
-                    continue
-                except OSError as error:
-                    raise files.cannot_write(path, error) from error
+        origin = self.run.origin
+        same = replace(origin.settings, data="", encoding=""), self.run.schedule, origin.corpus.text.sha256
+        names = files.numbered(
+            _private("runs") / f"run-{hashlib.sha256(repr(same).encode()).hexdigest()[:10]}.safetensors"
+        )
+        while not self._claim:
+            path = next(names)
+            lock = filelock.FileLock(_private("locks") / path.stem, timeout=0, mode=0o600, thread_local=False)
+            with files.writing(path), contextlib.suppress(filelock.Timeout):
+                lock.acquire()
                 self._claim = path, lock
-                break
-        assert self._claim
         return self._claim[0]
 
     def save(self, shown_step: int | None = None) -> Path:
@@ -97,9 +93,7 @@ def kept_text(saved: Checkpoint) -> Text | None:
 
 def _private(name: str) -> Path:
     folder = folders.state() / name
-    try:
+    with files.writing(folder):
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.mkdir(mode=0o700, exist_ok=True)
-    except OSError as error:
-        raise files.cannot_write(folder, error) from error
     return folder

@@ -18,7 +18,7 @@ from .run import Run
 from .saves import Autosave
 from .snapshot import Snapshot
 
-PUBLISH_SECONDS = 0.04
+PUBLISH_SECONDS, LONG_SEEK_SECONDS = 0.04, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +105,15 @@ class Worker:
         self._with_run(command)
 
     def toggle(self) -> None:
-        self._with_run(lambda run: self._go(self._heading(run), not self._playing))
+        """Pause or play. During a long seek, stop where it has got to."""
+
+        def command(run: Run) -> None:
+            if self._target is not None and time.monotonic() - self._sought > LONG_SEEK_SECONDS:
+                self._go(run.step, play=False)
+            else:
+                self._go(self._heading(run), not self._playing)
+
+        self._with_run(command)
 
     def pause(self) -> None:
         self.move(0)

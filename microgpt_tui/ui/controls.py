@@ -14,6 +14,7 @@ class Controls:
     view: str = "live"
     zoom: int = 0  # the number of the pane that fills the view, or 0
     redraws: int = 0
+    comparing: bool = False  # once runs have been switched between
     typing: str = ""  # the name of the field that keys go into
     typed_step: str = ""
     help_line: int | None = None  # the first in sight, while the help is open
@@ -63,5 +64,16 @@ class Controls:
 
     def for_another_model(self) -> "Controls":
         """Keeps the choices that mean the same whatever the data and the shape."""
-        kept = ("temperature", "view", "zoom", "redraws", "smoothing", "log_steps", "top_k", "top_p", "showing")
+        kept = (
+            "temperature",
+            "view",
+            "zoom",
+            "redraws",
+            "comparing",
+            "smoothing",
+            "log_steps",
+            "top_k",
+            "top_p",
+            "showing",
+        )
         return Controls(**{name: getattr(self, name) for name in kept})

@@ -109,10 +109,9 @@ class Director:
         return Rect(0, 0, width, max(0, height - (self.guide.height(width) if self.guide else 1)))
 
     def _answer(self, scene: Scene, key: Hashable, question: Question) -> Any:
-        """A quick answer is about the scene's snapshot. A slow one may be older, but is never to another question."""
+        """A quick answer is about the scene's snapshot. A slow one may be about an earlier step of the same run."""
         frame = (self._slow if question.slow else self._quick).frame
-        if question.slow and (frame.status.run is not scene.run or frame.questions.get(key) != question):
+        asked = frame.questions.get(key)
+        if asked is None or asked.probe is not question.probe or frame.status.run is not scene.run:
             return None
-        return (
-            frame.answers.get(key) if key in frame.questions and frame.questions[key].probe is question.probe else None
-        )
+        return None if question.slow and asked != question and not question.lingers else frame.answers[key]

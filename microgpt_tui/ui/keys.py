@@ -58,8 +58,11 @@ def _type_step(scene: Scene) -> None:
 
 
 def _switch(scene: Scene) -> str | None:
+    if not {*scene.status.runs} - {scene.run}:
+        return "There is only this run. f forks it, and n starts another."
+    scene.controls.comparing = True
     scene.worker.switch()
-    return None if {*scene.status.runs} - {scene.run} else "There is only this run. f forks it, and n starts another."
+    return None
 
 
 PLAY = action("space", "pause", "pause, or go on", _toggle)

@@ -15,6 +15,7 @@ class Question(NamedTuple):
     arguments: tuple[Any, ...] = ()
     patience: float = 0.0  # while playing, an answer about an earlier step will do for this many seconds
     slow: bool = False  # the frame does not wait for it
+    lingers: bool = False  # until a slow answer comes, the one to the question before will do
 
 
 class Failure(NamedTuple):

@@ -1,4 +1,4 @@
-"""Timings, as Markdown tables: python -m tests.benchmarks [PART ...] [--cases NAME ...] [--data FILE] [--peer COMMAND]"""
+"""Timings, as Markdown tables. docs/performance.md explains the method."""
 
 import argparse
 import contextlib

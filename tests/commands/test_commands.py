@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shlex
 import signal
@@ -89,6 +90,13 @@ def test_an_interrupted_run_is_saved_and_resumes_as_if_never_stopped(stop, save)
     assert Path("resumed.jsonl").read_text() == Path("whole.jsonl").read_text()
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_log_on_a_full_disk_is_named_and_the_run_is_kept():
+    result = command("train", "--log", "/dev/full")
+    assert result.returncode == 1 and "cannot write /dev/full: No space left" in result.stderr
+    assert "sample 20: jalie" in command("train", "--resume").stdout
+
+
 def test_the_log_has_a_line_for_each_step():
     command("train", "--steps", 200, "--log", "log.jsonl")
     rows = [json.loads(line) for line in Path("log.jsonl").read_text().splitlines()]
@@ -117,6 +125,11 @@ def test_printed_samples_hold_no_control_characters():
     Path("input.txt").write_text(ODD_DATA["coloured log"], encoding="utf-8")
     result = command("train")
     assert "␛[31mfail" in result.stdout and not re.search("[\x1b\x07\x9b]", result.stdout + result.stderr)
+
+
+def test_piped_samples_are_utf_8_in_any_locale():
+    Path("input.txt").write_text("さくら", encoding="utf-8")
+    assert "sample 20: さくら" in command("train", env=os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}).stdout
 
 
 def test_figures_keep_users_text_as_text():

@@ -106,6 +106,21 @@ async def test_a_fork_is_overlaid_and_compared_at_the_same_step():
         assert "step 600/1000" in user.text and "● lr 0.01" in user.text and user.text != fork
 
 
+async def test_compared_runs_use_the_same_draws_even_where_one_has_finished():
+    def firsts():
+        return re.findall(r"[+○●] ([a-z])", user.text.split("4 Samples")[1])[:20]
+
+    async with dashboard(plan_of(steps=5, lr=0)) as user:
+        await user.go_to(5)
+        await user.press("f", "0", "down", "down", "9", "enter")
+        await user.until("step 9/9")
+        await user.press("c")
+        assert "step 5/5" in user.text
+        finished = firsts()
+        await user.press("c")
+        assert "step 5/9" in user.text and firsts() == finished
+
+
 async def test_the_new_run_dialog_explains_bad_values_in_place():
     def note():
         return str(user.app.screen.query_one("#note").content)

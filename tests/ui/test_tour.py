@@ -131,7 +131,8 @@ async def test_the_whole_talk_from_a_clicker_at_80_by_24():
 async def test_a_speakers_own_tour_with_a_clicker_that_sends_arrows():
     Path("talk").mkdir()
     Path("talk/list.txt").write_text("さくら\nはると", encoding="utf-8")
-    tour = '[runs.a]\ndata = "list.txt"\n[[stop]]\ncaption = "[/b]名前は{documents}個"\n[[stop]]\nplay_to = 9\nseconds = 0.1\ncaption = "次"'
+    tour = '[runs.a]\ndata = "list.txt"\n[[stop]]\ncaption = "[/b]名前は{documents}個"\n'
+    tour += '[[stop]]\nplay_to = 9\nseconds = 0.1\ncaption = "次"'
     Path("talk/tour.toml").write_text(tour.replace("\n", "\r\n"), encoding="utf-8-sig")
     async with dashboard(stops=script.read(Path("talk/tour.toml")), arrows=True) as user:
         assert "[/b]名前は2個" in user.text

@@ -19,7 +19,7 @@ MOST = 100
 def ask(scene: Scene, width: int, height: int) -> list[Question]:
     controls, room = scene.controls, max(1, width // column_width(scene)) * max(1, height - 2)
     count = min(room, FINAL_SAMPLES if height < 22 or scene.on_tour else max(FINAL_SAMPLES, min(MOST, room // 3)))
-    return [Question(shown_samples, (controls.temperature, count, controls.redraws), patience=1.0)]
+    return [Question(shown_samples, (controls.temperature, count, controls.redraws, controls.comparing), patience=1.0)]
 
 
 def draw(canvas: Canvas, scene: Scene, samples: Samples) -> Captions:

@@ -12,7 +12,7 @@ from .pane import Captions, Pane
 
 def ask(scene: Scene, *_: int) -> list[Question]:
     arguments = scene.run, scene.word, scene.controls.temperature, scene.controls.redraws
-    return [Question(story, arguments, patience=1.0, slow=True)]
+    return [Question(story, arguments, patience=1.0, slow=True, lingers=True)]
 
 
 def _waiting(canvas: Canvas) -> Captions:

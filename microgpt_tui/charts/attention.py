@@ -1,6 +1,7 @@
 """Grids of attention: a row for each letter, showing where it looks."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -46,8 +47,8 @@ def fit(width: int, height: int, labels: Sequence[str], *wanted: int) -> Fit:
             across = max(0, (width - LABELS + 1) // (max(6, size * cell_width) + 1))
             down = max(cell_height == 1 and cell_width <= 2, height // (size * cell_height + 2))
             if across * down >= count:
-                down = -(-count // across) if count == wanted[0] else down
-                across = -(-count // down) if count == wanted[0] else across
+                down = ceil(count / across) if count == wanted[0] else down
+                across = ceil(count / down) if count == wanted[0] else across
                 return Fit(cell_width, cell_height, across, down, min(size, max(1, height - 2)), size)
     return Fit(narrow, 1, 1, 1, min(size, max(1, height - 2)), max(1, (width - LABELS) // narrow))
 

@@ -30,7 +30,7 @@ def slider(canvas: Canvas, share: float, choose: Callable[[float], object], reac
         canvas.put(0, 0, "─" * canvas.width, canvas.ink.faint)
         canvas.put(0, 0, "━" * round(reached * last), canvas.ink.dim)
         canvas.put(0, 0, "━" * knob + "●", canvas.ink.accent)
-        canvas.on_press(lambda x, _: choose(min(1, max(0, x / last))), drags=True)
+        canvas.on_press(lambda x, _: choose(x / last), drags=True)
 
 
 def columns(canvas: Canvas, shares: Floats, style: Style) -> None:

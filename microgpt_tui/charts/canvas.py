@@ -34,7 +34,7 @@ class Rect(NamedTuple):
 
 class Hotspot(NamedTuple):
     area: Rect
-    press: Callable[[int, int], object]  # given the cell within the area
+    press: Callable[[int, int], object]  # given the cell within the area; a drag may leave it, and gets the nearest
     drags: bool
 
 
@@ -56,6 +56,9 @@ class Canvas:
         part._x, part._y = self._x + x, self._y + y
         part.width, part.height = max(0, min(width, self.width - x)), max(0, min(height, self.height - y))
         return part
+
+    def padded(self) -> Canvas:
+        return self.part(1, 0, self.width - 2)
 
     def put(self, x: int, y: int, text: str, style: Style | None = None) -> int:
         """Returns the column after the text."""
@@ -141,7 +144,12 @@ def wrap(text: str, width: int) -> list[str]:
     return [*lines, "".join(cells)]
 
 
+def clamp(number: int, low: int, high: int) -> int:
+    """`low` wins if the bounds cross."""
+    return max(low, min(number, high))
+
+
 def window(size: int, room: int, cursor: int) -> range:
     """The part of a long list to show, with the cursor near its middle."""
-    start = max(0, min(cursor - room // 2, size - room))
+    start = clamp(cursor - room // 2, 0, size - room)
     return range(start, min(size, start + max(0, room)))

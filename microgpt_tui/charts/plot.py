@@ -86,6 +86,9 @@ class Plot:
         for step, value in points:
             dots.blob(self.inside, *self.place(step, value), style)
 
+    def mark(self, step: int, value: float, sign: str, style: Style) -> None:
+        self.inside.put(*dots.cell(self.inside, *self.place(step, value)), sign, style)
+
     def upright(self, step: int, style: Style) -> None:
         x = self.column(step)
         for y in range(self.inside.height):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from ..errors import UserError
 from ..probes.samples import shown_samples
+from ..training.origin import FINAL_SAMPLES
 from ..training.worker import Worker
 from .common import STOP_SIGNALS, how_to_resume, note, plan_for, printable
 
@@ -38,11 +39,12 @@ def main(arguments: Namespace) -> NoReturn:
         app.run()
     finally:
         notes, saved = _save(app.worker)
-    for job in app.jobs:
-        job.join()
+    for number in STOP_SIGNALS:  # the runs are safe now
+        signal.signal(number, signal.SIG_IGN if caught else signal.SIG_DFL)
     if not app.link or app.link.drain(STALL_SECONDS):
         with contextlib.suppress(OSError):
             _farewell(app, notes)
+    app.jobs.wait()
     failed = bool(app.return_code or app.worker.status.error or not saved)
     os._exit(128 + caught[0] if caught else failed)  # without waiting for a compile or a recording to end
 
@@ -101,14 +103,13 @@ def _save(worker: Worker) -> tuple[list[str], bool]:
 def _farewell(app: "Dashboard", notes: list[str]) -> None:
     status, controls = app.worker.status, app.director.controls
     if status.snapshot and not app.guide:
-        samples = shown_samples(
-            status.snapshot, controls.temperature, redraws=controls.redraws, comparing=controls.comparing
+        shown = shown_samples(
+            status.snapshot, controls.temperature, FINAL_SAMPLES, controls.redraws, controls.comparing
         )
-        print(f"samples at step {samples.step:,}, temperature {controls.temperature:.2f}:")
-        print(
-            printable(["  ".join(sample.text for sample in samples.items[i : i + 5]) for i in range(0, 20, 5)]),
-            end="",
-            flush=True,
-        )
-    for line in [*notes, *[f"microgpt-tui: {status.error}"] * bool(status.error)]:
+        rows = ["  ".join(sample.text for sample in shown.items[i : i + 5]) for i in range(0, FINAL_SAMPLES, 5)]
+        print(f"samples at step {shown.step:,}, temperature {controls.temperature:.2f}:")
+        print(printable(rows), end="", flush=True)
+    if status.error:
+        note(f"microgpt-tui: {status.error}")
+    for line in [*notes, *(f"still {job}…" for job in app.jobs.running)]:
         note(line)

@@ -8,8 +8,6 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import numpy as np
-
 from .. import files, glyphs
 from ..data.corpus import Corpus
 from ..errors import UserError
@@ -54,8 +52,8 @@ def main(arguments: Namespace) -> int:
 
 
 def _about(corpus: Corpus) -> str:
-    order = np.argsort(-corpus.counts[:-1], kind="stable")
-    counts = [f"{corpus.tokenizer.label(token)} {corpus.counts[token]}" for token in order[:LISTED]]
+    tokens = [token for token in corpus.by_count if token != corpus.tokenizer.boundary][:LISTED]
+    counts = [f"{corpus.tokenizer.label(token)} {corpus.counts[token]}" for token in tokens]
     facts = [*corpus.summary(), "commonest: " + ", ".join(counts)]
     facts += ["rare: " + " ".join(map(glyphs.visible, corpus.rare_symbols[:LISTED]))] * bool(corpus.rare_symbols)
     return f"{corpus.text.name}: {'; '.join(facts)}"

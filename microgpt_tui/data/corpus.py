@@ -40,7 +40,7 @@ class Corpus:
     @property
     def why_none_held(self) -> str:
         if self.holdout:
-            return "every held-out text is also trained on"
+            return "the same texts are trained on"
         return f"fewer than {MIN_FOR_HOLDOUT} documents" if len(self.text.lines) < MIN_FOR_HOLDOUT else "--holdout is 0"
 
     @cached_property
@@ -52,6 +52,11 @@ class Corpus:
     def counts(self) -> Ints:
         """How often each token is the one to predict."""
         return np.bincount(self._stream[1:], minlength=self.tokenizer.size)
+
+    @cached_property
+    def by_count(self) -> list[int]:
+        """The tokens, the commonest first."""
+        return list(np.argsort(-self.counts, kind="stable").tolist())
 
     @property
     def _stream(self) -> Ints:
@@ -70,7 +75,7 @@ class Corpus:
     def letter_layout(self) -> Floats:
         """[token, 2] a fixed place for each token, close to those that are followed by the same common tokens."""
         stream, size = self.train.tokens[:200_000], self.tokenizer.size
-        rank = np.minimum(np.argsort(np.argsort(-self.counts, kind="stable")), 31)
+        rank = np.minimum(np.argsort(self.by_count), 31)
         following = np.bincount(stream[:-1] * 32 + rank[stream[1:]], minlength=size * 32).reshape(size, 32)
         shares = np.sqrt(following / following.sum(axis=1, keepdims=True).clip(1))
         layout: Floats = np.linalg.svd(shares - shares.mean(axis=0), full_matrices=False)[0][:, :2]

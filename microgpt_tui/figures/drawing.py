@@ -1,6 +1,7 @@
 """The five figures."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -118,8 +119,8 @@ def _attention(figure: Figure | SubFigure, milestones: Sequence[Milestone], abso
     """A band for each milestone. Its heads are tiles of one image, since many axes are slow to lay out."""
     labels, (layers, heads, size, _) = milestones[0].reading.labels, milestones[0].reading.attention.shape
     count = layers * heads
-    down = min(range(1, count + 1), key=lambda rows: max(-(-count // rows) / 2.3, rows * len(milestones)))
-    across, pitch = -(-count // down), size + max(1, round(size * (0.2 if down == 1 else 0.35)))
+    down = min(range(1, count + 1), key=lambda rows: max(ceil(count / rows) / 2.3, rows * len(milestones)))
+    across, pitch = ceil(count / down), size + max(1, round(size * (0.2 if down == 1 else 0.35)))
     bands = figure.subplots(len(milestones), 1, squeeze=False)[:, 0]
     lettered, small = across * pitch <= 70 and down * pitch * len(milestones) <= 45, count > 8
     for axes, milestone in zip(bands, milestones):

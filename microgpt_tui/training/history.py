@@ -40,8 +40,8 @@ class History:
         window = np.ceil(smoothing * np.minimum(steps / 3 + 2, 10 + steps / 10)).clip(1, steps).astype(np.int64)
         return np.asarray((self.sums[steps] - self.sums[steps - window]) / window)
 
-    def smoothed_at(self, step: int) -> float:
-        return float(self.smoothed(np.array([step]))[0])
+    def smoothed_at(self, step: int, smoothing: float = 1.0) -> float:
+        return float(self.smoothed(np.array([step]), smoothing)[0])
 
 
 class Journal:

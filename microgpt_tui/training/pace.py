@@ -1,9 +1,10 @@
 """How fast a watched run goes."""
 
 import math
+from collections import deque
 
 AUTOMATIC, UNLIMITED = 0.0, math.inf  # any other pace is steps a second
-AUTOMATIC_SECONDS = 30
+AUTOMATIC_SECONDS, BEAT_SECONDS, CATCH_UP_SECONDS = 30, 0.01, 0.5
 LADDER: list[float] = [base * 10**power for power in range(5) for base in (1, 2, 5)]
 
 
@@ -13,9 +14,37 @@ def steps_per_second(pace: float, step: int, steps: int) -> float:
 
 
 def seconds_left(pace: float, step: int, steps: int, measured: float) -> float:
+    """By the automatic pace while that is what holds the run back, else by the speed measured."""
     if pace == AUTOMATIC and measured > 0.7 * steps_per_second(pace, step, steps):
-        return AUTOMATIC_SECONDS * (1 - math.sqrt(step / steps)) if steps > 225 else (steps - step) / measured
+        return min(steps - step, AUTOMATIC_SECONDS * (1 - math.sqrt(step / steps)))
     return (steps - step) / measured
+
+
+class Metronome:
+    """Says when steps are due, and measures how fast they come."""
+
+    def __init__(self, pace: float) -> None:
+        self.pace, self.due = pace, 0.0
+        self._recent: deque[tuple[float, int]] = deque()
+
+    def restart(self, now: float) -> None:
+        self.due = now
+        self._recent.clear()
+
+    def steps_due(self, now: float, step: int, steps: int) -> int:
+        behind = steps_per_second(self.pace, step, steps) * (now - self.due + BEAT_SECONDS)
+        return max(1, int(min(steps, behind))) if now >= self.due else 0
+
+    def took(self, now: float, count: int, step: int, steps: int) -> None:
+        self.due = max(self.due, now - CATCH_UP_SECONDS) + count / steps_per_second(self.pace, step, steps)
+
+    def speed(self, now: float, step: int) -> float:
+        """In steps a second, lately. 0 until there is enough to go on."""
+        self._recent.append((now, step))
+        while len(self._recent) > 2 and now - self._recent[1][0] > 1.5:
+            self._recent.popleft()
+        then, earlier = self._recent[0]
+        return (step - earlier) / (now - then) if now - then > 0.2 else 0.0
 
 
 def faster(now: float) -> float:

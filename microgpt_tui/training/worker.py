@@ -6,7 +6,6 @@ import gc
 import queue
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -47,12 +46,11 @@ class Worker:
         self._runs: list[Run] = []
         self._run: Run | None = None
         self._playing = self._stopping = self._warm = False
-        self._pace, self._error, self._cue = pace, "", 0
+        self._beat, self._error, self._cue = paces.Metronome(pace), "", 0
         self._sent = self._taken = self._finished = 0  # commands
         self._target: int | None = None  # of a seek under way
         self._until: int | None = None  # where playing stops, if not at the end
-        self._due = self._published = self._sought = 0.0
-        self._recent: deque[tuple[float, int]] = deque()
+        self._published = self._sought = 0.0
 
     @property
     def idle(self) -> bool:
@@ -82,7 +80,7 @@ class Worker:
 
     def show(self, plan: Plan, step: int, until: int | None, pace: float, cue: int) -> None:
         def command() -> None:
-            self._run, self._pace, self._cue = self._prepare(plan), pace, cue
+            self._run, self._beat.pace, self._cue = self._prepare(plan), pace, cue
             self._go(step, play=until is not None, until=until)
 
         self._send(command)
@@ -129,10 +127,9 @@ class Worker:
 
     def change_pace(self, change: Callable[[float], float]) -> None:
         def command(run: Run) -> None:
-            now = paces.steps_per_second(self._pace, run.step, run.schedule.steps)
-            self._pace = change(min(now, self.status.speed or now) if change is paces.slower else now)
-            self._due = time.monotonic()
-            self._recent.clear()
+            now = paces.steps_per_second(self._beat.pace, run.step, run.schedule.steps)
+            self._beat.pace = change(min(now, self.status.speed or now) if change is paces.slower else now)
+            self._beat.restart(time.monotonic())
 
         self._with_run(command)
 
@@ -150,7 +147,6 @@ class Worker:
         assert self._run
         self._target, self._playing, self._until = max(0, min(step, self._run.last_step)), play, until
         self._sought, self._error = time.monotonic(), ""
-        self._recent.clear()
 
     def _build(self, plan: Plan) -> Run:
         self._tell(replace(self.status, busy="starting"))
@@ -162,7 +158,7 @@ class Worker:
         if not self._warm:
             run.origin.network().warm_up()
             self._warm = True
-        _ = run.origin.corpus.baselines  # slow on a large text, so not left to the first frame
+        _ = run.origin.corpus.baselines, run.origin.corpus.summary()  # slow on a large text, so not left to a frame
         gc.freeze()  # a full collection of all that is loaded by now would hold up a key for 80 ms
         gc.set_threshold(10_000)
         return run
@@ -200,7 +196,7 @@ class Worker:
     def _obey(self) -> bool:
         """Do the commands that come before the next step is due. Returns whether there were any."""
         obeyed = False
-        wait = 0 if self._target is not None else max(0, self._due - time.monotonic()) if self._playing else None
+        wait = 0 if self._target is not None else max(0, self._beat.due - time.monotonic()) if self._playing else None
         try:
             while not self._stopping:
                 command = self._commands.get(timeout=wait)
@@ -222,29 +218,23 @@ class Worker:
                 if now - max(self._sought, self._published) > 2 * PUBLISH_SECONDS:
                     self._tell(replace(self.status, busy=f"going to step {self._target:,}, now at {run.step:,}"))
                 return
-            self._target, self._due, urgent = None, now, True
+            self._target, urgent = None, True
+            self._beat.restart(now)
         if self._playing:
             urgent |= self._play(run, now)
-        if urgent or now - self._published > PUBLISH_SECONDS or self._due - now > PUBLISH_SECONDS:
-            status = Status(run, run.snapshot(), tuple(self._runs), self._playing, self._pace, self._speed(run, now))
+        if urgent or now - self._published > PUBLISH_SECONDS or self._beat.due - now > PUBLISH_SECONDS:
+            speed = self._beat.speed(now, run.step) if self._playing else 0.0
+            status = Status(run, run.snapshot(), tuple(self._runs), self._playing, self._beat.pace, speed)
             self._tell(replace(status, error=self._error, cue=self._cue), urgent)
 
     def _play(self, run: Run, now: float) -> bool:
         """Take the steps that are due. Returns whether that was the end."""
         end, before = min(self._until or run.last_step, run.last_step), run.step
-        if now >= self._due and before < end:
-            rate = paces.steps_per_second(self._pace, before, run.schedule.steps)
-            run.approach(before + max(1, int(min(end - before, rate * (now - self._due + 0.01)))))
-            self._due = max(self._due, now - 0.5) + (run.step - before) / rate
+        if count := min(end - before, self._beat.steps_due(now, before, run.schedule.steps)):
+            run.approach(before + max(0, count))
+            self._beat.took(now, run.step - before, before, run.schedule.steps)
         self._playing = run.step < min(end, run.last_step)
         return not self._playing
-
-    def _speed(self, run: Run, now: float) -> float:
-        self._recent.append((now, run.step))
-        while len(self._recent) > 2 and now - self._recent[1][0] > 1.5:
-            self._recent.popleft()
-        then, step = self._recent[0]
-        return (run.step - step) / (now - then) if self._playing and now - then > 0.2 else 0.0
 
     def _tell(self, status: Status, urgent: bool = True) -> None:
         self.status, self._published = status, time.monotonic()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import os
-import threading
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -18,11 +17,12 @@ from textual.filter import LineFilter, NoColor
 from textual.screen import Screen
 
 from ..charts.palette import palette
-from ..errors import UserError
 from ..training import saves
 from ..training.worker import Worker
 from . import command_palette, keys
 from .director import Director
+from .export import export
+from .jobs import Jobs
 from .looks import THEMES, AsciiFilter, Looks
 from .stage import Stage
 from .terminal.link import Link
@@ -30,6 +30,7 @@ from .terminal.link import Link
 if TYPE_CHECKING:
     from .tour.guide import Guide
 
+LONG = 3600.0  # seconds, for a message that stays until the next key
 PATIENCE_SECONDS = 0.02  # for the answers to a key, before the screen shows the key without them
 
 
@@ -49,7 +50,7 @@ class Dashboard(App[None]):
         self.worker, self.looks, self.guide = worker, looks, guide
         self.director = Director(worker, temperature, guide, lambda: self.soon(self._paint))
         self.stage = Stage(self.changed, self.press)
-        self.jobs: list[threading.Thread] = []  # saves and exports
+        self.jobs = Jobs(self._job_ended)
         self._events: asyncio.AbstractEventLoop | None = None
         self._early: list[events.Key] = []  # pressed before there was a run to apply them to
         self._late_paint: asyncio.TimerHandle | None = None
@@ -181,7 +182,7 @@ class Dashboard(App[None]):
         if not self.guide:
             return self.exit()
         self._confirming_quit = True
-        self.director.say("Quit the talk? y quits, and any other key goes on.", seconds=3600)
+        self.director.say("Quit the talk? y quits, and any other key goes on.", seconds=LONG)
 
     def action_other_theme(self) -> None:
         self.theme = "light" if self.theme == "dark" else "dark"
@@ -208,28 +209,15 @@ class Dashboard(App[None]):
 
     def action_save(self) -> None:
         if scene := self.director.scene:
-            self._in_background("saving", lambda: f"Saved {saves.save_beside(scene.snapshot, Path())}")
+            self.director.say("Saving…", seconds=LONG)
+            self.jobs.start("saving", lambda: f"Saved {saves.save_beside(scene.snapshot, Path())}")
 
     def action_export(self) -> None:
-        from .export import export
-
         if (scene := self.director.scene) and (canvas := self.stage.canvas):
             frozen = scene.frozen()
-            self._in_background("exporting", lambda: f"Exported the figures to {export(frozen, canvas, Path())}/")
+            self.director.say("Exporting…", seconds=LONG)
+            self.jobs.start("exporting", lambda: f"Exported the figures to {export(frozen, canvas, Path())}/")
 
-    def _in_background(self, name: str, job: Callable[[], str]) -> None:
-        def tell(message: str, bad: bool) -> None:
-            self.soon(lambda: self.director.say(message, bad, seconds=30))
-            self.soon(self.changed)
-
-        def work() -> None:
-            try:
-                tell(job(), bad=False)
-            except Exception as error:  # whatever went wrong, the run goes on
-                tell(str(error) if isinstance(error, UserError) else f"{name} failed: {error!r}", bad=True)
-
-        self.director.say(f"{name.capitalize()}…", seconds=3600)
-        self.jobs = [thread for thread in self.jobs if thread.is_alive()]
-        if not any(thread.name == name for thread in self.jobs):  # a held key starts one at a time
-            self.jobs.append(threading.Thread(target=work, name=name, daemon=True))
-            self.jobs[-1].start()
+    def _job_ended(self, message: str, bad: bool) -> None:
+        self.soon(lambda: self.director.say(message, bad, seconds=30))
+        self.soon(self.changed)

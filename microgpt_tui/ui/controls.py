@@ -32,7 +32,7 @@ class Controls:
     scroll: tuple[int, int] = (0, 0)
 
     # Data
-    vocabulary_row: int = 0
+    vocabulary_page: int = 0
 
     # Prompt
     prefix: str | None = None  # None is the start of the data's example

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from ..data.corpus import Corpus
 from ..model.shape import Shape
+from ..probes.reading import readable
 from ..training.history import History
 from ..training.run import Run
 from ..training.snapshot import Snapshot
@@ -51,6 +52,11 @@ class Scene:
         example = self.corpus.example
         start = example[: example.find("=") + 1] if self.corpus.task else example[:3]
         return start if self.controls.prefix is None else self.controls.prefix
+
+    @property
+    def position(self) -> int:
+        """Of the chosen letter of the prefix. The boundary before it is 0."""
+        return max(0, len(readable(self.snapshot.origin, self.prefix)) - self.controls.letters_back)
 
     @property
     def absolute(self) -> bool:

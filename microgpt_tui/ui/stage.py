@@ -7,7 +7,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ..charts.canvas import Canvas, Hotspot
+from ..charts.canvas import Canvas, Hotspot, clamp
 
 
 class Stage(Widget):
@@ -58,5 +58,6 @@ class Stage(Widget):
         self._scrolled("k")
 
     def _press(self, spot: Hotspot, event: events.MouseEvent) -> None:
-        spot.press(event.x - spot.area.x, event.y - spot.area.y)
+        x, y, width, height = spot.area
+        spot.press(clamp(event.x - x, 0, width - 1), clamp(event.y - y, 0, height - 1))
         self._changed()

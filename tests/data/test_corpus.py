@@ -30,7 +30,7 @@ def test_the_last_of_the_shuffle_is_held_out_and_still_gives_its_symbols():
 def test_a_text_that_is_trained_on_does_not_count_as_held_out():
     corpus = corpus_of(ODD_DATA["all the same"])
     assert (corpus.n_train, corpus.held.size) == (270, 0)
-    assert corpus.why_none_held == "every held-out text is also trained on"
+    assert corpus.why_none_held == "the same texts are trained on"
 
 
 @pytest.mark.parametrize(("longest", "context"), [(3, 16), (40, 41), (500, 128)])

@@ -62,7 +62,7 @@ def draw_node(canvas: Canvas, scene: Scene, around: Neighbourhood) -> Captions:
 def draw_inputs(canvas: Canvas, scene: Scene, around: Neighbourhood) -> Captions:
     ink = canvas.ink
     if around.update:
-        return _draw_update(canvas.part(1, 0, canvas.width - 2), scene, around, around.update)
+        return _draw_update(canvas.padded(), scene, around, around.update)
     if not around.inputs.largest:
         canvas.put(1, 0, "None: this number is given, and learns nothing.", ink.dim)
         return Captions()
@@ -75,9 +75,7 @@ def draw_consumers(canvas: Canvas, scene: Scene, around: Neighbourhood) -> Capti
     if not links.largest:
         start = "None: the backward pass starts here, with a gradient of 1"
         start += f" shared among the batch of {around.batch_size}." if around.batch_size > 1 else "."
-        canvas.part(1, 0, canvas.width - 2).paragraph(
-            0, start if around.node.id == LOSS else "None pass it a gradient.", ink.dim
-        )
+        canvas.padded().paragraph(0, start if around.node.id == LOSS else "None pass it a gradient.", ink.dim)
         return Captions()
     _table(canvas, scene, around, links, ("slope", "its gradient", "sends here"))
     whole = sum(link.contribution for link in links.largest) + links.rest

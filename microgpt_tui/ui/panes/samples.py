@@ -1,6 +1,7 @@
 """What the model writes, and the temperature control."""
 
 from collections.abc import Sequence
+from math import ceil
 
 from ... import glyphs
 from ...charts import bars, digits
@@ -59,8 +60,8 @@ def grid(canvas: Canvas, scene: Scene, items: Sequence[Sample]) -> int:
     most = max(1, (canvas.width + 1) // column_width(scene))
     spacing = 2 if most * ((canvas.height + 1) // 2) >= len(items) else 1
     rows = max(1, (canvas.height + spacing - 1) // spacing)
-    columns = min(most, max(-(-len(items) // rows), canvas.width // (column_width(scene) + 8), 1))
-    rows, width = min(rows, -(-len(items) // columns)), (canvas.width + 1) // columns
+    columns = min(most, max(ceil(len(items) / rows), canvas.width // (column_width(scene) + 8), 1))
+    rows, width = min(rows, ceil(len(items) / columns)), (canvas.width + 1) // columns
     for i, sample in enumerate(items[: rows * columns]):
         canvas.line(i // rows * width, i % rows * spacing, *marked(canvas, sample, width - 1))
     return min(len(items), rows * columns)

@@ -1,12 +1,12 @@
 """The five pictures of a run's story. The figures show the same numbers."""
 
 from ...charts import attention, bars
-from ...charts.canvas import Canvas
-from ...probes.story import Milestone, Story, milestone_steps, story
+from ...charts.canvas import Canvas, clamp
+from ...probes.story import SAMPLES, Milestone, Story, milestone_steps, story
 from ..prober import Question
 from ..scene import Scene
 from . import attention as attention_pane
-from . import loss, samples
+from . import loss_chart, samples
 from .pane import Captions, Pane
 
 
@@ -21,7 +21,7 @@ def _waiting(canvas: Canvas) -> Captions:
 
 
 def draw_curve(canvas: Canvas, scene: Scene) -> Captions:
-    loss.chart(canvas, scene, milestone_steps(scene.snapshot.schedule.steps))
+    loss_chart.draw(canvas, scene, milestone_steps(scene.snapshot.schedule.steps))
     ink = canvas.ink
     legend = [("●", ink.strong), (" milestones  ", ink.dim), ("⠶", ink.held), (" held-out", ink.dim)]
     return Captions(bottom=[[("⠤⠒", ink.accent), (" train  ", ink.dim), *legend, (" · by step", ink.dim)], legend])
@@ -33,9 +33,8 @@ def draw_names(canvas: Canvas, scene: Scene, told: Story | None) -> Captions:
     ink, steps = canvas.ink, milestone_steps(scene.snapshot.schedule.steps)
     lead = max(4, len(str(steps[-1]))) + 2
     usual, room = samples.column_width(scene) - 1, canvas.width - lead - 6
-    lines = max(1, min(3, (canvas.height - 1) // len(steps)))
-    across = max(1, min(5, room // usual))
-    across = -(-5 // min(lines, -(-5 // across))) if across * lines >= 5 else across
+    lines = clamp((canvas.height - 1) // len(steps), 1, 3)  # for each milestone
+    across = clamp(room // usual, 1, SAMPLES)
     canvas.put(0, 0, "step".rjust(lead - 1) + " loss", ink.dim)
     for i, milestone in enumerate(told.milestones):
         y = 1 + i * lines
@@ -50,7 +49,7 @@ def draw_names(canvas: Canvas, scene: Scene, told: Story | None) -> Captions:
 
 
 def _loss(milestone: Milestone) -> str:
-    return f"{milestone.loss:.2f}"[:4] if milestone.step else ""
+    return f"{milestone.loss:.2f}"[:4].rstrip(".") if milestone.step else ""
 
 
 def draw_spread(canvas: Canvas, scene: Scene, told: Story | None) -> Captions:
@@ -75,15 +74,16 @@ def draw_attention(canvas: Canvas, scene: Scene, told: Story | None) -> Captions
         return _waiting(canvas)
     chosen, labels = told.early_middle_end, told.start.reading.labels
     side_by_side = canvas.height // 3 < len(labels) + 2
-    more: list[str] = []
+    lead, more = len(f" step {scene.snapshot.schedule.steps} "), list[str]()
     for i, milestone in enumerate(chosen):
-        width, height = (canvas.width // 3, canvas.height) if side_by_side else (canvas.width, canvas.height // 3)
-        part = canvas.part(i * width * side_by_side, i * height * (not side_by_side), width, height)
-        title = f"step {milestone.step}"
-        part.put(1, 0 if side_by_side else height // 2, title, canvas.ink.key)
-        lead = len(f" step {scene.snapshot.schedule.steps} ")
-        part = part.part(1, 1, width - 1) if side_by_side else part.part(x=lead)
-        more = attention_pane.heads(part, scene, milestone.reading)
+        if side_by_side:
+            part = canvas.part(x=i * (canvas.width // 3), width=canvas.width // 3)
+            title_row, grids = 0, part.part(1, 1)
+        else:
+            part = canvas.part(y=i * (canvas.height // 3), height=canvas.height // 3)
+            title_row, grids = part.height // 2, part.part(x=lead)
+        part.put(1, title_row, f"step {milestone.step}", canvas.ink.key)
+        more = attention_pane.heads(grids, scene, milestone.reading)
     return attention_pane.captions(canvas, scene, more)
 
 
@@ -94,16 +94,10 @@ def draw_summary(canvas: Canvas, scene: Scene, told: Story | None) -> Captions:
     upper, lower = canvas.area.cut_top(canvas.height // 2)
     left = canvas.width * 7 // 10
     (curve, spread), (heads, names) = upper.cut_left(left), lower.cut_left(left)
-    loss.chart(canvas.part(*curve), scene)
+    loss_chart.draw(canvas.part(*curve), scene)
     part = canvas.part(spread.x + 1, 0, spread.width - 2, spread.height)
-    part.line(
-        0,
-        0,
-        ("std ", ink.dim),
-        (f"{start.spread:.2f}", ink.held),
-        (" → ", ink.dim),
-        (f"{now.histogram.spread:.2f}", ink.accent),
-    )
+    then, spread_now = (f"{start.spread:.2f}", ink.held), (f"{now.histogram.spread:.2f}", ink.accent)
+    part.line(0, 0, ("std ", ink.dim), then, (" → ", ink.dim), spread_now)
     bars.histogram(part.part(y=1), now.histogram.counts, start.limit, start.counts)
     attention_pane.heads(canvas.part(*heads), scene, now.reading)
     samples.grid(canvas.part(names.x + 1, names.y + 1, names.width - 1), scene, now.samples)

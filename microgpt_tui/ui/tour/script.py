@@ -22,7 +22,7 @@ from ...training.plan import Plan
 from ...training.settings import read_text
 from ..controls import MAX_TEMPERATURE, Controls
 from ..keys import LONGEST_TYPED, VIEWS
-from ..panes.weights import SHOWINGS
+from ..panes.matrix import SHOWINGS
 
 BUILT_IN = Path(__file__).with_name("talk.toml")
 PLACEHOLDER = re.compile(r"\{(\w+)\}")

@@ -1,7 +1,9 @@
 """The data."""
 
 from ...charts.canvas import Rect
-from ..panes.data import DOCUMENTS, LENGTHS, VOCABULARY
+from ..panes.documents import DOCUMENTS
+from ..panes.lengths import LENGTHS
+from ..panes.vocabulary import VOCABULARY
 from ..scene import Scene
 from .view import Action, Effect, Layout, View, setting
 
@@ -12,8 +14,8 @@ def layout(area: Rect, _: Scene) -> Layout:
     return {DOCUMENTS: documents, LENGTHS: lengths, VOCABULARY: vocabulary}
 
 
-def _scroll(rows: int) -> Effect:
-    return setting("vocabulary_row", lambda scene: max(0, scene.controls.vocabulary_row + rows))
+def _turn(pages: int) -> Effect:
+    return setting("vocabulary_page", lambda scene: scene.controls.vocabulary_page + pages)
 
 
 DATA = View(
@@ -21,5 +23,5 @@ DATA = View(
     "What the model learns from, and how it reads it.",
     (DOCUMENTS, LENGTHS, VOCABULARY),
     layout,
-    (Action("↑↓", "symbols", {"up k": ("commoner symbols", _scroll(-10)), "down j": ("rarer symbols", _scroll(10))}),),
+    (Action("↑↓", "symbols", {"up k": ("commoner symbols", _turn(-1)), "down j": ("rarer symbols", _turn(1))}),),
 )

@@ -1,5 +1,7 @@
 """The four panes."""
 
+from math import ceil
+
 from ...charts.canvas import Rect
 from ..panes.attention import ATTENTION
 from ..panes.loss import LOSS
@@ -23,7 +25,7 @@ def layout(area: Rect, _: Scene) -> Layout:
 def _page(direction: int) -> Effect:
     def first_head(scene: Scene) -> int:
         room = scene.controls.heads_in_sight
-        return (scene.controls.first_head % scene.n_heads // room + direction) % -(-scene.n_heads // room) * room
+        return (scene.controls.first_head % scene.n_heads // room + direction) % ceil(scene.n_heads / room) * room
 
     return setting("first_head", first_head)
 

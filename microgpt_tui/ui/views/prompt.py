@@ -4,7 +4,10 @@ from ... import glyphs
 from ...charts.canvas import Canvas, Rect
 from ...probes.reading import next_letter, readable
 from ..panes.attention import unreadable
-from ..panes.prompt import COMPLETIONS, INSIDE, NEXT, WORD, switch_head
+from ..panes.completions import COMPLETIONS
+from ..panes.inside import INSIDE
+from ..panes.next_letter import NEXT
+from ..panes.word import WORD, switch_head
 from ..scene import Scene
 from .live import SCALE
 from .view import Action, Effect, Layout, View, action, cycling, setting

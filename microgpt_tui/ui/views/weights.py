@@ -4,7 +4,8 @@ from ...charts.canvas import Rect
 from ...model import weights
 from ...probes.nodes import LOSS
 from ..panes.graph import visit
-from ..panes.weights import CELL, LETTERS, MATRIX, SHOWINGS, cursor
+from ..panes.letters import LETTERS
+from ..panes.matrix import CELL, MATRIX, SHOWINGS, cursor
 from ..scene import Scene
 from .view import Action, Effect, Layout, View, action, cycling, setting
 

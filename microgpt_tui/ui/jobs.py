@@ -1,0 +1,33 @@
+"""Saves and exports, which run beside the dashboard and tell how they went."""
+
+import threading
+from collections.abc import Callable
+
+from ..errors import UserError
+
+
+class Jobs:
+    def __init__(self, tell: Callable[[str, bool], object]) -> None:
+        """`tell` gets a message and whether it is bad news, on the job's thread."""
+        self._tell = tell
+        self._threads: dict[str, threading.Thread] = {}
+
+    @property
+    def running(self) -> list[str]:
+        return [name for name, thread in self._threads.items() if thread.is_alive()]
+
+    def start(self, name: str, job: Callable[[], str]) -> None:
+        """Unless one of that name is under way, as it is when a key is held."""
+        if name not in self.running:
+            self._threads[name] = threading.Thread(target=self._do, args=(name, job), name=name, daemon=True)
+            self._threads[name].start()
+
+    def wait(self) -> None:
+        for thread in self._threads.values():
+            thread.join()
+
+    def _do(self, name: str, job: Callable[[], str]) -> None:
+        try:
+            self._tell(job(), False)
+        except Exception as error:  # whatever went wrong, the run goes on
+            self._tell(str(error) if isinstance(error, UserError) else f"{name} failed: {error!r}", True)

@@ -1,0 +1,46 @@
+"""The facts about the data, and some of it as tokens."""
+
+from ... import glyphs
+from ...charts.canvas import Canvas
+from ...data.tokenizer import Tokenizer
+from ..scene import Scene
+from .pane import Captions, Pane
+
+EXAMPLES, GAP = 60, 4
+
+
+def draw(canvas: Canvas, scene: Scene) -> Captions:
+    corpus, ink, canvas = scene.corpus, canvas.ink, canvas.padded()
+    facts, x, y = corpus.summary(), 0, 0
+    for fact in facts if canvas.height > 14 else [" · ".join(facts)]:
+        y = canvas.paragraph(y, fact)
+    if canvas.height - y > 2:
+        y += 1
+    token_width = max(2, len(str(corpus.tokenizer.boundary))) + 1
+    for text in dict.fromkeys([corpus.example, *corpus.text.lines[:EXAMPLES]]):
+        width = (len(text) + 2) * token_width
+        if x and x + width > canvas.width:
+            x, y = 0, y + 3
+        if y + 2 <= canvas.height:
+            _tokens(canvas.part(x, y), corpus.tokenizer, text, token_width)
+        x += width + GAP
+    return Captions([[(glyphs.shorten(corpus.text.name, 24), ink.dim)]], [[("letters over their tokens", ink.dim)]])
+
+
+def _tokens(canvas: Canvas, tokenizer: Tokenizer, text: str, width: int) -> None:
+    tokens = [tokenizer.boundary, *tokenizer.encode(text[: canvas.width]), tokenizer.boundary]
+    room = (canvas.width + 1) // width
+    if len(tokens) > room:
+        tokens = tokens[: max(0, room - 1)]
+        canvas.put(len(tokens) * width, 0, "…", canvas.ink.dim)
+    for i, token in enumerate(tokens):
+        canvas.put(i * width, 0, tokenizer.label(token), canvas.ink.strong)
+        canvas.put(i * width, 1, str(token), canvas.ink.accent)
+
+
+DOCUMENTS = Pane(
+    "Documents",
+    "Each line of the data is a document. The model reads it as tokens: a number for each letter, and one more (·) "
+    "for the start and the end.",
+    draw,
+)

@@ -1,0 +1,67 @@
+"""The curve of a whole run, against the baselines and other runs. Its cost does not grow with the run."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...charts import bars
+from ...charts.canvas import Canvas
+from ...charts.plot import Plot, steady_range
+from ...probes.story import curve
+from ...training.history import Exam, History
+from ..scene import Scene
+from . import rivals
+
+EXAM_GAP = 3  # columns, so that the line shows between the held-out squares
+
+
+def draw(canvas: Canvas, scene: Scene, milestones: Sequence[int] = ()) -> None:
+    ink, history, step, smoothing = canvas.ink, scene.history, scene.snapshot.step, scene.controls.smoothing
+    runs = [] if milestones else rivals.runs_to_compare(scene)
+    canvas = canvas.part(y=rivals.legend(canvas, scene, runs))
+    with_accuracy = bool(scene.corpus.task and history.exams and canvas.height > 6)
+    last_step = max(run.schedule.steps for run in [scene.run, *runs])
+    plot = Plot(canvas.part(y=int(with_accuracy)), last_step, scene.controls.log_steps)
+
+    sampled = np.append(plot.spaced_steps(2 * plot.inside.width), [1, step])
+    steps, losses = curve(history, sampled, smoothing)
+    others = {i: curve(run.newest.history, sampled, smoothing) for i, run in enumerate(runs) if run is not scene.run}
+    drawn = np.concatenate([losses, *(ys for _, ys in others.values()), [exam.loss for exam in history.exams]])
+    plot.axes(*steady_range([*scene.corpus.baselines.values(), *drawn.tolist()]), milestones)
+
+    for milestone in milestones:
+        plot.upright(milestone, ink.faint)
+    if step < history.last_step:
+        plot.upright(step, ink.key)
+    labels = plot.levels(scene.corpus.baselines)
+    for i, (xs, ys) in others.items():
+        plot.curve(xs, ys, rivals.style_of(canvas, i))
+    plot.curve(steps[steps >= step], losses[steps >= step], ink.dim)
+    plot.curve(steps[steps <= step], losses[steps <= step], ink.key)
+    plot.points([(exam.step, exam.loss) for exam in _spaced(plot, history.exams)], ink.held)
+    plot.label_levels(labels)
+    for i, (xs, ys) in others.items():
+        if len(xs):
+            plot.mark(xs[-1], ys[-1], str(i + 1), rivals.style_of(canvas, i))
+    for at in (*milestones, step):
+        if 0 < at <= step:
+            plot.mark(at, history.smoothed_at(at, smoothing), "●", ink.strong if milestones else ink.key)
+
+    columns = plot.spaced_steps(plot.inside.width).tolist()
+    if with_accuracy:
+        canvas.line(0, 0, ("right", ink.dim), (_accuracy(history, columns), ink.good))
+    plot.inside.on_press(lambda x, _: scene.worker.seek(columns[x]), drags=True)
+
+
+def _spaced(plot: Plot, exams: Sequence[Exam]) -> list[Exam]:
+    kept, free_from = [], 0
+    for exam in exams:
+        if (column := plot.column(exam.step)) >= free_from:
+            kept.append(exam)
+            free_from = column + EXAM_GAP
+    return kept
+
+
+def _accuracy(history: History, steps: list[int]) -> str:
+    exams = [history.exam_at(step) for step in steps if step <= history.last_step]
+    return bars.sparkline(np.array([exam.accuracy if exam else 0 for exam in exams]))

@@ -1,0 +1,56 @@
+"""The probabilities of the next letter, and the draw that picks one."""
+
+import numpy as np
+
+from ... import glyphs
+from ...charts import bars
+from ...charts.canvas import Canvas
+from ...probes.reading import NextLetter, next_letter
+from ..prober import Question
+from ..scene import Scene
+from .pane import Captions, Pane
+
+LABELS = 3  # columns
+
+
+def ask(scene: Scene, *_: int) -> list[Question]:
+    return [Question(next_letter, (scene.prefix, scene.controls.choosing, scene.controls.redraws, scene.controls.off))]
+
+
+def draw(canvas: Canvas, scene: Scene, answer: NextLetter) -> Captions:
+    ink, tokenizer, canvas = canvas.ink, scene.corpus.tokenizer, canvas.padded()
+    likeliest = np.argsort(-answer.raw, kind="stable")[: max(0, canvas.height - 4)].tolist()
+    for y, token in enumerate(likeliest, start=1):
+        canvas.put(0, y, tokenizer.label(token), ink.chosen if token == answer.token else ink.strong)
+    half = (canvas.width - LABELS) // 2
+    sides = {"the model": (LABELS, answer.raw, ink.dim), "as sampled": (LABELS + half, answer.shaped, ink.accent)}
+    for title, (x, odds, style) in sides.items():
+        canvas.put(x, 0, title, ink.dim)
+        for y, share in enumerate(np.nan_to_num(odds[likeliest]).tolist(), start=1):
+            figure = "  – " if share == 0 else " <1%" if share < 0.005 else f"{share:4.0%}"
+            canvas.line(x, y, (figure + " ", ink.text), (bars.bar(share, half - 6), style))
+    _strip(canvas.part(y=canvas.height - 2), scene, answer)
+    outcome = "the end" if answer.token == tokenizer.boundary else tokenizer.label(answer.token)
+    verdict = [(f"draw {answer.draw:.2f} falls on ", ink.dim), (outcome, ink.key)]
+    return Captions(bottom=[[*verdict, (" · d takes it", ink.dim)], verdict])
+
+
+def _strip(canvas: Canvas, scene: Scene, answer: NextLetter) -> None:
+    """The probabilities end to end from 0 to 1, and the place of the draw."""
+    ink, width = canvas.ink, canvas.width
+    edges = (np.concatenate([[0], np.cumsum(np.nan_to_num(answer.shaped))]) * width).round().astype(int)
+    for token in np.flatnonzero(np.diff(edges)).tolist():
+        label, size = scene.corpus.tokenizer.label(token), edges[token + 1] - edges[token]
+        text = label + "─" * (size - glyphs.width(label)) if size >= glyphs.width(label) else "|"
+        canvas.put(edges[token], 0, text, ink.chosen if token == answer.token else ink.dim)
+    bars.axis(canvas.part(y=1), "0", "", "1")
+    canvas.put(int(answer.draw * width), 1, "▲", ink.key)
+
+
+NEXT = Pane(
+    "Next letter",
+    "The model's probabilities for the next letter, and the same after temperature, top-k and top-p. Laid end to "
+    "end they reach from 0 to 1, and a random draw picks the letter it falls on.",
+    draw,
+    ask,
+)

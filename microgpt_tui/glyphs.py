@@ -44,11 +44,13 @@ def width(text: str) -> int:
     return len(cells(text))
 
 
-def shorten(text: str, room: int) -> str:
+def shorten(text: str, room: int, keep_end: bool = False) -> str:
     parts = list(cells(text))
     if len(parts) <= room:
         return text
     keep = max(0, room - 1)
+    if keep_end:
+        return "…" + "".join(parts[len(parts) - keep :])
     return "".join(parts[: keep if parts[keep] else keep - 1]) + "…" * (room > 0)
 
 

@@ -56,7 +56,7 @@ class Plot:
         canvas, inside, ink = self.canvas, self.inside, self.canvas.ink
         rows = max(2, inside.height)
         decade = 10.0 ** math.floor(math.log10((high - low) / rows))
-        gaps = [gap * decade for gap in (2, 4, 5, 10, 20, 40, 50, 100)]
+        gaps = [gap * decade for gap in (2, 3, 4, 5, 10, 20, 30, 40, 50, 100)]
         scales = [(gap / apart, apart) for gap in gaps for apart in range(2, 3 + rows // 4)]
         holding = (scale for scale in scales if math.ceil(high / scale[0]) - rows + 1 <= low / scale[0])
         unit, apart = min(holding, default=max(scales))

@@ -1,6 +1,7 @@
 """How did this node get its gradient? A walk through the scalar graph of the next document."""
 
 import functools
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -78,6 +79,7 @@ class Walk:
     def __init__(self, snapshot: Snapshot, member: int) -> None:
         origin, network, batch = snapshot.origin, network_of(snapshot), next_documents(snapshot)
         self.shape, self.graph, self.batch_size = origin.shape, origin.tape.graph, len(batch)
+        self.tokenizer = origin.corpus.tokenizer
         self.text = origin.corpus.texts[batch[member]]
         self.loss = network.trace(origin.corpus.train, batch[member], len(batch))
         positions = range(min(len(self.text) + 1, origin.shape.block_size))
@@ -94,7 +96,10 @@ class Walk:
         if node < graph.n_weights:
             return Node(node, "{}[{},{}]".format(*weights.locate(self.shape, node)), "weight", value, grad, None, True)
         if rule := self._rule(node):
-            return Node(node, _name(graph, node), rule.__name__, value, grad, int(graph.position[node]), True)
+            name = _name(graph, node)
+            if token := re.fullmatch(r"logits\[(\d+)\]", name):
+                name += f" for {self.tokenizer.label(int(token[1]))}"
+            return Node(node, name, rule.__name__, value, grad, int(graph.position[node]), True)
         return Node(node, "", "constant" if node in graph.constants else "token", value, 0.0, None, False)
 
     def inputs(self, node: int) -> Links:

@@ -36,6 +36,7 @@ PATIENCE_SECONDS = 0.02  # for the answers to a key, before the screen shows the
 
 class Dashboard(App[None]):
     CSS = """
+    Input > .input--placeholder { color: $foreground 65%; }
     CommandPalette { background: transparent; }
     CommandPalette SearchIcon { display: none; }
     CommandPalette > Vertical { width: 76; max-width: 100%; margin-top: 1; }

@@ -36,7 +36,7 @@ class Form(ModalScreen[Start]):
     Form Horizontal { height: 1; }
     Form .name { width: 10; }
     Form Input, Form Input:focus { width: 1fr; background: $surface; background-tint: transparent; }
-    Form Horizontal:focus-within .name { color: $primary; text-style: bold reverse; }
+    Form .name.focused { color: $primary; text-style: bold reverse; }
     Form #note { width: 100%; height: 3; margin-top: 1; }
     Form #note.wrong { color: $error; text-style: bold; }
     Form Button { margin-right: 2; }
@@ -69,6 +69,10 @@ class Form(ModalScreen[Start]):
 
     def on_mount(self) -> None:
         self.set_focus(self.query(Input).first())
+
+    def on_descendant_focus(self) -> None:
+        for label in self.query(".name"):
+            label.set_class(self.focused in label.siblings, "focused")
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         if event.button.id == "start":

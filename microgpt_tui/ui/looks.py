@@ -32,5 +32,5 @@ def _theme(name: str, paper: str, ink: str, accent: str, error: str) -> Theme:
 
 THEMES = (
     _theme("dark", "#121212", "#e4e4e4", "#5fd7ff", "#ff8787"),
-    _theme("light", "#ffffff", "#000000", "#005faf", "#af0000"),
+    _theme("light", "#ffffff", "#000000", "#0000af", "#af0000"),
 )

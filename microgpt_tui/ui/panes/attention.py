@@ -49,7 +49,7 @@ def _word(canvas: Canvas, scene: Scene) -> list[list[Span]]:
     ink = canvas.ink
     if scene.following:
         return [[("following the training data", ink.dim)], [("following", ink.dim)]]
-    shown = glyphs.shorten(glyphs.visible(scene.word), max(4, canvas.width - 34)), ink.strong
+    shown = glyphs.shorten(glyphs.visible(scene.word), max(12, canvas.width - 34)), ink.strong
     return [[shown, (f" ({problem})", ink.bad)] for problem in unreadable(scene, scene.word)] + [[shown]]
 
 

@@ -52,7 +52,7 @@ def draw_node(canvas: Canvas, scene: Scene, around: Neighbourhood) -> Captions:
         letters = [glyphs.BOUNDARY, *map(glyphs.visible, around.document[: node.position + 1]), glyphs.BOUNDARY]
         canvas.put(x + 3, gap, f"reading {letters[node.position]}, before {letters[node.position + 1]}", ink.dim)
     way = " › ".join(map(_label, around.trail))
-    canvas.put(0, 2 * gap, way if len(way) <= canvas.width else "…" + way[1 - canvas.width :], ink.dim)
+    canvas.put(0, 2 * gap, glyphs.shorten(way, canvas.width, keep_end=True), ink.dim)
     member = f" ({scene.controls.member % around.batch_size + 1} of {around.batch_size})" * (around.batch_size > 1)
     when = "no update follows" if scene.snapshot.done else f"update {step} → {step + 1}"
     document = glyphs.shorten(glyphs.visible(around.document), 20), ink.strong

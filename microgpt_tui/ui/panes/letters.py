@@ -20,7 +20,7 @@ NUDGES = sorted(itertools.product(range(-6, 7), range(-3, 4)), key=lambda by: ab
 
 def draw(canvas: Canvas, scene: Scene, answer: LetterMap) -> Captions:
     ink, tokenizer = canvas.ink, scene.corpus.tokenizer
-    tokens = scene.corpus.by_count[: min(MOST, canvas.width * canvas.height // 8)]
+    tokens = scene.corpus.by_count[: min(MOST, canvas.width * canvas.height // 14)]
     points = np.nan_to_num(answer.points[tokens])
     limits = WIDENING ** np.ceil(np.emath.logn(WIDENING, np.abs(points).max(axis=0, initial=1e-3)))
     middle_x, middle_y = (canvas.width - 2) / 2, (canvas.height - 1) / 2

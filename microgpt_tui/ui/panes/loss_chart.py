@@ -42,7 +42,8 @@ def draw(canvas: Canvas, scene: Scene, milestones: Sequence[int] = ()) -> None:
     plot.label_levels(labels)
     for i, (xs, ys) in others.items():
         if len(xs):
-            plot.mark(xs[-1], ys[-1], str(i + 1), rivals.style_of(canvas, i))
+            at = len(xs) * 9 // 10  # short of the end, where runs tend to meet
+            plot.mark(xs[at], ys[at], str(i + 1), rivals.style_of(canvas, i))
     for at in (*milestones, step):
         if 0 < at <= step:
             plot.mark(at, history.smoothed_at(at, smoothing), "●", ink.strong if milestones else ink.key)

@@ -36,7 +36,7 @@ def draw(canvas: Canvas, scene: Scene, samples: Samples) -> Captions:
         _control(canvas, scene)
         top = 2 + (canvas.height > 13)
     shown = grid(canvas.part(y=top), scene, samples.items)
-    notes = [f"from {samples.step}"] * (samples.step != scene.snapshot.step)
+    notes = [f"as of step {samples.step}", f"at {samples.step}"] * (samples.step != scene.snapshot.step)
     notes += [f"{shown} of {len(samples.items)}"] * (shown < len(samples.items) and scene.snapshot.done)
     return Captions([[(note, ink.dim)] for note in notes], legends(canvas, scene))
 

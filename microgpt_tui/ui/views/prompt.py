@@ -33,7 +33,7 @@ def header(canvas: Canvas, scene: Scene) -> None:
     }
     spans = [span for name, value in knobs.items() for span in ((f"  {name} ", ink.dim), (value, ink.accent))]
     room = canvas.right(0, *spans, margin=1)
-    prefix = glyphs.shorten(glyphs.visible(scene.prefix)[::-1], max(8, room - 11))[::-1]
+    prefix = glyphs.shorten(glyphs.visible(scene.prefix), max(8, room - 11), keep_end=True)
     x = canvas.line(1, 0, ("prefix ", ink.dim), (prefix, ink.strong), (" " * (controls.typing == "prefix"), ink.chosen))
     canvas.part(0, 0, x + 1).on_click(_type, scene)
     if problems := unreadable(scene, scene.prefix):

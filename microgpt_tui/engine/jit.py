@@ -3,7 +3,9 @@
 import contextlib
 import functools
 import hashlib
+import os
 import shutil
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -66,11 +68,14 @@ def _with_cache(attempt: Callable[[bool], Any]) -> Any:
 
 @functools.cache
 def _cache_folder() -> Path:
-    """Named by all compiled sources, because Numba itself misses changes to a function in another file."""
-    package = Path(__file__).parent.parent
-    sources = [path.read_bytes() for path in sorted(package.glob("model/*.py"))]
-    sources = [text for text in sources if b"engine.jit" in text]
-    sources += [path.read_bytes() for path in sorted(package.glob("engine/*.py"))]
-    folder = folders.cache() / "compiled" / hashlib.sha256(b"".join(sources)).hexdigest()[:16]
+    """Named by all compiled sources, because Numba itself misses changes to a function in another file.
+
+    What else makes Numba compile again is in the name too, so that `is_compiled` can tell beforehand.
+    """
+    package, digest = Path(__file__).parent.parent, hashlib.sha256(f"{numba.__version__} {sys.version}".encode())
+    for path in sorted([*package.glob("engine/*.py"), *package.glob("model/*.py")]):
+        if b"engine.jit" in (source := path.read_bytes()) or path.parent.name == "engine":
+            digest.update(os.fsencode(f"{path} {path.stat().st_mtime}") + source)
+    folder = folders.cache() / "compiled" / digest.hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)  # if this fails, Numba must not fall back on the package's folder
     return folder

@@ -29,7 +29,11 @@ class Autosave:
         import filelock  # slow to import, and not needed for the first frame
 
         origin = self.run.origin
-        same = replace(origin.settings, data="", encoding=""), self.run.schedule, origin.corpus.text.sha256
+        same = (
+            replace(origin.settings, data="", encoding="", temperature=0),
+            self.run.schedule,
+            origin.corpus.text.sha256,
+        )
         names = files.numbered(
             _private("runs") / f"run-{hashlib.sha256(repr(same).encode()).hexdigest()[:10]}.safetensors"
         )

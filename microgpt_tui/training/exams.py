@@ -14,7 +14,7 @@ from .schedule import Schedule
 if TYPE_CHECKING:
     from ..model.network import Network
 
-SHARE_OF_RUN, SHORT_RUN_SECONDS, FEWEST, MOST = 0.04, 0.25, 2, 100
+SHARE_OF_RUN, SHORT_RUN_SECONDS, FEWEST, MOST = 0.035, 0.25, 2, 100
 
 
 def exam_steps(origin: Origin, schedule: Schedule) -> list[int]:

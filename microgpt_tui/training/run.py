@@ -18,7 +18,7 @@ from .snapshot import Snapshot, State
 if TYPE_CHECKING:
     from ..model.network import Network
 
-KEYFRAME_SECONDS = 0.004
+KEYFRAME_SECONDS = 0.006
 SLICE_SECONDS = 0.004
 
 

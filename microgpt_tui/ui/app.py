@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -87,7 +88,7 @@ class Dashboard(App[None]):
         self._events = asyncio.get_running_loop()
         self.worker.notify = lambda: self.soon(self.changed)
         self.set_interval(1 / self.looks.fps, self._tick)
-        self.stage.show(self.director.draw(*self.size, palette(self.theme, self._colours), self.press))
+        self.stage.show(self.director.draw(*self.size, palette(self.looks.theme, self._colours), self.press))
         self.call_after_refresh(self.worker.start)
 
     def on_unmount(self) -> None:
@@ -116,7 +117,7 @@ class Dashboard(App[None]):
         if self._late_paint:
             self._late_paint.cancel()
             self._late_paint = None
-        self.stage.show(self.director.draw(*self.stage.size, palette(self.theme, self._colours), self.press))
+        self.stage.show(self.director.draw(*self.stage.size, palette(self.looks.theme, self._colours), self.press))
         if self._early and self.director.scene:
             early, self._early = self._early, []
             for event in early:
@@ -186,7 +187,11 @@ class Dashboard(App[None]):
         self.director.say("Quit the talk? y quits, and any other key goes on.", seconds=LONG)
 
     def action_other_theme(self) -> None:
-        self.theme = "light" if self.theme == "dark" else "dark"
+        self.looks = replace(self.looks, theme="light" if self.looks.theme == "dark" else "dark")
+
+    def action_command_palette(self) -> None:
+        self.theme = self.looks.theme  # only now, because Textual is slow to change it, and only dialogs use it
+        super().action_command_palette()
 
     def action_repaint(self) -> None:
         if self.link:
@@ -198,6 +203,7 @@ class Dashboard(App[None]):
 
         if not (scene := self.director.scene):
             return
+        self.theme = self.looks.theme
         self.worker.seek(scene.snapshot.step) if name == "fork" else self.worker.pause()
 
         def closed(start: dialogs.Start | None) -> None:

@@ -4,6 +4,7 @@ A write to SSH succeeds long before it arrives: megabytes can queue on the way. 
 query, and the terminal's answer tells that it got there. While too much is under way, newer frames replace older.
 """
 
+import math
 import os
 import threading
 import time
@@ -14,7 +15,7 @@ from .mirror import Mirror
 
 QUERY, ANSWER = "\x1b[5n", b"\x1b[0n"
 ENTER, LEAVE = "\x1b[?1049h", "\x1b[?1049l"
-WINDOW_BYTES = 3000
+WINDOW_BYTES, QUEUE_SECONDS = 6000, 0.15  # the most that may be unanswered, and the delay that it may add
 LOST_SECONDS = 5.0
 
 
@@ -25,6 +26,7 @@ class Link:
         self._changed = threading.Condition()
         self._verbatim = ""
         self._under_way: deque[tuple[float, int]] = deque(maxlen=256)  # when each frame left, and its bytes
+        self._round_trip = math.inf  # the quickest so far
         self._answers = self._drawing = self._writing = self._gone = False
         threading.Thread(target=self._send, name="output", daemon=True).start()
 
@@ -51,7 +53,7 @@ class Link:
         with self._changed:
             self._answers = True
             for _ in range(min(count, len(self._under_way))):
-                self._under_way.popleft()
+                self._round_trip = min(self._round_trip, time.monotonic() - self._under_way.popleft()[0])
             self._changed.notify_all()
 
     def settle(self, timeout: float) -> None:
@@ -77,16 +79,19 @@ class Link:
             return False
         while self._under_way and time.monotonic() - self._under_way[0][0] > LOST_SECONDS:
             self._under_way.popleft()
-        return not self._answers or sum(size for _, size in self._under_way) < WINDOW_BYTES
+        if not (self._answers and self._under_way):
+            return True
+        on_time = time.monotonic() - self._under_way[0][0] < self._round_trip + QUEUE_SECONDS
+        return on_time and sum(size for _, size in self._under_way) < WINDOW_BYTES
 
     def _send(self) -> None:
         while True:
             with self._changed:
                 self._writing = False
                 self._changed.notify_all()
-                while not (self._verbatim or self._may_draw()):
+                while not ((draw := self._may_draw()) or self._verbatim):
                     self._changed.wait(1.0)
-                frame = self._mirror.changes() if self._may_draw() else ""
+                frame = self._mirror.changes() if draw else ""
                 output = (self._verbatim + frame + QUERY * bool(frame)).encode(self._encoding, "replace")
                 self._verbatim, self._writing = "", True
                 if frame:

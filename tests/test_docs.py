@@ -1,0 +1,79 @@
+"""The manual's examples work, and it names every flag and key."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from microgpt_tui import cli
+from microgpt_tui.probes.facts import FACTS
+from microgpt_tui.ui import keys
+from microgpt_tui.ui.tour import script
+from tests.support import COMMAND, ROOT
+from tests.terminal.emulator import Terminal
+
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+DEFINITION = f'microgpt-tui() {{ {shlex.join(COMMAND)} "$@"; }}; set -o pipefail; '
+
+
+def text(page):
+    return PAGES[page].read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", text(page), re.S)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh") and page != "README.md"])
+def test_the_examples_run(page):
+    for line in "".join(blocks(page, "sh")).splitlines():
+        if re.match(r"microgpt-tui( --|$)", line):
+            with Terminal(program=["bash", "-c", DEFINITION + line]) as terminal:
+                terminal.wait("1/18" if "--tour" in line else r"step [1-9]\d*/")
+                terminal.press("ctrl+c")
+                assert terminal.finish() == 0
+        else:
+            subprocess.run(["bash", "-c", DEFINITION + line], check=True, capture_output=True)
+    for code in blocks(page, "python"):
+        subprocess.run([sys.executable, "-c", code], check=True)
+    for tour in blocks(page, "toml"):
+        Path("tour.toml").write_text(tour, encoding="utf-8")
+        assert script.read(Path("tour.toml"))
+
+
+def test_the_worked_change_to_the_model_learns(tmp_path):
+    subprocess.run(["cp", "-r", ROOT / "microgpt_tui", tmp_path], check=True)
+    model, lines = Path("microgpt_tui/model/gpt.py"), blocks("architecture.md", "diff")[0].splitlines()
+    for old, new in zip(lines[::2], lines[1::2]):
+        assert old[1:] in (source := model.read_text())
+        model.write_text(source.replace(old[1:], new[1:]))
+    result = subprocess.run([*COMMAND, "train"], capture_output=True, text=True, check=True)
+    assert "loss 3.3808" not in result.stdout.splitlines()[3] and float(result.stderr.split()[-1]) < 2.45
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(page)):
+        path = PAGES[page].parent / target if target else PAGES[page]
+        assert path.exists(), target
+        if heading:
+            titles = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
+            assert heading in [title.lower().replace(" ", "-") for title in titles]
+
+
+def test_every_flag_key_and_word_of_a_tour_is_in_the_manual():
+    parser = cli.build_parser()
+    helps = [parser.format_help(), *(p.format_help() for p in parser._subparsers._group_actions[0].choices.values())]
+    flags = set(re.findall(r"^  (--[\w-]+)", os.linesep.join(helps), re.M)) - {"--version"}
+    assert len(flags) > 25 and not [flag for flag in flags if flag not in text("commands.md")]
+    for view in keys.VIEWS.values():
+        row = next(line for line in text("dashboard.md").splitlines() if line.startswith(f"| {view.name} |"))
+        letters = [names.split()[0] for action in view.actions for names in action.effects]
+        assert not [key for key in letters if len(key) == 1 and f"`{key}`" not in row]
+    assert not [
+        word for word in [*script.STOP_KEYS, *(f"{{{name}}}" for name in FACTS)] if f"`{word}`" not in text("talks.md")
+    ]

@@ -49,7 +49,8 @@ def test_the_worked_change_to_the_model_learns(tmp_path):
     subprocess.run(["cp", "-r", ROOT / "microgpt_tui", tmp_path], check=True)
     model, lines = Path("microgpt_tui/model/gpt.py"), blocks("architecture.md", "diff")[0].splitlines()
     for old, new in zip(lines[::2], lines[1::2]):
-        assert old[1:] in (source := model.read_text())
+        source = model.read_text()
+        assert old[1:] in source
         model.write_text(source.replace(old[1:], new[1:]))
     result = subprocess.run([*COMMAND, "train"], capture_output=True, text=True, check=True)
     assert "loss 3.3808" not in result.stdout.splitlines()[3] and float(result.stderr.split()[-1]) < 2.45

@@ -7,9 +7,9 @@ from rich.style import Style
 
 Cell = tuple[str, Style]
 SHADES = "·░▒▓█"
-ROLES = ("text", "dim", "faint", "accent", "held", "good", "bad")
 
-# The background, then ROLES. True colour terminals get the 256 too: the same picture in half the bytes.
+# The background, then text, dim, faint, accent, held, good and bad.
+# True colour terminals get the 256 too: the same picture in half the bytes.
 COLOURS = {
     ("dark", 256): (233, 254, 247, 240, 81, 215, 114, 210),
     ("light", 256): (231, 16, 239, 246, 25, 130, 22, 124),

@@ -11,6 +11,7 @@ from . import dots
 from .canvas import Canvas
 
 MARGIN = 5
+SLACK = 1e-9  # for rounding
 HIGHEST = 800.0  # a diverging run can score anything
 
 
@@ -58,12 +59,14 @@ class Plot:
         decade = 10.0 ** math.floor(math.log10((high - low) / rows))
         gaps = [gap * decade for gap in (2, 3, 4, 5, 10, 20, 30, 40, 50, 100)]
         scales = [(gap / apart, apart) for gap in gaps for apart in range(2, 3 + rows // 4)]
-        holding = (scale for scale in scales if math.ceil(high / scale[0]) - rows + 1 <= low / scale[0])
+        holding = (scale for scale in scales if math.ceil(high / scale[0] - SLACK) - rows + 1 <= low / scale[0] + SLACK)
         unit, apart = min(holding, default=max(scales))
-        top = max(math.ceil(high / unit), rows - 1)  # in units, as is each row below it
+        top = max(math.ceil(high / unit - SLACK), rows - 1)  # in units, as is each row below it
         self.high, self.low = (top + 0.375) * unit, (top - rows + 0.625) * unit  # a row's middle lies between its dots
         for y in range(inside.height):
-            label = f"{(top - y) * unit:.{max(0 if high >= 100 else 1, -math.floor(math.log10(unit * apart) + 1e-9))}f}"
+            label = (
+                f"{(top - y) * unit:.{max(0 if high >= 100 else 1, -math.floor(math.log10(unit * apart) + SLACK))}f}"
+            )
             marked = (top - y) % apart == 0
             canvas.line(0, y, (label.rjust(4) if marked else "    ", ink.dim), ("┤" if marked else "│", ink.faint))
         canvas.put(MARGIN - 1, inside.height, "└" + "─" * inside.width, ink.faint)

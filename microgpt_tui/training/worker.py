@@ -36,9 +36,10 @@ class Status:
 class Worker:
     """The public methods are for one other thread, and return at once."""
 
-    def __init__(self, pace: float, notify: Callable[[], object] = lambda: None) -> None:
+    def __init__(self, pace: float) -> None:
         self.status = Status(pace=pace, busy="starting")
-        self.notify = notify  # told of what should be shown at once; steady progress is there to be fetched
+        # Told of what should be shown at once. Steady progress is there to be fetched.
+        self.notify: Callable[[], object] = lambda: None
         self.autosaves: dict[Run, Autosave] = {}
         self._commands: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._serve, name="training", daemon=True)
@@ -112,9 +113,6 @@ class Worker:
                 self._go(self._heading(run), not self._playing)
 
         self._with_run(command)
-
-    def pause(self) -> None:
-        self.move(0)
 
     def seek(self, step: int) -> None:
         self._with_run(lambda _: self._go(step, play=False))

@@ -204,7 +204,7 @@ class Dashboard(App[None]):
         if not (scene := self.director.scene):
             return
         self.theme = self.looks.theme
-        self.worker.seek(scene.snapshot.step) if name == "fork" else self.worker.pause()
+        self.worker.seek(scene.snapshot.step)
 
         def closed(start: dialogs.Start | None) -> None:
             if start:

@@ -65,12 +65,17 @@ def draw(canvas: Canvas, scene: Scene, answer: Callable[[Hashable, Question], An
 
 def _pane(canvas: Canvas, scene: Scene, pane: Pane, asked: Mapping[int, Question], answers: Sequence[Any]) -> None:
     ink, inside, captions = canvas.ink, canvas.box(), Captions()
-    if failure := next((answer for answer in answers if isinstance(answer, Failure)), None):
-        inside.paragraph(0, f"cannot show this: {failure.message}", ink.bad)
-    elif all(answers[i] is not None or question.slow for i, question in asked.items()):
-        captions = pane.draw(inside, scene, *answers)
-    else:
+    failure = next((answer for answer in answers if isinstance(answer, Failure)), None)
+    if any(answers[i] is None and not question.slow for i, question in asked.items()):
         inside.centre(inside.height // 2, "working…", ink.dim)
+    elif not failure:
+        try:
+            captions = pane.draw(inside, scene, *answers)
+        except Exception as error:  # one pane must not end a talk
+            failure = Failure.of(error)
+    if failure:
+        inside.clear()
+        inside.paragraph(0, f"cannot show this: {failure.message}", ink.bad)
     number = keys.view_of(scene.controls).panes.index(pane) + 1
     x = canvas.line(1, 0, (f" {number} ", ink.dim), (f"{pane.title} ", ink.strong))
     canvas.part(0, 0, x, 1).on_click(keys.zoom, scene.controls, number)

@@ -21,6 +21,10 @@ class Question(NamedTuple):
 class Failure(NamedTuple):
     message: str
 
+    @classmethod
+    def of(cls, error: Exception) -> "Failure":
+        return cls(f"{type(error).__name__}: {error}")
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -78,6 +82,6 @@ class Prober:
         try:
             answer = question.probe(snapshot, *question.arguments)
         except Exception as error:  # shown in its pane, while the rest goes on
-            answer = Failure(f"{type(error).__name__}: {error}")
+            answer = Failure.of(error)
         self._known[key] = snapshot, question, now, answer
         return answer

@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from microgpt_tui.charts import bars
 from microgpt_tui.probes import reading
 from microgpt_tui.training import checkpoint
 from microgpt_tui.training.run import Run
@@ -163,6 +164,13 @@ async def test_an_error_in_the_worker_is_shown(monkeypatch):
         monkeypatch.setattr(Run, "_advance", lambda *_: 1 / 0)
         await user.press("space")
         await user.until("training stopped: ZeroDivisionError")
+
+
+async def test_a_pane_that_cannot_be_drawn_leaves_the_rest_running(monkeypatch):
+    async with dashboard() as user:
+        monkeypatch.setattr(bars, "histogram", lambda *_: 1 / 0)
+        await user.press("right")
+        assert "cannot show this" in user.text and "step 1/1000" in user.text and "head 4" in user.text
 
 
 async def test_the_prompt_samples_step_by_step_and_switches_heads_off():

@@ -98,16 +98,16 @@ class Corpus:
         lengths, rare = np.flatnonzero(self.length_counts) + 1, len(self.rare_symbols)
         mean = np.average(lengths, weights=self.length_counts[lengths - 1])
         facts = [
-            f"{len(self.texts):,} documents",
-            f"{len(self.texts) - len(self.first_place):,} duplicates",
+            _counted(len(self.texts), "document"),
+            _counted(len(self.texts) - len(self.first_place), "duplicate"),
             f"{self.held.size:,} held out" if self.held.size else f"none held out ({self.why_none_held})",
             f"lengths {lengths.min()} to {lengths.max()}, mean {mean:.1f}",
-            f"{len(self.text.symbols):,} symbols, {rare:,} rare",
+            f"{_counted(len(self.text.symbols), 'symbol')}, {rare:,} rare",
         ]
         if self.n_split:
-            facts.append(f"{self.n_split:,} lines split to fit the context of {self.block_size}")
+            facts.append(f"{_counted(self.n_split, 'line')} split to fit the context of {self.block_size}")
         if self.n_cut:
-            facts.append(f"{self.n_cut:,} lines cut at the context of {self.block_size}")
+            facts.append(f"{_counted(self.n_cut, 'line')} cut at the context of {self.block_size}")
         return facts
 
     @cached_property
@@ -115,6 +115,10 @@ class Corpus:
         """Seen under ten times, and far less than most: often a typo or a stray character."""
         counts = self.counts[:-1]
         return "".join(itertools.compress(self.text.symbols, counts < min(10, counts.mean() / 10)))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _pieces(lines: list[str], size: int) -> list[str]:

@@ -39,7 +39,6 @@ def draw(canvas: Canvas, scene: Scene, milestones: Sequence[int] = ()) -> None:
     plot.curve(steps[steps >= step], losses[steps >= step], ink.dim)
     plot.curve(steps[steps <= step], losses[steps <= step], ink.key)
     plot.points([(exam.step, exam.loss) for exam in _spaced(plot, history.exams)], ink.held)
-    plot.label_levels(labels)
     for i, (xs, ys) in others.items():
         if len(xs):
             at = len(xs) * 9 // 10  # short of the end, where runs tend to meet
@@ -47,6 +46,7 @@ def draw(canvas: Canvas, scene: Scene, milestones: Sequence[int] = ()) -> None:
     for at in (*milestones, step):
         if 0 < at <= step:
             plot.mark(at, history.smoothed_at(at, smoothing), "●", ink.strong if milestones else ink.key)
+    plot.label_levels(labels)
 
     columns = plot.spaced_steps(plot.inside.width).tolist()
     if with_accuracy:

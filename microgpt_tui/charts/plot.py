@@ -11,6 +11,7 @@ from . import dots
 from .canvas import Canvas
 
 MARGIN = 5
+MARK_WORTH = 20  # cells of curve that a label may rather hide
 SLACK = 1e-9  # for rounding
 HIGHEST = 800.0  # a diverging run can score anything
 
@@ -114,7 +115,7 @@ class Plot:
         inside, free = self.inside, {" ", "┊", *(chr(0x2800 + bit) for bit in dots.BITS[:, 0])}
         for row, label in labels.items():
             rows = [y for y in (row, row + 1, row - 1) if 0 <= y < inside.height and (y == row or y not in labels)]
-            busy = {y: [char not in free for char in inside.row(y)] for y in rows}
+            busy = {y: [MARK_WORTH if char == "●" else char not in free for char in inside.row(y)] for y in rows}
             places = [(x, y) for x in [*range(inside.width - len(label), 0, -4), 0] for y in rows]
             if places:
                 x, y = min(places, key=lambda place: sum(busy[place[1]][place[0] : place[0] + len(label)]))

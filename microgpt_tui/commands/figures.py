@@ -16,7 +16,7 @@ from .reports import progress_bar
 def main(arguments: Namespace) -> int:
     plan, folder = plan_for(arguments), Path(arguments.folder)
     word = unicodedata.normalize("NFC", arguments.word or "")
-    if set(word) - set(plan.text.symbols) or len(word) >= plan.settings.block_size:
+    if not plan.can_read(word):
         raise UserError(f"--word {word} has a letter that is not in the data, or is longer than the context")
     if arguments.format != "svg" and (missing := fonts_for(plan.text.symbols)[1]):
         raise UserError(f"no installed font has {missing[:8]}; install one that does, or use --format svg")

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure, SubFigure
 
 from .. import glyphs
 from ..charts import attention
+from ..model.shape import Shape
 from ..probes.parameters import Histogram
 from ..probes.samples import SIGNS, Sample, marks_of
 from ..probes.story import Milestone, Story, curve
@@ -54,7 +55,7 @@ def param_distribution(figure: Figure, told: Story, _: bool) -> None:
 
 def attention_weights(figure: Figure, told: Story, absolute: bool) -> None:
     figure.suptitle(f"Attention on {_word(told)}: each row shows where that letter looks")
-    _attention(figure, told.early_middle_end, absolute)
+    _attention(figure, told.snapshot.origin.shape, told.early_middle_end, absolute)
 
 
 def summary(figure: Figure, told: Story, absolute: bool) -> None:
@@ -67,7 +68,7 @@ def summary(figure: Figure, told: Story, absolute: bool) -> None:
     axes.set(xlabel="value of a weight", ylabel="weights")
     axes.legend([f"step {now.step:,}", "step 0"], loc="upper right", fontsize=10, handlelength=1)
     heads.suptitle(f"attention on {_word(told)}", size=15)
-    _attention(heads, [now], absolute)
+    _attention(heads, told.snapshot.origin.shape, [now], absolute)
     names.suptitle("samples", size=15)
     for y, sample in enumerate(now.samples):
         names.text(0.2, 0.76 - 0.135 * y, _marked(sample, 22), size=17)
@@ -115,7 +116,7 @@ def _histogram(axes: Axes, now: Histogram, start: Histogram) -> None:
     axes.stairs(start.counts, edges, color=ORANGE, linewidth=1.5)
 
 
-def _attention(figure: Figure | SubFigure, milestones: Sequence[Milestone], absolute: bool) -> None:
+def _attention(figure: Figure | SubFigure, shape: Shape, milestones: Sequence[Milestone], absolute: bool) -> None:
     """A band for each milestone. Its heads are tiles of one image, since many axes are slow to lay out."""
     labels, (layers, heads, size, _) = milestones[0].reading.labels, milestones[0].reading.attention.shape
     count = layers * heads
@@ -129,7 +130,7 @@ def _attention(figure: Figure | SubFigure, milestones: Sequence[Milestone], abso
         for i, (layer, head) in enumerate(np.ndindex(layers, heads)):
             y, x = i // across * pitch, i % across * pitch
             tiles[y : y + size, x : x + size] = shares[layer, head]
-            name = f"L{layer + 1} H{head + 1}" if layers > 1 else f"head {head + 1}"
+            name = shape.head_name(i)
             axes.text(x + size - 0.5, y - 0.5, name, ha="right", va="top", size=6 if small else 11, color=GREY)
         image = axes.imshow(tiles[: size - pitch, : size - pitch], vmin=0, vmax=1, cmap="viridis", interpolation="none")
         for axis, tiled in ((axes.xaxis, across), (axes.yaxis, down)):
@@ -143,7 +144,7 @@ def _attention(figure: Figure | SubFigure, milestones: Sequence[Milestone], abso
 
 
 def _marked(sample: Sample, width: int) -> str:
-    return f"{SIGNS[sample.mark]} {glyphs.shorten(glyphs.visible(sample.text) or '(empty)', width)}"
+    return f"{SIGNS[sample.mark]} {glyphs.shorten(sample.label, width)}"
 
 
 def _key(told: Story) -> str:

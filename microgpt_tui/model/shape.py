@@ -10,6 +10,11 @@ class Shape(NamedTuple):
     n_head: int = 4
     block_size: int = 16
 
+    def head_name(self, index: int) -> str:
+        """Of a head counted from 0 through all layers."""
+        layer, head = divmod(index, self.n_head)
+        return f"L{layer + 1} H{head + 1}" if self.n_layer > 1 else f"head {head + 1}"
+
     @property
     def recording_bytes(self) -> int:
         """About how much memory recording the graph takes at its peak, known before any is taken."""

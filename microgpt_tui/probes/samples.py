@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import glyphs
 from ..arrays import Floats
 from ..data.corpus import Corpus
 from ..model.choosing import Choosing, HeadsOff
@@ -36,6 +37,10 @@ def marks_of(corpus: Corpus) -> list[Mark]:
 class Sample(NamedTuple):
     text: str
     mark: Mark
+
+    @property
+    def label(self) -> str:
+        return glyphs.visible(self.text) or "(empty)"
 
 
 class Samples(NamedTuple):

@@ -41,6 +41,10 @@ class Plan:
         changes: Choices = {name: choices[name] for name in FREE_ON_RESUME if name in choices} | {"data": text.source}
         return cls(replace(saved.settings, **changes), text, saved)
 
+    def can_read(self, word: str) -> bool:
+        """Whether the model knows all of its letters, and has room for it."""
+        return set(word) <= set(self.text.symbols) and len(word) < self.settings.block_size
+
     def start(self, rewindable: bool = True) -> Run:
         origin, saved = Origin.build(self.settings, self.text), self.saved
         if saved:

@@ -39,7 +39,7 @@ def _state(canvas: Canvas, scene: Scene, roomy: bool) -> Span:
     ink, now, step, steps = canvas.ink, scene.status, scene.snapshot.step, scene.snapshot.schedule.steps
     if scene.snapshot.done:
         return "done", ink.good
-    if scene.run.diverges_at == step + 1:
+    if scene.diverged:
         return "diverged", ink.bad
     if not now.playing:
         return "paused", ink.held

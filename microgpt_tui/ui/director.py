@@ -88,14 +88,13 @@ class Director:
             if not self.guide or scene.controls.typing:
                 canvas.part(y=height - 1).clear()
                 chrome.footer(canvas.part(y=height - 1), scene, press)
-        diverged = scene and scene.run.diverges_at == scene.snapshot.step + 1 and not scene.controls.typing
         if self._message:
             chrome.message(canvas, self._message, self._message_is_bad)
         elif status.error:
             chrome.message(canvas, f"training stopped: {status.error}", bad=True)
         elif scene and status.busy:
             chrome.message(canvas, f"{status.busy}…", bad=False)
-        elif scene and diverged:
+        elif scene and scene.diverged and not scene.controls.typing:
             chrome.message(canvas, f"{divergence_message(scene.snapshot.step + 1)}: ← winds back, f forks", bad=True)
         return canvas
 

@@ -11,7 +11,7 @@ from .views.graph import GRAPH
 from .views.history import HISTORY
 from .views.live import LIVE
 from .views.prompt import PROMPT
-from .views.view import Action, Effect, View, action, setting
+from .views.view import Action, Effect, View, action, stepping
 from .views.weights import WEIGHTS
 
 VIEWS = {view.name.lower(): view for view in (LIVE, DATA, HISTORY, PROMPT, WEIGHTS, GRAPH)}
@@ -87,7 +87,7 @@ EVERYWHERE = (
         ">": ("faster", lambda scene: scene.worker.change_pace(pace.faster)),
     }),
     TEMPERATURE,
-    action("r", "", "new random draws for the samples", setting("redraws", lambda scene: scene.controls.redraws + 1)),
+    action("r", "", "new random draws for the samples", stepping("redraws", 1)),
     ZOOM,
     NEXT_VIEW,
     action("n", "new", "start a new run", "form('new')"),

@@ -66,6 +66,7 @@ class Scene:
     def n_heads(self) -> int:
         return self.shape.n_layer * self.shape.n_head
 
-    def head_name(self, index: int) -> str:
-        layer, head = divmod(index, self.shape.n_head)
-        return f"L{layer + 1} H{head + 1}" if self.shape.n_layer > 1 else f"head {head + 1}"
+    @property
+    def diverged(self) -> bool:
+        """Whether the run can go no further than the step shown."""
+        return self.run.diverges_at == self.snapshot.step + 1

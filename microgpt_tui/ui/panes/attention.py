@@ -26,7 +26,7 @@ def heads(canvas: Canvas, scene: Scene, reading: Reading) -> list[str]:
     shown = range(first, min(total, first + room))
     controls.heads_in_sight = room
     controls.scroll = min(controls.scroll[0], size - fit.rows), min(controls.scroll[1], size - fit.columns)
-    titled = [(scene.head_name(i), reading.attention[divmod(i, per_layer)]) for i in shown]
+    titled = [(scene.shape.head_name(i), reading.attention[divmod(i, per_layer)]) for i in shown]
     attention.grids(canvas, fit, titled, reading.labels, scene.absolute, controls.scroll, numbers=bool(controls.zoom))
     page = f"{first + 1}–{shown.stop}" if len(shown) > 1 else str(shown.stop)
     more = [f"[ ] {page} of {total} heads"] * (room < total)

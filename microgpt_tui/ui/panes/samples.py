@@ -68,7 +68,7 @@ def grid(canvas: Canvas, scene: Scene, items: Sequence[Sample]) -> int:
 
 
 def marked(canvas: Canvas, sample: Sample, width: int) -> list[Span]:
-    text = glyphs.shorten(glyphs.visible(sample.text) or "(empty)", width - 2)
+    text = glyphs.shorten(sample.label, width - 2)
     return [_sign(canvas, sample.mark), (" " + text, canvas.ink.text if sample.text else canvas.ink.faint)]
 
 

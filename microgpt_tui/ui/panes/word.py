@@ -59,7 +59,10 @@ def _heads(canvas: Canvas, scene: Scene, reading: Reading, seen: range, width: i
     ink, cursor, tall = canvas.ink, scene.controls.head % scene.n_heads, clamp(canvas.height // scene.n_heads, 1, 3)
     for y, index in enumerate(window(scene.n_heads, canvas.height // tall, cursor)):
         row, head = canvas.part(y=y * tall, height=tall), divmod(index, scene.shape.n_head)
-        is_off, name = head in scene.controls.off, (scene.head_name(index), ink.chosen if index == cursor else ink.text)
+        is_off, name = (
+            head in scene.controls.off,
+            (scene.shape.head_name(index), ink.chosen if index == cursor else ink.text),
+        )
         row.line(1, 0, name, (" off", ink.bad) if is_off else (" on", ink.dim))
         row.on_click(switch_head, scene, index)
         if not is_off:

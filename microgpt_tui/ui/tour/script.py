@@ -163,6 +163,6 @@ def _stop(values: Choices, plans: Mapping[str, Plan], before: Stop | None) -> St
     if max(stop.head, stop.head_off) > settings.n_layer * settings.n_head:
         raise ValueError(f"the model has only {settings.n_layer * settings.n_head} heads")
     for typed in (stop.word or "", stop.prefix or ""):
-        if len(typed) >= min(LONGEST_TYPED, settings.block_size) or set(typed) - set(plan.text.symbols):
+        if len(typed) >= LONGEST_TYPED or not plan.can_read(typed):
             raise ValueError(f"{typed!r} has a letter that is not in the data, or is longer than the context")
     return stop

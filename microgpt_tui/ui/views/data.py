@@ -5,7 +5,7 @@ from ..panes.documents import DOCUMENTS
 from ..panes.lengths import LENGTHS
 from ..panes.vocabulary import VOCABULARY
 from ..scene import Scene
-from .view import Action, Effect, Layout, View, setting
+from .view import Action, Layout, View, stepping
 
 
 def layout(area: Rect, _: Scene) -> Layout:
@@ -14,14 +14,19 @@ def layout(area: Rect, _: Scene) -> Layout:
     return {DOCUMENTS: documents, LENGTHS: lengths, VOCABULARY: vocabulary}
 
 
-def _turn(pages: int) -> Effect:
-    return setting("vocabulary_page", lambda scene: scene.controls.vocabulary_page + pages)
-
-
 DATA = View(
     "Data",
     "What the model learns from, and how it reads it.",
     (DOCUMENTS, LENGTHS, VOCABULARY),
     layout,
-    (Action("↑↓", "symbols", {"up k": ("commoner symbols", _turn(-1)), "down j": ("rarer symbols", _turn(1))}),),
+    (
+        Action(
+            "↑↓",
+            "symbols",
+            {
+                "up k": ("commoner symbols", stepping("vocabulary_page", -1)),
+                "down j": ("rarer symbols", stepping("vocabulary_page", 1)),
+            },
+        ),
+    ),
 )

@@ -4,7 +4,7 @@ from ...charts.canvas import Rect
 from ...probes.nodes import LOSS, Neighbourhood, neighbourhood, path_to_weight
 from ..panes.graph import CONSUMERS, INPUTS, NODE, active_links, visit
 from ..scene import Scene
-from .view import Action, Effect, Layout, View, action, setting
+from .view import Action, Effect, Layout, View, action, setting, stepping
 
 
 def layout(area: Rect, scene: Scene) -> Layout:
@@ -46,10 +46,6 @@ def _back(keep: int) -> Effect:
     return effect
 
 
-def _member(step: int) -> Effect:
-    return setting("member", lambda scene: scene.controls.member + step)
-
-
 GRAPH = View(
     "Graph",
     "How does a weight get its gradient? Walk back from the loss.",
@@ -65,7 +61,10 @@ GRAPH = View(
         Action(
             "[ ]",
             "",
-            {"[": ("previous document of the batch", _member(-1)), "]": ("next document of the batch", _member(1))},
+            {
+                "[": ("previous document of the batch", stepping("member", -1)),
+                "]": ("next document of the batch", stepping("member", 1)),
+            },
         ),
     ),
 )

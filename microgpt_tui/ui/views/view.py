@@ -32,6 +32,10 @@ def setting(name: str, new: Callable[[Scene], object]) -> Effect:
     return lambda scene: setattr(scene.controls, name, new(scene))
 
 
+def stepping(name: str, by: int) -> Effect:
+    return setting(name, lambda scene: getattr(scene.controls, name) + by)
+
+
 def cycling(name: str, values: Sequence[object]) -> Effect:
     def following(scene: Scene) -> object:
         now = getattr(scene.controls, name)

@@ -7,7 +7,7 @@ from ..panes.graph import visit
 from ..panes.letters import LETTERS
 from ..panes.matrix import CELL, MATRIX, SHOWINGS, cursor
 from ..scene import Scene
-from .view import Action, Effect, Layout, View, action, cycling, setting
+from .view import Action, Effect, Layout, View, action, cycling, setting, stepping
 
 
 def layout(area: Rect, _: Scene) -> Layout:
@@ -24,10 +24,6 @@ def _move(down: int, across: int) -> Effect:
     return setting("cell", cell)
 
 
-def _turn(step: int) -> Effect:
-    return setting("matrix", lambda scene: scene.controls.matrix + step)
-
-
 def _open_graph(scene: Scene) -> None:
     at = cursor(scene)
     scene.controls.view, scene.controls.zoom, scene.controls.trail = "graph", 0, [LOSS]
@@ -40,7 +36,11 @@ WEIGHTS = View(
     (MATRIX, CELL, LETTERS),
     layout,
     (
-        Action("[ ]", "matrix", {"[": ("previous matrix", _turn(-1)), "]": ("next matrix", _turn(1))}),
+        Action(
+            "[ ]",
+            "matrix",
+            {"[": ("previous matrix", stepping("matrix", -1)), "]": ("next matrix", stepping("matrix", 1))},
+        ),
         action("m", "mode", "show values, gradients or changes", cycling("showing", SHOWINGS)),
         Action("↑↓", "row", {"up k": ("cursor up", _move(-1, 0)), "down j": ("cursor down", _move(1, 0))}),
         Action("h l", "column", {"h": ("cursor left", _move(0, -1)), "l": ("cursor right", _move(0, 1))}),

@@ -5,9 +5,11 @@ import random
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import glyphs
 from ..arrays import Floats, Ints
+from .baselines import baselines
 from .tasks import TASKS
 from .text import Text
 from .tokenizer import Tokenizer
@@ -30,7 +32,7 @@ class Corpus:
             trained, held = (_pieces(part, room) for part in (trained, held))
         self.n_train = len(trained)
         self.texts = trained + held
-        self.first_place = dict(zip(reversed(self.texts), range(len(self.texts) - 1, -1, -1)))
+        self.first_place = _first_places(self.texts)
         self.held_texts = [line for line in held if self.first_place[line] >= self.n_train]
         if self.n_cut:  # the model never sees past the cut, so lines that agree up to it are the same to it
             seen = {line[:room] for line in trained}
@@ -65,11 +67,33 @@ class Corpus:
 
     @cached_property
     def baselines(self) -> dict[str, float]:
-        """The loss per token of three models that need no training, on the whole text."""
-        stream, size = self._stream, self.tokenizer.size
-        single = _entropy(self.counts)
-        pairs = _entropy(np.unique(stream[:-1] * size + stream[1:], return_counts=True)[1])
-        return {"guessing": float(np.log(size)), "letter counts": single, "letter pairs": max(0.0, pairs - single)}
+        return baselines(self.train, self.held, self.tokenizer.size, self.block_size)
+
+    @cached_property
+    def comparable_tokens(self) -> Ints:
+        """[training document] how many of its tokens count towards the training loss that is charted.
+
+        The held-out loss leaves out texts that are trained on, which are the common and easy ones. To compare with it,
+        the training loss leaves out texts that are trained on more than once.
+        """
+        tokens: Ints = np.diff(self.train.starts).clip(max=self.block_size)
+        if not self.held.size:
+            return tokens
+        is_repeated = self._is_repeated()
+        return tokens if is_repeated.all() else np.where(is_repeated, 0, tokens)
+
+    def _is_repeated(self) -> NDArray[np.bool_]:
+        """[training document] whether the model sees the same text in another."""
+        texts = self.texts[: self.n_train]
+        first_place = self.first_place
+        if self.n_cut:
+            texts = [text[: self.block_size] for text in texts]
+            first_place = _first_places(texts)
+        is_repeated = np.ones(len(self.texts), bool)
+        is_repeated[np.fromiter(first_place.values(), np.int64)] = False
+        repeats = np.flatnonzero(is_repeated[: self.n_train]).tolist()
+        is_repeated[[first_place[texts[place]] for place in repeats]] = True
+        return is_repeated[: self.n_train]
 
     @cached_property
     def letter_layout(self) -> Floats:
@@ -125,6 +149,5 @@ def _pieces(lines: list[str], size: int) -> list[str]:
     return [line[start : start + size] for line in lines for start in range(0, len(line), size)]
 
 
-def _entropy(counts: Ints) -> float:
-    shares: Floats = counts[counts > 0] / counts.sum()
-    return float(-(shares * np.log(shares)).sum())
+def _first_places(texts: list[str]) -> dict[str, int]:
+    return dict(zip(reversed(texts), range(len(texts) - 1, -1, -1)))

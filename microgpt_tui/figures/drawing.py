@@ -88,7 +88,7 @@ def _loss(axes: Axes, told: Story, label_milestones: bool) -> None:
     for value in baselines.values():
         axes.axhline(value, color=GREY, linestyle=":", linewidth=1.2)
     labels, gap = list[tuple[float, str]](), 0.07 * np.ptp(axes.get_ylim())
-    for name, value in baselines.items():
+    for name, value in sorted(baselines.items(), key=lambda baseline: -baseline[1]):
         if labels and labels[-1][0] - value < gap:
             labels[-1] = value, f"{labels[-1][1]}\n{name} {value:.2f}"
         else:

@@ -1,6 +1,8 @@
+import itertools
 import math
 import random
 
+import numpy as np
 import pytest
 
 from microgpt_tui.data.tasks import TASKS
@@ -50,13 +52,47 @@ def test_a_given_context_cuts_and_says_how_many():
     assert "2 lines cut at the context of 4" in corpus_of("abcd\nabcde\nabcdef", block_size=4).summary()
 
 
-def test_the_baselines_are_entropies():
-    expected = {
-        "guessing": math.log(4),
-        "letter counts": math.log(3) + math.log(2) / 3,
-        "letter pairs": math.log(2) / 3,
-    }
-    assert corpus_of("ab\nac").baselines == pytest.approx(expected)
+def counted_losses(trained, scored, size):
+    """The two counting models, one token at a time."""
+    single = pair = 0
+    for before, after in scored:
+        unigram = (sum(b == after for _, b in trained) + 1) / (len(trained) + size)
+        followers = [b for a, b in trained if a == before]
+        kinds = max(1, len(set(followers)))
+        single -= math.log(unigram)
+        pair -= math.log((followers.count(after) + kinds * unigram) / (len(followers) + kinds))
+    return np.array([single, pair])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_baselines_count_what_is_trained_on_and_score_what_they_did_not_count(seed):
+    def pairs(texts):
+        return [pair for text in texts for pair in list(itertools.pairwise(f".{text}."))[:4]]
+
+    rng = random.Random(seed)
+    lines = ["".join(rng.choices("aabcdefg", k=rng.randint(1, 6))) for _ in range(12)]
+    corpus = corpus_of("\n".join(lines), holdout=seed % 2 * 4, block_size=4)
+    trained = pairs(corpus.texts[: corpus.n_train])
+    size = corpus.tokenizer.size
+    if seed % 2:
+        scored = pairs(corpus.held_texts)
+        expected = counted_losses(trained, scored, size) / len(scored)
+    else:
+        each = [counted_losses(trained[:i] + trained[i + 1 :], [pair], size) for i, pair in enumerate(trained)]
+        expected = np.mean(each, axis=0)
+    assert list(corpus.baselines.values()) == pytest.approx([math.log(size), *expected])
+
+
+@pytest.mark.parametrize("holdout", [150, 0])
+def test_no_baseline_beats_the_best_possible_model(holdout):
+    rng = random.Random(0)
+    syllables = [chr(0xAC00 + 28 * i) for i in range(260)]
+    content = "".join(rng.choice(syllables) + rng.choice(syllables) + "\n" for _ in range(1500))
+    assert min(corpus_of(content, holdout=holdout).baselines.values()) > 2 * math.log(260) / 3
+
+
+def test_the_baselines_of_the_bundled_names():
+    assert [f"{loss:.2f}" for loss in corpus_of().baselines.values()] == ["3.30", "2.82", "2.47"]
 
 
 def test_rare_symbols_are_found():

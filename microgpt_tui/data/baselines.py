@@ -1,0 +1,61 @@
+"""The loss per token of three models that need no training, on the same test as the GPT."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Documents, Floats, Ints
+
+
+class Pairs(NamedTuple):
+    """Each token that the GPT predicts, with the one before it."""
+
+    before: Ints
+    after: Ints
+
+
+def baselines(train: Documents, held_out: Documents, vocab_size: int, block_size: int) -> dict[str, float]:
+    """Counted on `train`, and scored on `held_out`. Without any, each token is scored with its own count left out."""
+    counted = _pairs(train, block_size)
+    scored = _pairs(held_out, block_size) if held_out.size else counted
+    own_count = 0 if held_out.size else 1
+    unigram = _unigram(counted, scored, vocab_size, own_count)
+    bigram = _bigram(counted, scored, vocab_size, own_count, unigram)
+    return {
+        "guessing": float(np.log(vocab_size)),
+        "letter counts": float(-np.log(unigram).mean()),
+        "letter pairs": float(-np.log(bigram).mean()),
+    }
+
+
+def _pairs(documents: Documents, block_size: int) -> Pairs:
+    before = documents.tokens[:-1]
+    after = documents.tokens[1:]
+    lengths = np.diff(documents.starts)
+    if lengths.max() <= block_size:
+        return Pairs(before, after)
+    positions = np.arange(len(before)) - np.repeat(documents.starts[:-1], lengths)
+    in_context = positions < block_size
+    return Pairs(before[in_context], after[in_context])
+
+
+def _unigram(counted: Pairs, scored: Pairs, vocab_size: int, own_count: int) -> Floats:
+    """The probability of each scored token, with add-one smoothing."""
+    counts = np.bincount(counted.after, minlength=vocab_size)
+    probabilities: Floats = (counts - own_count + 1) / (len(counted.after) - own_count + vocab_size)
+    return probabilities[scored.after]
+
+
+def _bigram(counted: Pairs, scored: Pairs, vocab_size: int, own_count: int, unigram: Floats) -> Floats:
+    """Witten-Bell smoothing: the more different tokens have followed one, the more it falls back on `unigram`."""
+    known_pairs, pair_counts = np.unique(counted.before * vocab_size + counted.after, return_counts=True)
+    scored_pairs = scored.before * vocab_size + scored.after
+    places = np.searchsorted(known_pairs, scored_pairs).clip(max=len(known_pairs) - 1)
+    is_known = known_pairs[places] == scored_pairs
+    pair_count = np.where(is_known, pair_counts[places], 0) - own_count
+
+    before_count = np.bincount(counted.before, minlength=vocab_size)[scored.before] - own_count
+    followers = np.bincount(known_pairs // vocab_size, minlength=vocab_size)[scored.before]
+    followers -= is_known & (pair_count == 0)  # only the token that is left out had followed
+    followers = followers.clip(min=1)
+    return np.asarray((pair_count + followers * unigram) / (before_count + followers))

@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import glyphs
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from . import heat
 from .canvas import Canvas, Span
+from .palette import Cell
 
 CELL_SIZES = [(wide, high) for high in (5, 4, 3, 2, 1) for wide in range(2 * high + 2, max(1, 2 * high - 2), -1)]
 LABELS = 2  # columns for the rows' letters
+NUMBER_WIDTH = 4  # of the narrowest cell that holds a number
 OCTAVES = 2  # the relative scale runs from a quarter of an even share to four times one
 
 
@@ -27,15 +29,40 @@ class Fit(NamedTuple):
 
 def shares(attention: Floats, absolute: bool) -> Floats:
     """Weights on a scale from 0 to 1. Early on they are all nearly even, so by default it shows how far from even."""
-    if absolute:
-        return attention
-    relative = attention * np.arange(1, attention.shape[-1] + 1)[:, None]
-    scaled: Floats = 0.5 + np.log2(relative.clip(1e-9)) / (2 * OCTAVES)
+    return attention if absolute else _log_scale(_times_even(attention))
+
+
+def _times_even(attention: Floats) -> Floats:
+    """Each weight as a multiple of an even share of its row."""
+    letters_seen = np.arange(1, attention.shape[-1] + 1)
+    return attention * letters_seen[:, None]
+
+
+def _log_scale(multiples: Floats) -> Floats:
+    scaled: Floats = 0.5 + np.log2(multiples.clip(1e-9)) / (2 * OCTAVES)
     return scaled
 
 
+def cell_values(attention: Floats, absolute: bool) -> Floats:
+    """What the cells say, rounded as it is written. Both a cell's number and its colour come from this."""
+    return attention.round(2) if absolute else heat.rounded(_times_even(attention))
+
+
+def cell_levels(values: Floats, absolute: bool, ramp: Sequence[Cell]) -> Ints:
+    """The colours of `cell_values`."""
+    return heat.levels(values if absolute else _log_scale(values), ramp)
+
+
+def _cell_label(value: float, absolute: bool, width: int) -> str:
+    if absolute:
+        return f"{value:.0%}"
+    if width > NUMBER_WIDTH:
+        return heat.label(value) + "×"
+    return heat.label(value)  # with its sign it would touch the next
+
+
 def legend(canvas: Canvas, absolute: bool) -> list[Span]:
-    low, high = ("0%", "100%") if absolute else (f"1/{2**OCTAVES}", f"{2**OCTAVES}× an even share")
+    low, high = ("0%", "100%") if absolute else (f"1/{2**OCTAVES}×", f"{2**OCTAVES}× an even share")
     return heat.legend(canvas, low, canvas.ink.heat, high)
 
 
@@ -70,15 +97,16 @@ def grids(
     for i, (title, weights) in enumerate(heads):
         x, y = left + i % across * (width + gap), top + i // across * (height + air)
         canvas.put(x, y, title, ink.dim)
-        cells = heat.levels(shares(weights, absolute), ink.heat)
+        values = cell_values(weights, absolute)
+        cells = cell_levels(values, absolute, ink.heat)
         for line, r in enumerate(rows):
             at, seen = y + 1 + line * cell_height, cells[r, columns.start : min(r + 1, columns.stop)].tolist()
             heat.row(canvas, x, at, seen, ink.heat, cell_width, cell_height)
             at += (cell_height - 1) // 2
             if i % across == 0:
                 canvas.put(x - LABELS, at, labels[r], ink.strong)
-            for c, level in enumerate(seen if numbers and cell_width >= 4 else []):
-                percent = f"{weights[r, columns.start + c]:.0%}"
-                canvas.put(x + c * cell_width + (cell_width - len(percent)) // 2, at, percent, ink.heat[level][1])
+            for c, level in enumerate(seen if numbers and cell_width >= NUMBER_WIDTH else []):
+                number = _cell_label(values[r, columns.start + c], absolute, cell_width)
+                canvas.put(x + c * cell_width + (cell_width - len(number)) // 2, at, number, ink.heat[level][1])
         for c, column in enumerate(columns):
             canvas.put(x + c * cell_width + (cell_width - 1) // 2, y + height - 1, labels[column], ink.text)

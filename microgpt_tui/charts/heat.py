@@ -15,6 +15,16 @@ def levels(shares: Floats, ramp: Sequence[Cell]) -> Ints:
     return np.asarray((np.fmax(shares, 0).clip(max=1) * (len(ramp) - 1)).round(), int)
 
 
+def rounded(values: Floats) -> Floats:
+    """As `label` writes them. Colour these, or one number could stand on two colours."""
+    return np.where(values < 10, values.round(1), values.round())
+
+
+def label(value: float) -> str:
+    """For a cell that shows a `rounded` value."""
+    return f"{value:.1f}" if value < 10 else f"{value:.0f}"
+
+
 def signed_shares(values: Floats, limit: float) -> Floats:
     return 0.5 + values / (2 * limit)
 

@@ -65,8 +65,9 @@ def unreadable(scene: Scene, word: str) -> list[str]:
 ATTENTION = Pane(
     "Attention",
     "Each head lets a letter look back at itself and the letters before it (· starts a word). A row shows where that "
-    "letter looks, and the legend how strongly, compared with looking at all of them evenly. On names the heads matter "
-    "little; try --data reverse to see them work.",
+    "letter looks, and the legend how strongly, compared with looking at all of them evenly: 2× is twice an even "
+    "share. The key a switches to plain shares, in percent. On names the heads matter little; "
+    "try --data reverse to see them work.",
     draw,
     ask,
     hints=[("a", "scale"), ("o", "one head")],

@@ -11,9 +11,11 @@ class Shape(NamedTuple):
     block_size: int = 16
 
     def head_name(self, index: int) -> str:
-        """Of a head counted from 0 through all layers."""
+        """Of a head counted from 0 through all layers. A layer has the number in its weights' names: L0 is layer0."""
         layer, head = divmod(index, self.n_head)
-        return f"L{layer + 1} H{head + 1}" if self.n_layer > 1 else f"head {head + 1}"
+        if self.n_layer == 1:
+            return f"head {head + 1}"
+        return f"L{layer} H{head + 1}"
 
     @property
     def recording_bytes(self) -> int:

@@ -9,6 +9,7 @@ import pytest
 from microgpt_tui.charts import attention
 from microgpt_tui.charts.canvas import Canvas
 from microgpt_tui.charts.palette import palette
+from tests.support import plan_of
 
 from .driving import dashboard
 
@@ -17,6 +18,16 @@ INK = palette("dark", 256)  # with fewer colours, levels differ by character and
 
 def in_colour(user):
     return user.app.director.draw(*user.app.size, INK, user.app.press)
+
+
+def chosen(user, pattern):
+    """The text of that pattern which is highlighted."""
+    canvas = user.app.stage.canvas
+    for chars, styles in zip(canvas.chars, canvas.styles):
+        for match in re.finditer(pattern, "".join(chars)):
+            if styles[match.start()] == canvas.ink.chosen:
+                return match[0]
+    return None
 
 
 def numbered_cells(canvas):
@@ -87,3 +98,18 @@ async def test_a_cell_s_number_and_colour_agree_on_both_scales(keys):
             assert {cell[1] for cell in cells} == {unit}
             assert legend in user.text.splitlines()[-2]
             await user.press("a")
+
+
+async def test_a_layer_has_one_number_in_every_view():
+    async with dashboard(plan_of(n_layer=2), size=(120, 32)) as user:
+        assert "L0 H1" in user.text
+        await user.press("tab", "tab", "tab")
+        for layer in (0, 1):
+            assert chosen(user, r"L\d H\d") == f"L{layer} H1"
+            assert set(re.findall(r"layer(\d)\.", user.text)) == {str(layer)}
+            await user.press("]")
+
+
+async def test_the_heads_of_a_single_layer_count_from_one():
+    async with dashboard() as user:
+        assert re.findall(r"head (\d)", user.text) == ["1", "2", "3", "4"]

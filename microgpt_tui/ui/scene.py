@@ -54,9 +54,24 @@ class Scene:
         return start if self.controls.prefix is None else self.controls.prefix
 
     @property
+    def letters(self) -> str:
+        """Those of the prefix that the model can read."""
+        return readable(self.snapshot.origin, self.prefix)
+
+    @property
     def position(self) -> int:
         """Of the chosen letter of the prefix. The boundary before it is 0."""
-        return max(0, len(readable(self.snapshot.origin, self.prefix)) - self.controls.letters_back)
+        return max(0, len(self.letters) - self.controls.letters_back)
+
+    @property
+    def context(self) -> str:
+        """What the model has read when it is at the chosen letter."""
+        return self.letters[: self.position]
+
+    @property
+    def context_is_full(self) -> bool:
+        """Whether the model could not read one more letter after the chosen one."""
+        return self.position + 1 >= self.shape.block_size
 
     @property
     def absolute(self) -> bool:

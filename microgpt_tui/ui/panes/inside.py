@@ -6,7 +6,7 @@ from ... import glyphs
 from ...arrays import Floats
 from ...charts import heat
 from ...charts.canvas import Canvas, clamp
-from ...probes.reading import activations, readable
+from ...probes.reading import activations
 from ..prober import Question
 from ..scene import Scene
 from .pane import Captions, Pane
@@ -43,7 +43,7 @@ def draw(canvas: Canvas, scene: Scene, vectors: dict[str, Floats]) -> Captions:
             for token in range(len(row)):
                 canvas.put(lead + token * width, y, scene.corpus.tokenizer.label(token), ink.dim)
         y += gap
-    letters = [glyphs.BOUNDARY, *map(glyphs.visible, readable(scene.snapshot.origin, scene.prefix))]
+    letters = [glyphs.BOUNDARY, *map(glyphs.visible, scene.letters)]
     legend = heat.legend(canvas, "-", ink.signed, "+")
     hint = " · [ ] other layers" if one_layer and scene.shape.n_layer > 1 else " · each row on its own scale"
     top = [("the way of ", ink.dim), (letters[scene.position], ink.key)]

@@ -4,17 +4,19 @@ import numpy as np
 
 from ... import glyphs
 from ...charts import bars
-from ...charts.canvas import Canvas
+from ...charts.canvas import Canvas, Span
 from ...probes.reading import NextLetter, next_letter
 from ..prober import Question
 from ..scene import Scene
 from .pane import Captions, Pane
 
 LABELS = 3  # columns
+TITLE = 21  # columns that the title and the word "after" take
 
 
 def ask(scene: Scene, *_: int) -> list[Question]:
-    return [Question(next_letter, (scene.prefix, scene.controls.choosing, scene.controls.redraws, scene.controls.off))]
+    controls = scene.controls
+    return [Question(next_letter, (scene.context, controls.choosing, controls.redraws, controls.off))]
 
 
 def draw(canvas: Canvas, scene: Scene, answer: NextLetter) -> Captions:
@@ -30,9 +32,29 @@ def draw(canvas: Canvas, scene: Scene, answer: NextLetter) -> Captions:
             figure = "  – " if share == 0 else " <1%" if share < 0.005 else f"{share:4.0%}"
             canvas.line(x, y, (figure + " ", ink.text), (bars.bar(share, half - 6), style))
     _strip(canvas.part(y=canvas.height - 2), scene, answer)
+    return Captions([_after(canvas, scene)], _verdicts(canvas, scene, answer))
+
+
+def _after(canvas: Canvas, scene: Scene) -> list[Span]:
+    context = glyphs.BOUNDARY + glyphs.visible(scene.context)
+    shown = glyphs.shorten(context, max(3, canvas.width - TITLE), keep_end=True)
+    return [("after ", canvas.ink.dim), (shown, canvas.ink.key)]
+
+
+def _verdicts(canvas: Canvas, scene: Scene, answer: NextLetter) -> list[list[Span]]:
+    """Where the draw falls and what `d` would do, at length and in short."""
+    ink = canvas.ink
+    tokenizer = scene.corpus.tokenizer
     outcome = "the end" if answer.token == tokenizer.boundary else tokenizer.label(answer.token)
     verdict = [(f"draw {answer.draw:.2f} falls on ", ink.dim), (outcome, ink.key)]
-    return Captions(bottom=[[*verdict, (" · d takes it", ink.dim)], verdict])
+    if scene.context_is_full:
+        hints = ["the context is full"]
+    elif scene.position < len(scene.letters):
+        hints = ["d takes it, and drops the later letters", "d takes it"]
+    else:
+        hints = ["d takes it"]
+    hinted = [[*verdict, (f" · {hint}", ink.dim)] for hint in hints]
+    return [*hinted, verdict]
 
 
 def _strip(canvas: Canvas, scene: Scene, answer: NextLetter) -> None:
@@ -49,8 +71,8 @@ def _strip(canvas: Canvas, scene: Scene, answer: NextLetter) -> None:
 
 NEXT = Pane(
     "Next letter",
-    "The model's probabilities for the next letter, and the same after temperature, top-k and top-p. Laid end to "
-    "end they reach from 0 to 1, and a random draw picks the letter it falls on.",
+    "The model's probabilities for the letter after the chosen one, and the same after temperature, top-k and top-p. "
+    "Laid end to end they reach from 0 to 1, and a random draw picks the letter it falls on.",
     draw,
     ask,
 )

@@ -1,8 +1,8 @@
 """Why did it write that?"""
 
 from ... import glyphs
-from ...charts.canvas import Canvas, Rect
-from ...probes.reading import next_letter, readable
+from ...charts.canvas import Canvas, Rect, clamp
+from ...probes.reading import next_letter
 from ..panes.attention import unreadable
 from ..panes.completions import COMPLETIONS
 from ..panes.inside import INSIDE
@@ -46,16 +46,32 @@ def _type(scene: Scene) -> None:
 
 
 def _take_draw(scene: Scene) -> str | None:
-    controls, prefix = scene.controls, readable(scene.snapshot.origin, scene.prefix)
-    answer = next_letter(scene.snapshot, prefix, controls.choosing, controls.redraws, controls.off)
-    if answer.token == scene.corpus.tokenizer.boundary or len(prefix) + 1 >= scene.shape.block_size:
+    """The drawn letter replaces those after the chosen one."""
+    controls = scene.controls
+    context = scene.context
+    token = next_letter(scene.snapshot, context, controls.choosing, controls.redraws, controls.off).token
+    ends = token == scene.corpus.tokenizer.boundary or scene.context_is_full
+    controls.letters_back = 0
+    if ends:
+        controls.prefix = context
         return "The sample ends here. backspace takes a letter back, and r draws anew."
-    controls.prefix, controls.letters_back = prefix + scene.corpus.text.symbols[answer.token], 0
+    controls.prefix = context + scene.corpus.text.symbols[token]
     return None
 
 
-def _letter(back: int) -> Effect:
-    return setting("letters_back", lambda s: min(len(s.prefix), max(0, s.controls.letters_back + back)))
+def _take_back(scene: Scene) -> None:
+    position = scene.position
+    scene.controls.prefix = scene.prefix[:-1]
+    _choose(scene, position)
+
+
+def _choose(scene: Scene, position: int) -> None:
+    last = len(scene.letters)
+    scene.controls.letters_back = last - clamp(position, 0, last)
+
+
+def _letter(step: int) -> Effect:
+    return lambda scene: _choose(scene, scene.position + step)
 
 
 def _head(step: int) -> Effect:
@@ -73,12 +89,12 @@ PROMPT = View(
     layout,
     (
         action("w enter", "type", "type the prefix", _type),
-        action("d", "draw", "take the drawn letter: one step of sampling", _take_draw),
-        action("backspace", "", "take a letter back", setting("prefix", lambda scene: scene.prefix[:-1])),
+        action("d", "draw", "put the drawn letter after the chosen one: one step of sampling", _take_draw),
+        action("backspace", "", "take a letter back", _take_back),
         Action(
             "h l",
             "letter",
-            {"h": ("choose an earlier letter", _letter(1)), "l": ("choose a later letter", _letter(-1))},
+            {"h": ("choose an earlier letter", _letter(-1)), "l": ("choose a later letter", _letter(1))},
         ),
         Action("↑↓", "head", {"up k": ("previous head", _head(-1)), "down j": ("next head", _head(1))}),
         Action("[ ]", "", {"[": ("previous layer", _layer(-1)), "]": ("next layer", _layer(1))}),

@@ -9,13 +9,23 @@ import numpy as np
 from .. import glyphs
 from ..arrays import Floats, Ints
 from . import heat
-from .canvas import Canvas, Span
+from .canvas import Canvas, Span, clamp
 from .palette import Cell
 
-CELL_SIZES = [(wide, high) for high in (5, 4, 3, 2, 1) for wide in range(2 * high + 2, max(1, 2 * high - 2), -1)]
 LABELS = 2  # columns for the rows' letters
+TEXT_ROWS = 2  # a grid's title above it, and its letters below
+TITLE_WIDTH = 6  # no grid is narrower
 NUMBER_WIDTH = 4  # of the narrowest cell that holds a number
+MAX_GAP = 4  # columns between grids
 OCTAVES = 2  # the relative scale runs from a quarter of an even share to four times one
+# (width, height), largest first. A character is half as wide as it is high, so these look about square.
+CELL_SIZES = [
+    (12, 5), (11, 5), (10, 5), (9, 5),
+    (10, 4), (9, 4), (8, 4), (7, 4),
+    (8, 3), (7, 3), (6, 3), (5, 3),
+    (6, 2), (5, 2), (4, 2), (3, 2),
+    (4, 1), (3, 1), (2, 1),
+]  # fmt: skip
 
 
 class Fit(NamedTuple):
@@ -25,6 +35,14 @@ class Fit(NamedTuple):
     down: int
     rows: int  # of a grid, in sight
     columns: int
+
+    @property
+    def grid_width(self) -> int:
+        return max(TITLE_WIDTH, self.columns * self.cell_width)
+
+    @property
+    def grid_height(self) -> int:
+        return self.rows * self.cell_height + TEXT_ROWS
 
 
 def shares(attention: Floats, absolute: bool) -> Floats:
@@ -62,51 +80,113 @@ def _cell_label(value: float, absolute: bool, width: int) -> str:
 
 
 def legend(canvas: Canvas, absolute: bool) -> list[Span]:
-    low, high = ("0%", "100%") if absolute else (f"1/{2**OCTAVES}×", f"{2**OCTAVES}× an even share")
-    return heat.legend(canvas, low, canvas.ink.heat, high)
+    if absolute:
+        return heat.legend(canvas, "0%", canvas.ink.heat, "100%")
+    most = 2**OCTAVES
+    return heat.legend(canvas, f"1/{most}×", canvas.ink.heat, f"{most}× an even share")
 
 
 def fit(width: int, height: int, labels: Sequence[str], *wanted: int) -> Fit:
     """The largest cells that show the first `wanted` number of grids, or the next; else as much as can be shown."""
-    size, narrow = len(labels), max(map(glyphs.width, labels))
+    size = len(labels)
+    label_width = max(map(glyphs.width, labels))
+    rows = clamp(height - TEXT_ROWS, 1, size)
     for count in (*wanted, 1):
-        for cell_width, cell_height in [*CELL_SIZES, (narrow, 1)]:
-            across = max(0, (width - LABELS + 1) // (max(6, size * cell_width) + 1))
-            down = max(cell_height == 1 and cell_width <= 2, height // (size * cell_height + 2))
-            if across * down >= count:
-                down = ceil(count / across) if count == wanted[0] else down
-                across = ceil(count / down) if count == wanted[0] else across
-                return Fit(cell_width, cell_height, across, down, min(size, max(1, height - 2)), size)
-    return Fit(narrow, 1, 1, 1, min(size, max(1, height - 2)), max(1, (width - LABELS) // narrow))
+        for cell_width, cell_height in [*CELL_SIZES, (label_width, 1)]:
+            down = _grids_down(height, size, cell_width, cell_height)
+            if down == 0:
+                continue
+            across = _grids_across(width, size, cell_width)
+            if across * down < count:
+                continue
+            if count == wanted[0]:  # all are in sight, so leave no place empty that need not be
+                down = ceil(count / across)
+                across = ceil(count / down)
+            return Fit(cell_width, cell_height, across, down, rows, columns=size)
+    columns = max(1, (width - LABELS) // label_width)
+    return Fit(cell_width=label_width, cell_height=1, across=1, down=1, rows=rows, columns=columns)
+
+
+def _grids_across(width: int, size: int, cell_width: int) -> int:
+    """With at least a column between them."""
+    grid_width = max(TITLE_WIDTH, size * cell_width)
+    return max(0, (width - LABELS + 1) // (grid_width + 1))
+
+
+def _grids_down(height: int, size: int, cell_width: int, cell_height: int) -> int:
+    whole = height // (size * cell_height + TEXT_ROWS)
+    if cell_height == 1 and cell_width <= 2:  # cells get no smaller, so a grid that is too tall scrolls
+        return max(1, whole)
+    return whole
 
 
 def grids(
-    canvas: Canvas, fit: Fit, heads: Sequence[tuple[str, Floats]], labels: Sequence[str], absolute: bool,
-    scroll: tuple[int, int] = (0, 0), numbers: bool = False,
-) -> None:  # fmt: skip
+    canvas: Canvas,
+    fit: Fit,
+    heads: Sequence[tuple[str, Floats]],
+    labels: Sequence[str],
+    absolute: bool,
+    scroll: tuple[int, int] = (0, 0),
+    numbers: bool = False,
+) -> None:
     """Draw titled heads. Of a long word it shows the end, or `scroll` rows and columns back from there."""
-    ink, (cell_width, cell_height, across, down, n_rows, n_columns) = canvas.ink, fit
-    last_row = max(n_rows, len(labels) - scroll[0])
-    first_column = max(0, last_row - n_columns - scroll[1])
-    rows, columns = range(last_row - n_rows, last_row), range(first_column, min(last_row, first_column + n_columns))
-    width, height = max(6, n_columns * cell_width), n_rows * cell_height + 2
-    gap = max(1, min(4, (canvas.width - LABELS - across * width) // across))
-    air = int(canvas.height >= down * (height + 1))
-    left = LABELS + max(0, (canvas.width - LABELS - across * (width + gap) + gap) // 2)
-    top = max(0, (canvas.height - down * (height + air) + air) // 2)
+    ink = canvas.ink
+    with_numbers = numbers and fit.cell_width >= NUMBER_WIDTH
+    rows, columns = _in_sight(fit, len(labels), scroll)
+    column_labels = labels[columns.start : columns.stop]
+    corners = _corners(canvas, fit, len(heads))
     for i, (title, weights) in enumerate(heads):
-        x, y = left + i % across * (width + gap), top + i // across * (height + air)
+        x, y = corners[i]
+        is_leftmost = i % fit.across == 0
         canvas.put(x, y, title, ink.dim)
         values = cell_values(weights, absolute)
-        cells = cell_levels(values, absolute, ink.heat)
-        for line, r in enumerate(rows):
-            at, seen = y + 1 + line * cell_height, cells[r, columns.start : min(r + 1, columns.stop)].tolist()
-            heat.row(canvas, x, at, seen, ink.heat, cell_width, cell_height)
-            at += (cell_height - 1) // 2
-            if i % across == 0:
-                canvas.put(x - LABELS, at, labels[r], ink.strong)
-            for c, level in enumerate(seen if numbers and cell_width >= NUMBER_WIDTH else []):
-                number = _cell_label(values[r, columns.start + c], absolute, cell_width)
-                canvas.put(x + c * cell_width + (cell_width - len(number)) // 2, at, number, ink.heat[level][1])
-        for c, column in enumerate(columns):
-            canvas.put(x + c * cell_width + (cell_width - 1) // 2, y + height - 1, labels[column], ink.text)
+        levels = cell_levels(values, absolute, ink.heat)
+        for line, row in enumerate(rows):
+            top = y + 1 + line * fit.cell_height
+            middle = top + (fit.cell_height - 1) // 2
+            seen = slice(columns.start, min(row + 1, columns.stop))  # no letter looks ahead
+            row_levels = levels[row, seen].tolist()
+            heat.row(canvas, x, top, row_levels, ink.heat, width=fit.cell_width, height=fit.cell_height)
+            if is_leftmost:
+                canvas.put(x - LABELS, middle, labels[row], ink.strong)
+            if with_numbers:
+                texts = [_cell_label(value, absolute, fit.cell_width) for value in values[row, seen].tolist()]
+                _numbers(canvas, x, middle, texts, row_levels, width=fit.cell_width)
+        _column_labels(canvas, x, y + fit.grid_height - 1, column_labels, width=fit.cell_width)
+
+
+def _in_sight(fit: Fit, size: int, scroll: tuple[int, int]) -> tuple[range, range]:
+    """The rows, and the columns."""
+    rows_back, columns_back = scroll
+    end = max(fit.rows, size - rows_back)
+    first_column = max(0, end - fit.columns - columns_back)
+    rows = range(end - fit.rows, end)
+    columns = range(first_column, min(end, first_column + fit.columns))
+    return rows, columns
+
+
+def _corners(canvas: Canvas, fit: Fit, count: int) -> list[tuple[int, int]]:
+    """The top left of each grid, with all of them centred on the canvas."""
+    spare_width = canvas.width - LABELS - fit.across * fit.grid_width
+    spare_height = canvas.height - fit.down * fit.grid_height
+    gap_x = clamp(spare_width // fit.across, 1, MAX_GAP)
+    gap_y = 1 if spare_height >= fit.down else 0
+    left = LABELS + max(0, (spare_width - gap_x * (fit.across - 1)) // 2)
+    top = max(0, (spare_height - gap_y * (fit.down - 1)) // 2)
+    pitch_x = fit.grid_width + gap_x
+    pitch_y = fit.grid_height + gap_y
+    places = (divmod(i, fit.across) for i in range(count))
+    return [(left + column * pitch_x, top + row * pitch_y) for row, column in places]
+
+
+def _numbers(canvas: Canvas, x: int, y: int, texts: Sequence[str], levels: Sequence[int], width: int) -> None:
+    for text, level in zip(texts, levels):
+        _, style = canvas.ink.heat[level]
+        canvas.put(x + (width - len(text)) // 2, y, text, style)
+        x += width
+
+
+def _column_labels(canvas: Canvas, x: int, y: int, labels: Sequence[str], width: int) -> None:
+    for label in labels:
+        canvas.put(x + (width - 1) // 2, y, label, canvas.ink.text)
+        x += width

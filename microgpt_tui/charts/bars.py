@@ -7,18 +7,23 @@ from rich.style import Style
 
 from ..arrays import Floats, Ints
 from . import dots
-from .canvas import Canvas
+from .canvas import Canvas, clamp
 
-RISING, GROWING = " ▁▂▃▄▅▆▇█", " ▏▎▍▌▋▊▉█"
+EIGHTHS = 8  # the block characters divide a cell into so many steps
+RISING = " ▁▂▃▄▅▆▇█"
+GROWING = " ▏▎▍▌▋▊▉█"
 
 
 def sparkline(shares: Floats) -> str:
-    """Shares run from 0 to 1."""
-    return "".join(RISING[i] for i in (np.nan_to_num(shares).clip(0, 1) * 7).round().astype(int) + 1)
+    """Shares run from 0 to 1. Even 0 shows, as the lowest block."""
+    bounded = np.nan_to_num(shares).clip(0, 1)
+    heights = 1 + (bounded * (EIGHTHS - 1)).round().astype(int)
+    return "".join(RISING[height] for height in heights)
 
 
 def bar(share: float, width: int) -> str:
-    whole, part = divmod(round(min(1, max(0, share)) * width * 8), 8)
+    bounded = min(1, max(0, share))
+    whole, part = divmod(round(bounded * width * EIGHTHS), EIGHTHS)
     return "█" * whole + GROWING[part].strip()
 
 
@@ -35,24 +40,40 @@ def slider(canvas: Canvas, share: float, choose: Callable[[float], object], reac
 
 def columns(canvas: Canvas, shares: Floats, style: Style) -> None:
     """One column for each share of the full height. Anything above zero shows."""
-    eighths = np.ceil(shares.clip(0, 1) * canvas.height * 8).astype(int)
+    heights = np.ceil(shares.clip(0, 1) * canvas.height * EIGHTHS).astype(int)
     for y in range(canvas.height):
-        filled = (eighths - 8 * (canvas.height - 1 - y)).clip(0, 8).tolist()
-        canvas.put(0, y, "".join([RISING[i] for i in filled]), style)
+        rows_below = canvas.height - 1 - y
+        filled = (heights - rows_below * EIGHTHS).clip(0, EIGHTHS)
+        canvas.put(0, y, "".join([RISING[height] for height in filled.tolist()]), style)
 
 
 def histogram(canvas: Canvas, counts: Ints, limit: float, outline: Ints | None = None, top: float = 0) -> None:
     """From -limit to limit, with an axis in the last row, and the `outline` of an earlier one on the same scale."""
-    plot, ink = canvas.part(height=canvas.height - 1), canvas.ink
-    top = top or max(1, counts.max(), 0 if outline is None else min(outline.max(), 4 * counts.max()))
-    columns(plot, stretched(counts, plot.width) / top, ink.accent)
+    plot = canvas.part(height=canvas.height - 1)
+    top = top or _top_count(counts, outline)
+    columns(plot, stretched(counts, plot.width) / top, canvas.ink.accent)
     if outline is not None and plot.width:
-        heights = stretched(outline, plot.width) / top
-        shown = np.flatnonzero(heights > 0)
-        for (x, y), char in dots.trace(plot, (shown + 0.5) / plot.width, heights[shown]).items():
-            if (under := plot.row(y)[x]) in " █":
-                plot.put(x, y, char, ink.held if under == " " else ink.on_bar)
-    axis(canvas.part(y=canvas.height - 1), f"-{limit:.3g}", "0", f"{limit:.3g}")
+        _outline(plot, stretched(outline, plot.width) / top)
+    axis(canvas.part(y=canvas.height - 1), left=f"-{limit:.3g}", middle="0", right=f"{limit:.3g}")
+
+
+def _top_count(counts: Ints, outline: Ints | None) -> int:
+    """The count at full height. A tall outline is cut off before it flattens the bars."""
+    tallest = int(counts.max())
+    if outline is not None:
+        tallest = clamp(int(outline.max()), tallest, 4 * tallest)
+    return max(1, tallest)
+
+
+def _outline(plot: Canvas, heights: Floats) -> None:
+    shown = np.flatnonzero(heights > 0)
+    centres = (shown + 0.5) / plot.width
+    for (x, y), char in dots.trace(plot, centres, heights[shown]).items():
+        under = plot.row(y)[x]
+        if under == " ":
+            plot.put(x, y, char, plot.ink.held)
+        elif under == "█":  # the top of a bar stays, since it tells the height
+            plot.put(x, y, char, plot.ink.on_bar)
 
 
 def axis(canvas: Canvas, left: str, middle: str, right: str) -> None:
@@ -63,7 +84,9 @@ def axis(canvas: Canvas, left: str, middle: str, right: str) -> None:
 
 
 def stretched(counts: Ints, width: int) -> Floats:
-    """Unchanged if there is a bin for each column."""
-    edges = np.linspace(0, len(counts), width + 1)
-    sums = np.interp(edges, np.arange(len(counts) + 1), np.concatenate([[0], np.cumsum(counts)]))
-    return np.asarray(np.diff(sums) * (width / len(counts)))
+    """Resampled to `width` bins. Unchanged if there is a bin for each column."""
+    old_edges = np.arange(len(counts) + 1)
+    new_edges = np.linspace(0, len(counts), width + 1)
+    cumulative = np.concatenate([[0], np.cumsum(counts)])
+    rebinned = np.diff(np.interp(new_edges, old_edges, cumulative))
+    return np.asarray(rebinned * (width / len(counts)))

@@ -3,26 +3,42 @@
 import numpy as np
 from rich.style import Style
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from .canvas import Canvas
 
-BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
+ACROSS = 2  # dots in a cell
+DOWN = 4
+BLANK = 0x2800  # the code point of the cell with no dots
+BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])  # [row, column] what a dot adds to it
 BLOBS = "⠛⠶⣤"
+BLOB_AT_ROW = (BLOBS[0], BLOBS[1], BLOBS[1], BLOBS[2])
+LEVEL_AT_ROW = "⠁⠂⠄⡀"
 
 
 def trace(canvas: Canvas, xs: Floats, ys: Floats) -> dict[tuple[int, int], str]:
     """The cells of a line through points that run from 0 to 1, rightwards and upwards."""
     if not (len(xs) and canvas.width and canvas.height):
         return {}
-    x, y = xs.clip(0, 1) * (2 * canvas.width - 1), (1 - ys.clip(0, 1)) * (4 * canvas.height - 1)
-    way = np.concatenate([[0], np.cumsum(np.maximum(np.abs(np.diff(x)), np.abs(np.diff(y))))])
-    along = np.append(np.arange(0, way[-1]), way[-1])
-    columns, rows = (np.interp(along, way, part).round().astype(int) for part in (x, y))
+    dot_xs = xs.clip(0, 1) * (ACROSS * canvas.width - 1)
+    dot_ys = (1 - ys.clip(0, 1)) * (DOWN * canvas.height - 1)
+    dot_columns, dot_rows = _rasterize(dot_xs, dot_ys)
     grid = np.zeros((canvas.height, canvas.width), int)
-    np.bitwise_or.at(grid, (rows // 4, columns // 2), BITS[rows % 4, columns % 2])
-    filled = np.nonzero(grid)
-    cells = zip(filled[1].tolist(), filled[0].tolist(), grid[filled].tolist())
-    return {(column, row): chr(0x2800 + dots) for column, row, dots in cells}
+    bits = BITS[dot_rows % DOWN, dot_columns % ACROSS]
+    np.bitwise_or.at(grid, (dot_rows // DOWN, dot_columns // ACROSS), bits)
+    rows, columns = np.nonzero(grid)
+    cells = zip(columns.tolist(), rows.tolist(), grid[rows, columns].tolist())
+    return {(column, row): chr(BLANK + dots) for column, row, dots in cells}
+
+
+def _rasterize(xs: Floats, ys: Floats) -> tuple[Ints, Ints]:
+    """The columns and rows of the dots along a polyline, with no gap between one and the next."""
+    lengths = np.maximum(np.abs(np.diff(xs)), np.abs(np.diff(ys)))
+    distances = np.concatenate([[0], np.cumsum(lengths)])
+    total = distances[-1]
+    samples = np.append(np.arange(0, total), total)
+    columns = np.interp(samples, distances, xs).round().astype(int)
+    rows = np.interp(samples, distances, ys).round().astype(int)
+    return columns, rows
 
 
 def line(canvas: Canvas, xs: Floats, ys: Floats, style: Style) -> None:
@@ -31,19 +47,27 @@ def line(canvas: Canvas, xs: Floats, ys: Floats, style: Style) -> None:
 
 
 def cell(canvas: Canvas, x: float, y: float) -> tuple[int, int]:
-    return round(min(1, max(0, x)) * (2 * canvas.width - 1)) // 2, _dot_row(canvas, y) // 4
+    return _dot_column(canvas, x) // ACROSS, _dot_row(canvas, y) // DOWN
 
 
 def blob(canvas: Canvas, x: float, y: float, style: Style) -> None:
-    canvas.put(*cell(canvas, x, y), BLOBS[(0, 1, 1, 2)[_dot_row(canvas, y) % 4]], style)
+    column = _dot_column(canvas, x) // ACROSS
+    row, dot = divmod(_dot_row(canvas, y), DOWN)
+    canvas.put(column, row, BLOB_AT_ROW[dot], style)
 
 
 def level(canvas: Canvas, y: float, style: Style) -> int:
     """A dotted line across. Returns its row."""
-    row, dot = divmod(_dot_row(canvas, y), 4)
-    canvas.put(0, row, chr(0x2800 + BITS[dot, 0]) * canvas.width, style)
+    row, dot = divmod(_dot_row(canvas, y), DOWN)
+    canvas.put(0, row, LEVEL_AT_ROW[dot] * canvas.width, style)
     return row
 
 
+def _dot_column(canvas: Canvas, x: float) -> int:
+    from_left = min(1, max(0, x))
+    return round(from_left * (ACROSS * canvas.width - 1))
+
+
 def _dot_row(canvas: Canvas, y: float) -> int:
-    return round((1 - min(1, max(0, y))) * (4 * canvas.height - 1))
+    from_top = 1 - min(1, max(0, y))
+    return round(from_top * (DOWN * canvas.height - 1))

@@ -12,7 +12,9 @@ from .palette import Cell
 
 def levels(shares: Floats, ramp: Sequence[Cell]) -> Ints:
     """Shares run from 0 to 1."""
-    return np.asarray((np.fmax(shares, 0).clip(max=1) * (len(ramp) - 1)).round(), int)
+    bounded = np.fmax(shares, 0).clip(max=1)  # fmax turns NaN into 0
+    highest = len(ramp) - 1
+    return np.asarray((bounded * highest).round(), int)
 
 
 def rounded(values: Floats) -> Floats:
@@ -31,7 +33,9 @@ def signed_shares(values: Floats, limit: float) -> Floats:
 
 def round_limit(values: Floats) -> float:
     """The next round number that holds nearly all of them, so that a scale moves seldom."""
-    reach = min(float(np.abs(values).max()), 3 * float(np.sqrt(np.mean(values**2))))
+    largest = float(np.abs(values).max())
+    rms = float(np.sqrt(np.mean(values**2)))
+    reach = min(largest, 3 * rms)
     if not 1e-30 < reach < 1e30:
         return 1.0
     decade = 10.0 ** np.floor(np.log10(reach))
@@ -42,7 +46,8 @@ def row(
     canvas: Canvas, x: int, y: int, cells: Sequence[int], ramp: Sequence[Cell], width: int, height: int = 1
 ) -> None:
     for level, same in itertools.groupby(cells):
-        (char, style), size = ramp[level], width * len(list(same))
+        char, style = ramp[level]
+        size = width * len(list(same))
         for line in range(y, y + height):
             canvas.put(x, line, char * size, style)
         x += size

@@ -1,5 +1,6 @@
 """Turn the figures into files."""
 
+import contextlib
 import io
 import logging
 import warnings
@@ -47,13 +48,40 @@ def write_figures(told: Story, folder: Path, kind: str, absolute: bool) -> list[
 
 def fonts_for(symbols: str) -> tuple[list[str], str]:
     """Installed fonts that have these symbols between them, and the symbols that none has."""
-    wanted, families = {char for symbol in symbols for char in glyphs.visible(symbol)}, list[str]()
-    installed = {font.name: font.fname for font in font_manager.fontManager.ttflist if "Last Resort" not in font.name}
-    for name in sorted(installed, key=lambda name: (name != "DejaVu Sans", "Sans" not in name, name)):
-        if not wanted:
+    wanted = {char for symbol in symbols for char in glyphs.visible(symbol)}
+    _forget_removed_fonts()
+    families, missing = _cover(wanted)
+    if missing:  # only then, since the search can take seconds
+        _add_new_fonts()
+        families, missing = _cover(wanted)
+    return families, "".join(sorted(missing))
+
+
+def _forget_removed_fonts() -> None:
+    """matplotlib lists the fonts once, and keeps that list in its cache for good."""
+    manager = font_manager.fontManager
+    manager.ttflist = [font for font in manager.ttflist if Path(font.fname).is_file()]
+
+
+def _add_new_fonts() -> None:
+    manager = font_manager.fontManager
+    listed = {font.fname for font in manager.ttflist}
+    for path in sorted(set(font_manager.findSystemFonts()) - listed):
+        with contextlib.suppress(Exception):  # as matplotlib does: damaged and bitmap fonts fail in many ways
+            manager.addfont(path)
+
+
+def _cover(wanted: set[str]) -> tuple[list[str], set[str]]:
+    """The default family and those that add to it, and what they still lack."""
+    listed = {font.name: font.fname for font in font_manager.fontManager.ttflist if "Last Resort" not in font.name}
+    families: list[str] = []
+    missing = set(wanted)
+    for name in sorted(listed, key=lambda name: (name != "DejaVu Sans", "Sans" not in name, name)):
+        if not missing:
             break
-        font = ft2font.FT2Font(installed[name])
-        if (found := {char for char in wanted if font.get_char_index(ord(char))}) or not families:
+        font = ft2font.FT2Font(listed[name])
+        found = {char for char in missing if font.get_char_index(ord(char))}
+        if found or not families:
             families.append(name)
-            wanted -= found
-    return families, "".join(sorted(wanted))
+            missing -= found
+    return families, missing

@@ -1,6 +1,7 @@
 """What tests in several folders share."""
 
 import contextlib
+import gzip
 import http.server
 import subprocess
 import sys
@@ -24,6 +25,9 @@ SAVED_FORMS = {
     "two marked files joined": "".join(f"\ufeff{name}\n" for name in NAMES).encode(),
     "powershell": CLEAN.replace("\n", "\r\n").encode("utf-16"),
     "decomposed accents": unicodedata.normalize("NFD", CLEAN).encode(),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip of powershell": gzip.compress(CLEAN.encode("utf-16")),
+    "two gzip files joined": b"".join(gzip.compress(f"{name}\n".encode()) for name in NAMES),
     "blanks": ("\n\n" + " \t\n\n  ".join(NAMES)).encode(),
 }
 ODD_DATA = {
@@ -32,6 +36,8 @@ ODD_DATA = {
     "wide": "민준\n서연\nさくら\n子涵\nmia\n",
     "emoji": "👩‍👩‍👧\n👍🏽👍\n🇯🇵🇫🇷\n❤️\n",
     "combining": "प्रिया\nสมชาย\nمحمد\n",
+    "spacing vowels": "माला\nतारा\nगीता\nरानी\n",
+    "non-joiner": "گل\u200cها\nکوه\u200cها\n",
     "markup": "[/b]\n[red]x\n[@click=app.quit]y\n<svg>&\n$x_1$\nend\\\n",
     "coloured log": "\x1b[31mfail\x1b[0m\n\x1b[2Jok\tdone\x07\x9b\n",
     "paragraph": "the quick brown fox " * 60,
@@ -61,13 +67,18 @@ def refusal(*arguments, **options):
 
 
 @contextlib.contextmanager
-def serving(content, headers=(), status=200):
-    """A web server on loopback. Yields its address, and the requests that it gets."""
+def serving(content, headers=(), status=200, redirects=()):
+    """A web server on loopback. Yields its address, and the requests that it gets. `redirects` maps paths to URLs."""
     requests = []
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             requests.append((self.path, self.headers))
+            if self.path in redirects:
+                self.send_response(302)
+                self.send_header("Location", redirects[self.path])
+                self.end_headers()
+                return
             self.send_response(status)
             for name, value in ({"Content-Length": len(content)} | dict(headers)).items():
                 self.send_header(name, value)

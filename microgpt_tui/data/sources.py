@@ -3,13 +3,14 @@
 import stat
 from pathlib import Path
 
+from .. import urls
 from ..errors import UserError
-from .download import download, download_once, public
 from .limits import MAX_BYTES, check_size
 from .tasks import TASKS
-from .text import Text, from_bytes, from_lines
+from .text import DEFAULT_ENCODING, Text, check_encoding, find_encoding, from_bytes, from_lines
 
 PIPE = "a pipe"
+LISTS = Path(__file__).parent / "lists"
 BUNDLED = {"names": "us-names-2024.txt", "japanese-names": "japanese-names.txt"}
 MAKEMORE_URL = "https://raw.githubusercontent.com/karpathy/makemore/988aa59/names.txt"
 MAKEMORE_SHA256 = "0a30b5557f192f32ab962680889aac5f6fda0f4cecf40a6d0b5694f58ea8cc4d"
@@ -24,23 +25,44 @@ def default() -> str:
     return "input.txt" if Path("input.txt").is_file() else "names"
 
 
-def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
+def is_path(source: str, folder: Path = Path()) -> bool:
+    """A file in `folder` may have a name that looks like a URL, unless that starts with http:// or https://."""
+    if source in BUILT_IN or urls.is_http(source):
+        return False
+    if not urls.is_url(source):
+        return True
+    try:
+        return (folder / source).expanduser().exists()
+    except (OSError, RuntimeError):  # such as a signed URL, which is too long for a file's name
+        return False
 
 
-def load(source: str, encoding: str = "utf-8") -> Text:
+def load(source: str, encoding: str | None = None) -> Text:
+    """Without an `encoding`, a download is read as its server says, and all else as UTF-8."""
+    if encoding:
+        check_encoding(encoding)
+    if is_path(source):
+        return _read(Path(source), encoding or DEFAULT_ENCODING)
     if source in TASKS:
         return from_lines(source, TASKS[source].lines())
     if source in BUNDLED:
-        return from_bytes(source, (Path(__file__).parent / "lists" / BUNDLED[source]).read_bytes(), "utf-8")
+        return from_bytes(source, (LISTS / BUNDLED[source]).read_bytes(), "utf-8")
     if source == "makemore":
+        from .download import download_once  # slow to import, and seldom needed
+
         return from_bytes(source, download_once(MAKEMORE_URL, MAKEMORE_SHA256), "utf-8")
-    if is_url(source):
-        try:
-            return from_bytes(public(source), download(source), encoding, fleeting=True)
-        except ValueError:
-            raise UserError("--data is not a valid URL") from None
-    return _read(Path(source), encoding)
+    if urls.is_http(source):
+        return _download(source, encoding)
+    raise UserError(f"{urls.public(source)}: no such file, and a URL must start with http:// or https://")
+
+
+def _download(url: str, encoding: str | None) -> Text:
+    from .download import download  # slow to import, and seldom needed
+
+    content, charset = download(url)
+    if not encoding and charset and find_encoding(charset):  # servers also say such things as "binary"
+        encoding = charset
+    return from_bytes(urls.public(url), content, encoding or DEFAULT_ENCODING, fleeting=True)
 
 
 def _read(path: Path, encoding: str) -> Text:

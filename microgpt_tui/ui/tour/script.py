@@ -10,7 +10,7 @@ from typing import Any
 
 import webencodings
 
-from ... import glyphs
+from ... import glyphs, urls
 from ...data import sources
 from ...data import text as texts
 from ...errors import UserError
@@ -103,7 +103,7 @@ def _tour(document: dict[str, Any], folder: Path) -> list[Stop]:
     plans, found = {}, list[Stop]()
     try:
         for name, table in runs.items():
-            place = f"run {name}"
+            place = f"run {urls.public(name)}"
             plans[name] = _plan(_checked(table, RUN_KEYS), folder)
         for number, table in enumerate(stops, start=1):
             place = f"stop {number}"
@@ -128,9 +128,11 @@ def _checked(table: object, known: Mapping[str, Option]) -> Choices:
 
 
 def _plan(choices: Choices, folder: Path) -> Plan:
-    data, first_lines = choices.get("data", "names"), choices.pop("first_lines", None)
-    beside_tour = data if data in sources.BUILT_IN or sources.is_url(data) else str(folder.resolve() / data)
-    text = read_text(choices | {"data": beside_tour})
+    first_lines = choices.pop("first_lines", None)
+    data = choices.get("data", "names")
+    if sources.is_path(data, folder):
+        data = str(folder.resolve() / data)
+    text = read_text(choices | {"data": data})
     if first_lines:
         text = texts.from_lines(f"{first_lines} of {text.name}", text.lines[:first_lines], fleeting=True)
     return Plan.new(choices, text)
@@ -139,7 +141,7 @@ def _plan(choices: Choices, folder: Path) -> Plan:
 def _stop(values: Choices, plans: Mapping[str, Plan], before: Stop | None) -> Stop:
     """A stop goes on with the run of the one before, from where that ended, unless it says otherwise."""
     if (name := values.pop("run", None)) is not None and name not in plans:
-        raise ValueError(f"there is no [runs.{name}]")
+        raise ValueError(f"there is no [runs.{urls.public(name)}]")
     plan = plans[name] if name is not None else before.plan if before else next(iter(plans.values()))
     if not 0 < glyphs.width(values.get("caption", "")) <= LONGEST_CAPTION:
         raise ValueError(f"needs a caption, of at most {LONGEST_CAPTION} characters")

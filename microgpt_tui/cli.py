@@ -3,28 +3,33 @@
 import argparse
 import gc
 import importlib
-import io
 import os
 import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from . import glyphs
+from . import urls
+from .commands import streams
 from .errors import UserError
 from .training import pace
 from .training.options import OPTIONS, Option, flag
+
+INTERRUPTED = 130
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message} (see {self.prog} --help)")
 
+    def print_help(self, file: Any = None) -> None:
+        print(self.format_help(), end="", file=file, flush=True)  # argparse's own hides a failed write
+
 
 class Version(argparse.Action):
     def __call__(self, *_: Any) -> NoReturn:
         from importlib.metadata import version
 
-        print("microgpt-tui", version("microgpt-tui"))
+        print("microgpt-tui", version("microgpt-tui"), flush=True)
         sys.exit()
 
 
@@ -43,98 +48,148 @@ def _number(kind: type, low: float, high: float) -> Callable[[str], Any]:
 
 
 def _pace(text: str) -> float:
-    return pace.UNLIMITED if text == "max" else float(_number(float, 0.01, 10**9)(text))
+    if text == "max":
+        return pace.UNLIMITED
+    return float(_number(float, 0.01, 10**9)(text))
+
+
+def _path(text: str) -> str:
+    """A URL taken for a path would leave its secrets in the names of files, and in every line about them."""
+    if urls.is_url(text) and not os.path.exists(text):  # noqa: PTH110 (Path.exists raises for a long name)
+        raise argparse.ArgumentTypeError(f"must be a path, not the URL {text!r}; only --data takes a URL")
+    return text
 
 
 def _add_options(parser: Any, *names: str, **about: str) -> None:
     for name in names:
-        metavar = {int: "N", float: "X", str: name.upper()}[OPTIONS[name].kind]
+        option = OPTIONS[name]
         parser.add_argument(
-            flag(name), type=_checked(OPTIONS[name]), metavar=metavar, default=argparse.SUPPRESS,
-            help=about.get(name, OPTIONS[name].about),
-        )  # fmt: skip
+            flag(name),
+            type=_checked(option),
+            metavar={int: "N", float: "X", str: name.upper()}[option.kind],
+            default=argparse.SUPPRESS,
+            help=about.get(name, option.about),
+        )
 
 
 def _add_training(parser: Parser) -> None:
     group = parser.add_argument_group("training (defaults in brackets)")
     _add_options(group, *OPTIONS)
     group.add_argument(
-        "--resume", nargs="?", const="", default=argparse.SUPPRESS, metavar="FILE",
+        "--resume",
+        type=_path,
+        nargs="?",
+        const="",
+        default=argparse.SUPPRESS,
+        metavar="FILE",
         help="go on from a checkpoint, or from the run that was saved last",
-    )  # fmt: skip
+    )
 
 
-def build_parser() -> Parser:
-    parser = Parser(
-        prog="microgpt-tui", usage="%(prog)s [COMMAND] [flags]", allow_abbrev=False,
-        description="Watch a small GPT learn. Without a command, opens the dashboard.",
-    )  # fmt: skip
-    parser.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND", prog="microgpt-tui")
-
-    def command(name: str, about: str) -> Parser:
-        return commands.add_parser(name, help=about, description=about, allow_abbrev=False)
-
+def _add_dashboard(parser: Parser) -> None:
     add = parser.add_argument_group("dashboard").add_argument
     add("--pace", type=_pace, default=pace.AUTOMATIC, metavar="N|max", help="steps a second (a run takes about 30 s)")
     add("--paused", action="store_true", help="wait before the first step")
     add("--fps", type=_number(float, 0.1, 60), default=12.0, metavar="N", help="frames a second while playing (12)")
     add("--theme", choices=["dark", "light"], default="dark", help="light suits a projector (dark)")
     add("--ascii", action="store_true", help="draw without braille, blocks or box lines")
-    add("--tour", nargs="?", const="", metavar="FILE", help="give the built-in talk, or your own, from a clicker")
+    add(
+        "--tour",
+        type=_path,
+        nargs="?",
+        const="",
+        metavar="FILE",
+        help="give the built-in talk, or your own, from a clicker",
+    )
     add("--arrow-clicker", action="store_true", help="in a tour, the arrow keys change the stop")
     _add_training(parser)
 
-    train = command("train", "train without the dashboard, and print what the original prints")
-    train.add_argument("--save", metavar="FILE", help="write a checkpoint at the end, or when interrupted")
-    train.add_argument("--log", metavar="FILE", help="write every step as JSON Lines")
-    _add_training(train)
 
-    sample = command("sample", "print samples from a checkpoint, one a line")
-    sample.add_argument("file", metavar="FILE")
-    sample.add_argument("--count", type=_number(int, 0, 10**12), default=20, metavar="N", help="how many (20)")
-    sample.add_argument("--top-k", type=_number(int, 0, 10**9), default=0, metavar="N", help="keep the N likeliest")
-    sample.add_argument(
-        "--top-p", type=_number(float, 0, 1), default=1.0, metavar="X", help="keep this much probability"
+def _add_train(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--save", type=_path, metavar="FILE", help="write a checkpoint at the end, or when interrupted")
+    add("--log", type=_path, metavar="FILE", help="write every step as JSON Lines")
+    _add_training(parser)
+
+
+def _add_sample(parser: Parser) -> None:
+    add = parser.add_argument
+    add("file", type=_path, metavar="FILE")
+    add("--count", type=_number(int, 0, 10**12), default=20, metavar="N", help="how many (20)")
+    add("--top-k", type=_number(int, 0, 10**9), default=0, metavar="N", help="keep the N likeliest")
+    add("--top-p", type=_number(float, 0, 1), default=1.0, metavar="X", help="keep this much probability")
+    add("--prefix", default="", metavar="TEXT", help="start every sample with this")
+    add("--new-only", action="store_true", help="leave out repeats, and samples that are in the data")
+    _add_options(parser, "temperature", temperature="0 is greedy (the run's)")
+    _add_options(parser, "seed", seed="for the draws (the run's)")
+    _add_options(parser, "data", data="where the data is now, for --new-only")
+    _add_options(parser, "encoding")
+
+
+def _add_figures(parser: Parser) -> None:
+    add = parser.add_argument
+    add("folder", type=_path, metavar="DIR")
+    add("--format", choices=["svg", "png", "pdf"], default="svg", help="(svg)")
+    add("--word", help="the word whose attention is shown (an early one from the data)")
+    _add_training(parser)
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog="microgpt-tui",
+        usage="%(prog)s [COMMAND] [flags]",
+        description="Watch a small GPT learn. Without a command, opens the dashboard.",
+        allow_abbrev=False,
     )
-    sample.add_argument("--prefix", default="", metavar="TEXT", help="start every sample with this")
-    sample.add_argument("--new-only", action="store_true", help="leave out repeats, and samples that are in the data")
-    _add_options(
-        sample, "temperature", "seed", "data", "encoding", temperature="0 is greedy (the run's)",
-        seed="for the draws (the run's)", data="where the data is now, for --new-only",
-    )  # fmt: skip
+    parser.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND", prog="microgpt-tui")
 
-    figures = command("figures", "train, and write the story of the run as five figures")
-    figures.add_argument("folder", metavar="DIR")
-    figures.add_argument("--format", choices=["svg", "png", "pdf"], default="svg", help="(svg)")
-    figures.add_argument("--word", help="the word whose attention is shown (an early one from the data)")
-    _add_training(figures)
+    def command(name: str, about: str) -> Parser:
+        return commands.add_parser(name, help=about, description=about, allow_abbrev=False)
 
+    _add_dashboard(parser)
+    _add_train(command("train", "train without the dashboard, and print what the original prints"))
+    _add_sample(command("sample", "print samples from a checkpoint, one a line"))
+    _add_figures(command("figures", "train, and write the story of the run as five figures"))
     command("datasets", "list the built-in data")
     command("tour", "print the built-in tour, to start your own from")
     return parser
 
 
+def parse(words: list[str]) -> argparse.Namespace:
+    arguments, extra = build_parser().parse_known_args(words)
+    if extra:  # argparse would join them as they are, and a URL with a space could no longer be told apart
+        listed = " ".join(map(urls.public, extra))
+        advice = "a URL goes after --data" if any(map(urls.has_scheme, extra)) else "see microgpt-tui --help"
+        raise UserError(f"unrecognized arguments: {listed} ({advice})")
+    if arguments.command and arguments.command != words[0]:
+        first_flag = words[0].partition("=")[0]
+        raise UserError(f"flags such as {first_flag} go after the command, {arguments.command}")
+    arguments.choices = {name: value for name, value in vars(arguments).items() if name in OPTIONS}
+    return arguments
+
+
+def _run(words: list[str]) -> int:
+    arguments = parse(words)
+    module = importlib.import_module(f".commands.{arguments.command or 'dashboard'}", __package__)
+    status: int = module.main(arguments)
+    sys.stdout.flush()
+    return status
+
+
 def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin on the training thread's core
     gc.set_threshold(1_000_000)  # starting makes many objects and no garbage
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
-        arguments = build_parser().parse_args()
-        if arguments.command not in (None, *sys.argv[1:2]):
-            raise UserError(f"flags such as {sys.argv[1]} go after the command, {arguments.command}")
-        arguments.choices = {name: value for name, value in vars(arguments).items() if name in OPTIONS}
-        module = importlib.import_module(f".commands.{arguments.command or 'dashboard'}", __package__)
-        status = module.main(arguments)
-        sys.stdout.flush()
+        streams.prepare()
+        status = _run(sys.argv[1:])
     except KeyboardInterrupt:
-        status = 130
+        status = INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
     except (UserError, OSError) as error:
-        print(f"microgpt-tui: {glyphs.harmless(str(error))}", file=sys.stderr)
+        streams.report(error)
         status = 1
+    streams.finish()
     gc.freeze()  # or the interpreter would search it all once more on the way out
     sys.exit(status)

@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
+from .. import urls
 from ..data.tokenizer import Tokenizer
 from ..errors import UserError
 from ..model.choosing import Choosing
@@ -21,28 +22,46 @@ PATIENCE = 20_000  # samples in a row with nothing new, before giving up
 
 
 def main(arguments: Namespace) -> int:
-    saved, choices = checkpoint.read(Path(arguments.file)), arguments.choices
+    saved = checkpoint.read(Path(arguments.file))
+    choices = arguments.choices
     prefix = unicodedata.normalize("NFC", arguments.prefix)
+    _check_prefix(prefix, saved)
+    temperature = choices.get("temperature", saved.settings.temperature)
+    choosing = Choosing(temperature, arguments.top_k, arguments.top_p)
+    seed = choices.get("seed", saved.settings.seed)
+    if arguments.new_only:
+        known = find_text(saved, choices).lines
+        batches = _only_new(_batches(saved, choosing, prefix, seed, max(arguments.count, 256)), known)
+    else:
+        batches = _batches(saved, choosing, prefix, seed, arguments.count)
+    left = arguments.count
+    for texts in batches:
+        sys.stdout.write(printable(texts[:left]))
+        left -= len(texts)
+        if left <= 0:
+            return 0
+    raise UserError(f"found only {arguments.count - left:,} new samples; try a higher --temperature")
+
+
+def _check_prefix(prefix: str, saved: Checkpoint) -> None:
     if unknown := Tokenizer(saved.symbols).unknown(prefix):
+        if urls.is_url(prefix):
+            unknown = unknown[0]  # all of them could spell out a password
         raise UserError(f"--prefix has {unknown!r}, which the model has never seen")
     if len(prefix) >= saved.settings.block_size:
         raise UserError(f"--prefix must be shorter than the model's context of {saved.settings.block_size}")
-    seen = set(find_text(saved, choices).lines) | {""} if arguments.new_only else None
-    choosing = Choosing(choices.get("temperature", saved.settings.temperature), arguments.top_k, arguments.top_p)
-    left, fruitless = arguments.count, 0
-    size = left if seen is None else max(left, 256)
-    for texts in _batches(saved, choosing, prefix, choices.get("seed", saved.settings.seed), size):
-        if seen is not None:
-            fruitless += len(texts)
-            texts = [text for text in dict.fromkeys(texts) if text not in seen]
-            seen.update(texts)
-            fruitless *= not texts
-        sys.stdout.write(printable(texts[:left]))
-        if (left := left - len(texts)) <= 0:
-            break
-        if fruitless >= PATIENCE:
-            raise UserError(f"found only {arguments.count - left:,} new samples; try a higher --temperature")
-    return 0
+
+
+def _only_new(batches: Iterator[list[str]], known: list[str]) -> Iterator[list[str]]:
+    """Ends when patience runs out."""
+    seen = {"", *known}
+    fruitless = 0
+    while fruitless < PATIENCE:
+        texts = next(batches)
+        new = [text for text in dict.fromkeys(texts) if text not in seen]
+        seen.update(new)
+        fruitless = 0 if new else fruitless + len(texts)
+        yield new
 
 
 def _batches(saved: Checkpoint, choosing: Choosing, prefix: str, seed: int, size: int) -> Iterator[list[str]]:

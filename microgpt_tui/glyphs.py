@@ -6,13 +6,24 @@ import unicodedata
 from collections.abc import Sequence
 
 BOUNDARY = "·"  # the token that starts and ends every document
-# Controls, and what would reorder a line or cannot be encoded.
-CONTROLS = {code: 0x2400 + code for code in range(32)} | {127: 0x2421}
-for _codes in (range(128, 160), range(0x202A, 0x202F), range(0x2066, 0x206A), range(0xD800, 0xE000)):
-    CONTROLS |= dict.fromkeys(_codes, 0xFFFD)
+REPLACEMENT = 0xFFFD
+CONTROLS = {
+    **{code: ord("␀") + code for code in range(0x20)},
+    0x7F: ord("␡"),
+    **dict.fromkeys(range(0x80, 0xA0), REPLACEMENT),  # controls that have no picture
+    **dict.fromkeys(range(0x202A, 0x202F), REPLACEMENT),  # embeddings and overrides, which would reorder a line
+    **dict.fromkeys(range(0x2066, 0x206A), REPLACEMENT),  # isolates, which would too
+    **dict.fromkeys(range(0xD800, 0xE000), REPLACEMENT),  # surrogates, which cannot be encoded
+}
 PLAIN = re.compile("[ -~\xb0-\u02ff\u2013-\u2026\u2190-\u22ff\u2400-\u25fc\u2713-\u2717\u2800-\u28ff]*")
 """Characters that take one cell on every terminal."""
-UNSEEN = {"Cf", "Cn", "Co", "Zl", "Zp"}
+TRAILING_JAMO = re.compile("[\u1160-\u11ff\ud7b0-\ud7ff]")  # they join the Hangul letter before them
+VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+JOINER = "\u200d"
+NON_JOINER = "\u200c"
+STAND_INS = {NON_JOINER: "¦", JOINER: "‿"}
+INVISIBLE = "▫"
+INVISIBLE_CATEGORIES = {"Cf", "Cn", "Co", "Zl", "Zp"}
 
 
 def harmless(text: str) -> str:
@@ -22,9 +33,13 @@ def harmless(text: str) -> str:
 
 @functools.lru_cache(maxsize=1 << 15)
 def char_width(char: str) -> int:
-    if unicodedata.category(char) in ("Mn", "Me", "Cf") or "\u1160" <= char <= "\u11ff":
+    """As `wcwidth` in the C library has it: a spacing mark, such as most Indic vowel signs, takes a cell."""
+    category = unicodedata.category(char)
+    if category in ("Mn", "Me", "Cf") or TRAILING_JAMO.match(char):
         return 0
-    return 2 if unicodedata.east_asian_width(char) in "WF" else 1
+    if category == "Cn":  # Python 3.11 calls everything unassigned wide
+        return 1
+    return 2 if unicodedata.east_asian_width(char) in ("W", "F") else 1
 
 
 def cells(text: str) -> Sequence[str]:
@@ -33,10 +48,14 @@ def cells(text: str) -> Sequence[str]:
         return text
     found: list[str] = []
     for char in harmless(text):
-        if size := char_width(char):
-            found += [char, ""][:size]
-        elif found:
-            found[-1 if found[-1] else -2] += char
+        size = char_width(char)
+        if size == 1:
+            found.append(char)
+        elif size == 2:
+            found += [char, ""]
+        elif found and char != JOINER:  # Rich gives no room to what follows a joiner
+            base = -1 if found[-1] else -2
+            found[base] += char
     return found
 
 
@@ -45,25 +64,38 @@ def width(text: str) -> int:
 
 
 def shorten(text: str, room: int, keep_end: bool = False) -> str:
-    parts = list(cells(text))
+    parts = cells(text)
     if len(parts) <= room:
         return text
-    keep = max(0, room - 1)
+    if room <= 0:
+        return ""
+    keep = room - 1
     if keep_end:
         return "…" + "".join(parts[len(parts) - keep :])
-    return "".join(parts[: keep if parts[keep] else keep - 1]) + "…" * (room > 0)
+    if not parts[keep]:  # the cut would halve a wide character
+        keep -= 1
+    return "".join(parts[:keep]) + "…"
 
 
 @functools.lru_cache(maxsize=1 << 15)
 def _stand_in(char: str) -> str:
+    if char in STAND_INS:
+        return STAND_INS[char]
     category = unicodedata.category(char)
-    if category in UNSEEN or "\ufe00" <= char <= "\ufe0f":  # a variation selector would change its neighbour's width
-        return "\ufffd"
-    return "␣" if category == "Zs" else harmless(char)
+    if category in INVISIBLE_CATEGORIES or VARIATION_SELECTOR.match(char):
+        return INVISIBLE
+    if category == "Zs":
+        return "␣"
+    return harmless(char)
+
+
+def _needs_base(char: str) -> bool:
+    return unicodedata.category(char).startswith("M") or char_width(char) == 0
 
 
 def visible(text: str) -> str:
     """Users' text for a pane: spaces, controls and marks with nothing to sit on all get a stand-in."""
     shown = "".join(map(_stand_in, text))
-    lone_mark = shown and (unicodedata.category(shown[0])[0] == "M" or not char_width(shown[0]))
-    return "◌" + shown if lone_mark else shown
+    if shown and _needs_base(shown[0]):
+        return "◌" + shown
+    return shown

@@ -13,7 +13,7 @@ def _braille(dots: int) -> str:
 PAIRS = {
     "╭╮╰╯┌┐└┘┬┤├┼": "+", "─–": "-", "━": "=", "│┃▏▎▍▕": "|", "┊": ":", "·…": ".", "░": ":", "▒": "+", "▓": "%",
     "█▇▆▌▋▊▉▀": "#", "▁▂": "_", "▃▄▅": "=", "●•": "*", "○◌": "o", BLOBS: "o", "×✗": "x", "✓": "v", "←": "<", "→›▸": ">",
-    "↑▲": "^", "↓▼": "v", "␣": "_", "±": "~", "▔": "-",
+    "↑▲": "^", "↓▼": "v", "␣": "_", "±": "~", "▔": "-", "¦": "|", "‿": "~", "▫": "?",
 }  # fmt: skip
 TABLE = {0x2800 + dots: _braille(dots) for dots in range(256)} | dict.fromkeys([*range(0x2400, 0x2422), 0xFFFD], "?")
 TABLE |= dict.fromkeys(range(0x2500, 0x25A0), "#") | {ord(c): plain for chars, plain in PAIRS.items() for c in chars}

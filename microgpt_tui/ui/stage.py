@@ -8,6 +8,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from ..charts.canvas import Canvas, Hotspot, clamp
+from .widths import share_with_rich
 
 
 class Stage(Widget):
@@ -16,6 +17,7 @@ class Stage(Widget):
 
     def __init__(self, changed: Callable[[], object], scrolled: Callable[[str], object]) -> None:
         super().__init__()
+        share_with_rich()
         self.canvas: Canvas | None = None
         self._changed, self._scrolled = changed, scrolled
         self._dragging: Hotspot | None = None

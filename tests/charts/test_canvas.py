@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from microgpt_tui import glyphs
-from microgpt_tui.charts import bars, dots
+from microgpt_tui.charts import ascii, bars, dots
 from microgpt_tui.charts.canvas import Canvas, wrap
 from microgpt_tui.charts.palette import palette
 from microgpt_tui.charts.plot import Plot
@@ -30,6 +30,17 @@ def test_rows_keep_their_width_and_hold_no_control_character(writes):
 @given(st.characters())
 def test_every_symbol_can_be_seen(symbol):
     assert glyphs.width(glyphs.visible(symbol)) in (1, 2) and not glyphs.visible(symbol).isspace()
+
+
+def test_only_a_decoding_error_looks_like_one():
+    shown = glyphs.visible("\u200c\u200d\u200b\ufffd")
+    assert shown == "¦‿▫\ufffd"
+    assert shown.translate(ascii.TABLE) == "|~??"
+
+
+@given(st.text("aさ\u0301", max_size=8), st.integers(0, 9), st.booleans())
+def test_shortened_text_fits(text, room, keep_end):
+    assert glyphs.width(glyphs.shorten(text, room, keep_end)) <= room
 
 
 @given(st.text("abさ ", max_size=60), st.integers(2, 20))

@@ -17,7 +17,8 @@ def ask(scene: Scene, width: int, height: int) -> list[Question]:
     controls, origin = scene.controls, scene.snapshot.origin
     columns = clamp(width // max(13, samples.column_width(scene)), 2, len(TEMPERATURES))
     temperatures = sorted(list(dict.fromkeys([controls.temperature, *TEMPERATURES]))[:columns])
-    affordable = int(SECONDS / (origin.seconds_per_token * scene.corpus.usual_width * columns))
+    tokens = min(len(scene.corpus.train.tokens) / scene.corpus.train.size, scene.shape.block_size)  # in a sample
+    affordable = int(SECONDS / (origin.seconds_per_token * tokens * columns))
     rows = clamp(height - 1, 1, clamp(affordable, 4, 20))
     arguments = temperatures, controls.choosing, rows, controls.redraws, readable(origin, scene.prefix), controls.off
     return [Question(at_temperatures, arguments, patience=1.0)]

@@ -1,20 +1,24 @@
 """Textual's POSIX driver, with output through a `Link`, and input that survives stray bytes and a hang-up."""
 
-import codecs
 import os
 import select
 import signal
 import sys
 from typing import Any
 
-from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 
-from .link import ANSWER, Link
+from .decoder import Decoder
+from .link import Link
+
+POLL_SECONDS = 0.04
+ESCAPE_SECONDS = 0.14  # for the rest of a sequence, before an escape counts as the key
 
 
 class SparingDriver(LinuxDriver):
     def __init__(self, *arguments: Any, **options: Any) -> None:
+        self._may_stop = signal.getsignal(signal.SIGTSTP) != signal.SIG_IGN  # read before Textual sets its handler
+        self._continued = False
         super().__init__(*arguments, **options)
         stdout = sys.__stdout__
         assert stdout
@@ -40,23 +44,39 @@ class SparingDriver(LinuxDriver):
         self.link.drain(timeout=0.3)
         super().close()
 
+    def suspend(self) -> bool:
+        """Stop until `fg`. Returns false, at once, where there is no job control."""
+        if not self._may_stop:
+            return False
+        self.suspend_application_mode()
+        self._continued = False
+        handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        # To the whole group, because the shell may be waiting for a wrapper such as `uv run`. And not SIGSTOP:
+        # the system drops SIGTSTP if no shell could continue the group.
+        os.killpg(os.getpgrp(), signal.SIGTSTP)
+        signal.signal(signal.SIGTSTP, handler)
+        self.resume_application_mode()
+        return self._continued
+
+    def _sigtstp_application(self, *_: object) -> None:
+        self.suspend()
+
+    def _sigcont_application(self, *_: object) -> None:
+        self._continued = True
+        self.resume_application_mode()
+
     def run_input_thread(self) -> None:
-        parser, decode, held = XTermParser(), codecs.getincrementaldecoder("utf-8")("ignore").decode, b""
+        decoder = Decoder(lambda: self.link.answered(1))
         while not self.exit_event.is_set():
-            arrived = b""
-            if select.select([self.fileno], [], [], 0.04)[0]:
+            if select.select([self.fileno], [], [], ESCAPE_SECONDS if decoder.unfinished else POLL_SECONDS)[0]:
                 try:
                     arrived = os.read(self.fileno, 4096)
                 except OSError:
                     arrived = b""
                 if not arrived:
                     return self.link.hang_up()
-            data, held = held + arrived, b""
-            if ANSWER in data:
-                self.link.answered(data.count(ANSWER))
-                data = data.replace(ANSWER, b"")
-            if arrived and (tail := next((n for n in (3, 2, 1) if data.endswith(ANSWER[:n])), 0)):
-                data, held = data[:-tail], data[-tail:]  # perhaps the start of an answer
-            text = decode(data)
-            for event in [*(parser.feed(text) if text else ()), *parser.tick()]:
-                self.process_message(event)
+                messages = decoder.feed(arrived)
+            else:
+                messages = decoder.pause()
+            for message in messages:
+                self.process_message(message)

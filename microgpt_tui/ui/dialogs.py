@@ -1,5 +1,6 @@
 """Forms for starting a run and for forking one."""
 
+import contextlib
 import threading
 from collections.abc import Callable, Mapping
 from typing import ClassVar
@@ -10,11 +11,11 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label
 
-from .. import glyphs
+from .. import faults, glyphs
 from ..data import sources
 from ..errors import UserError
 from ..training.options import OPTIONS, Choices, flag
-from ..training.plan import Plan
+from .next_run import NextRun
 from .scene import Scene
 
 LABELS = {
@@ -37,7 +38,7 @@ class Form(ModalScreen[Start]):
     Form .name { width: 10; }
     Form Input, Form Input:focus { width: 1fr; background: $surface; background-tint: transparent; }
     Form .name.focused { color: $primary; text-style: bold reverse; }
-    Form #note { width: 100%; height: 3; margin-top: 1; }
+    Form #note { width: 100%; height: auto; min-height: 3; margin: 1 0; }
     Form #note.wrong { color: $error; text-style: bold; }
     Form Button { margin-right: 2; }
     """
@@ -48,20 +49,29 @@ class Form(ModalScreen[Start]):
     ]
 
     def __init__(
-        self, heading: str, about: str, fields: Mapping[str, tuple[str, str]], check: Callable[[Choices], Start]
+        self,
+        heading: str,
+        about: str,
+        values: Mapping[str, str],
+        hints: Callable[[Choices], Mapping[str, str]],
+        check: Callable[[Choices], Start],
     ) -> None:
-        """Each field has a value, and a hint for while it is empty."""
+        """`values` has the text that each field starts with. `hints` says what empty ones mean, given the others."""
         super().__init__()
-        self._heading, self._about, self._fields, self._check = heading, about, fields, check
-        self._checking = False
+        self.checking = False
+        self._heading = heading
+        self._about = about
+        self._values = values
+        self._hints = hints
+        self._check = check
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(can_focus=False) as box:
             box.border_title, box.border_subtitle = self._heading, "enter starts · ↑↓ move · esc cancels"
-            for name, (value, hint) in self._fields.items():
+            for name, value in self._values.items():
                 with Horizontal():
                     yield Label(LABELS[name], classes="name")
-                    yield PlainInput(glyphs.harmless(value), hint, id=name, compact=True)
+                    yield PlainInput(glyphs.harmless(value), id=name, compact=True)
             yield Label(self._about, id="note", markup=False)
             with Horizontal():
                 yield Button("Start", id="start", compact=True)
@@ -69,6 +79,7 @@ class Form(ModalScreen[Start]):
 
     def on_mount(self) -> None:
         self.set_focus(self.query(Input).first())
+        self.on_input_changed()
 
     def on_descendant_focus(self) -> None:
         for label in self.query(".name"):
@@ -80,28 +91,55 @@ class Form(ModalScreen[Start]):
         elif self.is_active:
             self.dismiss()
 
+    def on_input_changed(self) -> None:
+        try:
+            with contextlib.suppress(UserError):  # `check` will tell
+                hints = self._hints(self._read()[0])
+                for field in self.query(Input):
+                    field.placeholder = hints[str(field.id)]
+        except Exception as error:
+            self._note(f"cannot show the hints: {faults.record(error)}", wrong=True)
+
     def on_input_submitted(self) -> None:
+        choices, mistakes = self._read()
+        if mistakes:
+            name = next(iter(mistakes))
+            self.set_focus(self.query_one(f"#{name}"))
+            self._note(f"{LABELS[name]} {mistakes[name]}", wrong=True)
+        elif not self.checking:
+            self.checking = True
+            self._note("Checking…")
+            threading.Thread(target=self._try, args=[choices], daemon=True).start()  # the data may be slow to come
+
+    def _read(self) -> tuple[Choices, dict[str, str]]:
+        """The values of the fields that are filled in well, and what is wrong with the others."""
         choices: Choices = {}
+        mistakes = {}
         for field in self.query(Input):
             name = str(field.id)
             try:
-                choices |= {name: OPTIONS[name].parse(field.value.strip())} if field.value.strip() else {}
+                if text := field.value.strip():
+                    choices[name] = OPTIONS[name].parse(text)
             except ValueError as error:
-                field.focus()
-                return self._note(f"{LABELS[name]} {error}", wrong=True)
-        if not self._checking:
-            self._checking = True
-            self._note("Checking…")
-            threading.Thread(target=self._try, args=[choices], daemon=True).start()  # the data may be slow to come
+                mistakes[name] = str(error)
+            except Exception as error:
+                mistakes[name] = f"cannot be checked: {faults.record(error)}"
+        return choices, mistakes
 
     def _try(self, choices: Choices) -> None:
         try:
             self.call_later(self._finish, self._check(choices))
         except UserError as error:
-            self.call_later(self._note, _without_flags(str(error)), wrong=True)
-            self._checking = False
+            self.call_later(self._refuse, _without_flags(str(error)))
+        except Exception as error:
+            self.call_later(self._refuse, f"the check failed: {faults.record(error)}")
+
+    def _refuse(self, why: str) -> None:
+        self.checking = False
+        self._note(why, wrong=True)
 
     def _finish(self, start: Start) -> None:
+        self.checking = False
         if self.is_active:
             self.dismiss(start)
 
@@ -123,34 +161,18 @@ def _without_flags(message: str) -> str:
 
 
 def new_run(scene: Scene) -> Form:
-    settings, text = scene.snapshot.origin.settings, scene.corpus.text
-    same_data = glyphs.harmless(text.source)
+    next_run = NextRun(scene.snapshot)
 
     def check(choices: Choices) -> Start:
-        kept = choices.get("data", same_data) == same_data  # it may have been a pipe
-        carried = {"temperature": settings.temperature} | ({"holdout": settings.holdout} if kept else {})
-        plan = Plan.new(
-            choices | carried | {"encoding": settings.encoding if kept else "utf-8"}, text if kept else None
-        )
+        plan = next_run.plan(choices)
         return lambda: scene.worker.open(plan, play=True)
 
-    def hint(name: str, default: str) -> tuple[str, str]:
-        return "", f"{default:28}this run: {getattr(settings, name):.8g}"
-
-    fields = {
-        "data": (same_data, "the same"),
-        "preset": ("", "original, small or medium"),
-        "n_layer": hint("n_layer", "1, or the preset's"),
-        "n_embd": hint("n_embd", "16, or the preset's"),
-        "n_head": hint("n_head", "4, or the preset's"),
-        "block_size": hint("block_size", "to fit the data"),
-        "steps": hint("steps", "1000, or the preset's"),
-        "lr": hint("lr", "to suit the shape"),
-        "batch_size": hint("batch_size", "1, or the preset's"),
-        "seed": (str(settings.seed), "42"),
-    }
-    about = f"Data is a path, a URL, or one of {', '.join(sources.BUILT_IN)}. This run is kept; c switches back to it."
-    return Form("New run", about, fields, check)
+    values = dict.fromkeys(LABELS, "") | {"data": next_run.same_data}
+    about = (
+        f"Data is a path, a URL, or one of {', '.join(sources.BUILT_IN)}. Empty fields mean what they show. "
+        "A typed context cuts longer lines. This run is kept; c switches back."
+    )
+    return Form("New run", about, values, next_run.hints, check)
 
 
 def fork(scene: Scene) -> Form:
@@ -166,5 +188,5 @@ def fork(scene: Scene) -> Form:
         return lambda: scene.worker.fork(scene.run, step, chosen["steps"], chosen["lr"], chosen["batch_size"])
 
     about = "The fork shares the run up to here. Its rate falls from the one given to 0 at its last step."
-    fields = {name: (f"{value:.8g}", f"{value:.8g}") for name, value in defaults.items()}
-    return Form(f"Fork at step {step}", about, fields, check)
+    values = {name: f"{value:.8g}" for name, value in defaults.items()}
+    return Form(f"Fork at step {step}", about, values, lambda _: values, check)

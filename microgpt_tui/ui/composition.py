@@ -1,8 +1,10 @@
 """Put the screen together: where each pane goes, what it asks, and how it is framed."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
+from .. import faults
 from ..charts.canvas import Canvas, Rect, Span, span_width
 from . import chrome, help, keys
 from .panes.pane import Captions, Pane
@@ -11,6 +13,8 @@ from .scene import Scene
 from .views.view import Layout
 
 SMALLEST = (14, 3)  # a pane needs this much to show anything
+Answer = Callable[[Hashable, Question], Any]
+Guard = Callable[[str], AbstractContextManager[None]]  # survives a fault in the part of the screen that it is told
 
 
 class Arrangement(NamedTuple):
@@ -43,39 +47,62 @@ def questions(scene: Scene, area: Rect) -> dict[Hashable, Question]:
         return {}
     asked: dict[Hashable, Question] = {}
     for pane, at in arrange(scene, area).panes.items():
-        asked |= {(pane.ask, i): question for i, question in enumerate(pane.ask(scene, at.width - 2, at.height - 2))}
+        try:
+            asked |= _questions_of(pane, scene, at.width - 2, at.height - 2)
+        except Exception as error:  # the pane asks again as it is drawn, and says so then
+            faults.record(error)
     return asked
 
 
-def draw(canvas: Canvas, scene: Scene, answer: Callable[[Hashable, Question], Any]) -> None:
+def _questions_of(pane: Pane, scene: Scene, width: int, height: int) -> dict[Hashable, Question]:
+    return {(pane.ask, i): question for i, question in enumerate(pane.ask(scene, width, height))}
+
+
+def draw(canvas: Canvas, scene: Scene, answer: Answer, guard: Guard) -> None:
+    with guard("the status"):
+        chrome.status(canvas.part(height=1), scene)
+    with guard("the views"):
+        chrome.views(canvas.part(y=1, height=1), scene)
+    with guard("this view"):
+        _view(canvas, scene, answer, guard)
+
+
+def _view(canvas: Canvas, scene: Scene, answer: Answer, guard: Guard) -> None:
     controls, view, plan = scene.controls, keys.view_of(scene.controls), arrange(scene, canvas.area)
-    chrome.status(canvas.part(height=1), scene)
-    chrome.views(canvas.part(y=1, height=1), scene)
     if controls.help_line is not None:
         return help.draw(canvas.part(*plan.body), controls)
     if plan.about:
         canvas.put(1, plan.body.y, view.about, canvas.ink.dim)
         chrome.hidden_panes(canvas.part(y=plan.hidden_row, height=1), controls, plan.hidden)
     if view.header:
-        view.header(canvas.part(y=plan.hidden_row + plan.about, height=1), scene)
+        with guard("the header"):
+            view.header(canvas.part(y=plan.hidden_row + plan.about, height=1), scene)
     for pane, at in plan.panes.items():
-        asked = dict(enumerate(pane.ask(scene, at.width - 2, at.height - 2)))
-        _pane(canvas.part(*at), scene, pane, asked, [answer((pane.ask, i), question) for i, question in asked.items()])
+        _pane(canvas.part(*at), scene, pane, answer)
 
 
-def _pane(canvas: Canvas, scene: Scene, pane: Pane, asked: Mapping[int, Question], answers: Sequence[Any]) -> None:
-    ink, inside, captions = canvas.ink, canvas.box(), Captions()
-    failure = next((answer for answer in answers if isinstance(answer, Failure)), None)
-    if any(answers[i] is None and not question.slow for i, question in asked.items()):
-        inside.centre(inside.height // 2, "working…", ink.dim)
-    elif not failure:
-        try:
-            captions = pane.draw(inside, scene, *answers)
-        except Exception as error:  # one pane must not end a talk
-            failure = Failure.of(error)
-    if failure:
+def _contents(inside: Canvas, scene: Scene, pane: Pane, answer: Answer) -> Captions | Failure:
+    asked = _questions_of(pane, scene, inside.width, inside.height)
+    answers = {key: answer(key, question) for key, question in asked.items()}
+    if failure := next((found for found in answers.values() if isinstance(found, Failure)), None):
+        return failure
+    if any(answers[key] is None and not question.slow for key, question in asked.items()):
+        inside.centre(inside.height // 2, "working…", inside.ink.dim)
+        return Captions()
+    return pane.draw(inside, scene, *answers.values())
+
+
+def _pane(canvas: Canvas, scene: Scene, pane: Pane, answer: Answer) -> None:
+    ink = canvas.ink
+    inside = canvas.box()
+    try:
+        captions = _contents(inside, scene, pane, answer)
+    except Exception as error:  # one pane must not end a talk
+        captions = Failure.of(error)
+    if isinstance(captions, Failure):
         inside.clear()
-        inside.paragraph(0, f"cannot show this: {failure.message}", ink.bad)
+        inside.paragraph(0, f"cannot show this: {captions.message}", ink.bad)
+        captions = Captions()
     number = keys.view_of(scene.controls).panes.index(pane) + 1
     x = canvas.line(1, 0, (f" {number} ", ink.dim), (f"{pane.title} ", ink.strong))
     canvas.part(0, 0, x, 1).on_click(keys.zoom, scene.controls, number)

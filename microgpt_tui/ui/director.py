@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from .. import faults
 from ..charts.canvas import Canvas, Rect
 from ..charts.palette import Palette
 from ..training.run import divergence_message
 from ..training.worker import Status, Worker
 from . import chrome, composition
 from .controls import Controls
-from .prober import Prober, Question
+from .prober import Failure, Prober, Question
 from .scene import Scene
 
 if TYPE_CHECKING:
@@ -28,6 +31,7 @@ class Director:
         self._quick, self._slow = Prober(deliver, always=True), Prober(deliver, always=False)
         self._asked: Status | None = None
         self._message, self._message_is_bad, self._message_until = "", False, 0.0
+        self._not_shown = ""  # what failed in the frame being drawn
 
     def close(self) -> None:
         self._quick.close()
@@ -50,6 +54,23 @@ class Director:
     def settled(self) -> bool:
         return self._quick.idle and self._slow.idle and not self.behind
 
+    @property
+    def up_to_date(self) -> bool:
+        """Whether the worker has done all that it was told, and the scene shows that."""
+        if not self.worker.idle:
+            return False
+        newest = self.worker.status
+        shown = self._quick.frame.status
+        return shown is newest or (shown.run is newest.run and shown.playing and newest.playing)
+
+    @contextlib.contextmanager
+    def surviving(self, what: str) -> Iterator[None]:
+        """A fault in here becomes a message."""
+        try:
+            yield
+        except Exception as error:
+            self.say(f"{what} failed: {faults.record(error)}", bad=True, seconds=30)
+
     def say(self, message: str, bad: bool = False, seconds: float = MESSAGE_SECONDS) -> None:
         self._message, self._message_is_bad = message, bad
         self._message_until = time.monotonic() + seconds if message else 0.0
@@ -65,11 +86,14 @@ class Director:
             if (old.shape, old.corpus.text.sha256) != (new.shape, new.corpus.text.sha256):
                 self.controls = self.controls.for_another_model()
         if self.guide:
-            self.controls = self.guide.controls_for(status) or self.controls
+            with self.surviving("this stop"):
+                self.controls = self.guide.controls_for(status) or self.controls
         questions: dict[Hashable, Question] = {}
         if scene := self._scene(status):
-            questions = composition.questions(scene, self._area(width, height))
-            questions |= self.guide.questions(scene) if self.guide else {}
+            with self._showing("this view"):
+                questions |= composition.questions(scene, self._area(width, height))
+            with self._showing("the caption"):
+                questions |= self.guide.questions(scene) if self.guide else {}
         self._slow.ask(status, {key: question for key, question in questions.items() if question.slow})
         self._quick.ask(status, {key: question for key, question in questions.items() if not question.slow})
 
@@ -81,13 +105,7 @@ class Director:
             canvas.centre(height // 2 + 1, "" if status.error else f"{status.busy or 'starting'}…", ink.dim)
             canvas.line(1, height - 1, ("q", ink.key), (" quit", ink.dim))
         else:
-            area = self._area(width, height)
-            composition.draw(canvas.part(*area), scene, lambda key, question: self._answer(scene, key, question))
-            if self.guide:
-                self.guide.draw(canvas.part(y=area.height), self._quick.frame.answers)
-            if not self.guide or scene.controls.typing:
-                canvas.part(y=height - 1).clear()
-                chrome.footer(canvas.part(y=height - 1), scene, press)
+            self._draw_scene(canvas, scene, press)
         if self._message:
             chrome.message(canvas, self._message, self._message_is_bad)
         elif status.error:
@@ -98,6 +116,37 @@ class Director:
             chrome.message(canvas, f"{divergence_message(scene.snapshot.step + 1)}: ← winds back, f forks", bad=True)
         return canvas
 
+    def _draw_scene(self, canvas: Canvas, scene: Scene, press: Callable[[str], object]) -> None:
+        self._not_shown = ""
+        area = self._area(canvas.width, canvas.height)
+        composition.draw(canvas.part(*area), scene, functools.partial(self._answer, scene), self._showing)
+        if self.guide:
+            with self._showing("the caption"):
+                answers = self._quick.frame.answers
+                self.guide.draw(canvas.part(y=area.height), answers)
+                for key in self.guide.questions(scene):
+                    if isinstance(failure := answers.get(key), Failure):
+                        self._not_shown = f"cannot show the caption's figures: {failure.message}"
+        if not self.guide or scene.controls.typing:
+            with self._showing("the footer"):
+                canvas.part(y=canvas.height - 1).clear()
+                chrome.footer(canvas.part(y=canvas.height - 1), scene, press)
+        if self._not_shown:  # above the footer, because it may stay
+            chrome.message(canvas.part(*area), self._not_shown, bad=True)
+        canvas.hotspots = [spot._replace(press=functools.partial(self._click, spot.press)) for spot in canvas.hotspots]
+
+    @contextlib.contextmanager
+    def _showing(self, part: str) -> Iterator[None]:
+        """A fault in here is told for as long as it lasts."""
+        try:
+            yield
+        except Exception as error:
+            self._not_shown = f"cannot show {part}: {faults.record(error)}"
+
+    def _click(self, press: Callable[[int, int], object], x: int, y: int) -> None:
+        with self.surviving("that click"):
+            press(x, y)
+
     def _scene(self, status: Status) -> Scene | None:
         if not (status.run and status.snapshot):
             return None
@@ -105,7 +154,11 @@ class Director:
         return Scene(status, status.run, status.snapshot, self.controls, self.worker, on_tour)
 
     def _area(self, width: int, height: int) -> Rect:
-        return Rect(0, 0, width, max(0, height - (self.guide.height(width) if self.guide else 1)))
+        below = 1
+        if self.guide:
+            with self._showing("the caption"):
+                below = self.guide.height(width)
+        return Rect(0, 0, width, max(0, height - below))
 
     def _answer(self, scene: Scene, key: Hashable, question: Question) -> Any:
         """A quick answer is about the scene's snapshot. A slow one may be about an earlier step of the same run."""

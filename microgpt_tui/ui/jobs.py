@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 
+from .. import faults
 from ..errors import UserError
 
 
@@ -29,5 +30,7 @@ class Jobs:
     def _do(self, name: str, job: Callable[[], str]) -> None:
         try:
             self._tell(job(), False)
+        except UserError as error:
+            self._tell(str(error), True)
         except Exception as error:  # whatever went wrong, the run goes on
-            self._tell(str(error) if isinstance(error, UserError) else f"{name} failed: {error!r}", True)
+            self._tell(f"{name} failed: {faults.record(error)}", True)

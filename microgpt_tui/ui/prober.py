@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from .. import faults
 from ..training.snapshot import Snapshot
 from ..training.worker import Status
 
@@ -23,7 +24,7 @@ class Failure(NamedTuple):
 
     @classmethod
     def of(cls, error: Exception) -> "Failure":
-        return cls(f"{type(error).__name__}: {error}")
+        return cls(faults.record(error))
 
 
 @dataclass(frozen=True)
@@ -73,13 +74,13 @@ class Prober:
     def _answer(self, key: Hashable, status: Status, question: Question) -> Any:
         snapshot, now = status.snapshot, time.monotonic()
         assert snapshot
-        if key in self._known:
-            about, asked, when, answer = self._known[key]
-            same_run = about.origin is snapshot.origin and about.schedule is snapshot.schedule
-            recent = status.playing and about.step <= snapshot.step and now - when < question.patience
-            if asked == question and same_run and (about.step == snapshot.step or recent):
-                return answer
         try:
+            if key in self._known:
+                about, asked, when, answer = self._known[key]
+                same_run = about.origin is snapshot.origin and about.schedule is snapshot.schedule
+                recent = status.playing and about.step <= snapshot.step and now - when < question.patience
+                if asked == question and same_run and (about.step == snapshot.step or recent):
+                    return answer
             answer = question.probe(snapshot, *question.arguments)
         except Exception as error:  # shown in its pane, while the rest goes on
             answer = Failure.of(error)

@@ -27,12 +27,16 @@ from .jobs import Jobs
 from .looks import THEMES, AsciiFilter, Looks
 from .stage import Stage
 from .terminal.link import Link
+from .type_ahead import TypeAhead, Typed
 
 if TYPE_CHECKING:
     from .tour.guide import Guide
 
 LONG = 3600.0  # seconds, for a message that stays until the next key
 PATIENCE_SECONDS = 0.02  # for the answers to a key, before the screen shows the key without them
+ABOUT_THE_STEP_SHOWN = ("form('new')", "form('fork')", "save", "export", "command_palette")
+MAY_START_TYPING = ("w", "enter", "n", "ctrl+p")
+MOST_EARLY_KEYS = 64
 
 
 class Dashboard(App[None]):
@@ -54,7 +58,8 @@ class Dashboard(App[None]):
         self.stage = Stage(self.changed, self.press)
         self.jobs = Jobs(self._job_ended)
         self._events: asyncio.AbstractEventLoop | None = None
-        self._early: list[events.Key] = []  # pressed before there was a run to apply them to
+        self.type_ahead = TypeAhead(self, self._take, self._busy)
+        self._after_dialog = False  # whether the last key went to one
         self._late_paint: asyncio.TimerHandle | None = None
         self._confirming_quit = False
         self._colours = 0 if self.no_color else 256 if self.console.color_system in ("256", "truecolor") else 16
@@ -118,51 +123,83 @@ class Dashboard(App[None]):
             self._late_paint.cancel()
             self._late_paint = None
         self.stage.show(self.director.draw(*self.stage.size, palette(self.looks.theme, self._colours), self.press))
-        if self._early and self.director.scene:
-            early, self._early = self._early, []
-            for event in early:
-                self.post_message(events.Key(event.key, event.character))
+        if self.type_ahead.waiting and self.director.scene:  # they may have come before there was a run
+            self.call_later(self.type_ahead.release)
 
     # Keys
 
     async def on_event(self, event: events.Event) -> None:
         """Keys are taken here, in order and before any widget, so that `tab` and the clicker always arrive."""
-        on_stage = len(self.screen_stack) == 1
         if isinstance(event, events.Resize) and self.link:
             self.link.resize(*event.size)
             self.stage.refresh()
-        if isinstance(event, events.Key) and self.guide and (direction := self.guide.direction(event.key, on_stage)):
-            while len(self.screen_stack) > 1:
-                await self.pop_screen()
-            self._confirming_quit = False
-            self.director.say("")
-            self.guide.move(direction)
-        elif isinstance(event, events.Key) and on_stage and event.key != "ctrl+c":
-            await self._key(event)
-            self.changed()
-        elif isinstance(event, events.Paste) and on_stage:
-            if self.director.controls.typing:
-                keys.type_text(self.director.controls, event.text.strip().partition("\n")[0].partition("\r")[0])
-                self.changed()
-        else:
+        interrupt = isinstance(event, events.Key) and event.key == "ctrl+c"
+        if not isinstance(event, Typed) or event.is_forwarded or interrupt:
             await super().on_event(event)
+        elif self.director.scene:
+            self.type_ahead.add(event)
+            await self.type_ahead.release()
+        else:
+            self._keep_for_the_run(event)
 
     def press(self, key: str) -> None:
-        self.post_message(events.Key(key, key if len(key) == 1 else None))
+        self.type_ahead.add_first(events.Key(key, key if len(key) == 1 else None))
+        self.call_later(self.type_ahead.release)
+
+    def _keep_for_the_run(self, event: Typed) -> None:
+        """There is none yet. Only quitting does not wait for it."""
+        earlier = [key.event for key in self.type_ahead.waiting]
+        typing = any(isinstance(key, events.Key) and key.key in MAY_START_TYPING for key in earlier)
+        if self._effect_of(event) == "ask_to_quit" and (self.worker.status.error or not typing):
+            self.exit()
+        elif len(earlier) < MOST_EARLY_KEYS:
+            self.type_ahead.add(event)
+
+    def _effect_of(self, event: Typed) -> object:
+        if isinstance(event, events.Key) and not self.director.controls.typing:
+            return keys.effect_of(self.director.controls, event.key)
+        return None
+
+    def _busy(self, event: Typed) -> bool:
+        """Whether the work of earlier keys has yet to change what this one does."""
+        if len(self.screen_stack) > 1:
+            searching = any(not search.is_finished for search in self.workers)  # in the command palette
+            letter = isinstance(event, events.Key) and event.is_printable
+            return getattr(self.screen, "checking", False) or (searching and not letter)
+        if self._after_dialog or self._effect_of(event) in ABOUT_THE_STEP_SHOWN:
+            return not self.director.up_to_date
+        return False
+
+    async def _take(self, event: Typed) -> None:
+        on_stage = len(self.screen_stack) == 1
+        self._after_dialog = not on_stage
+        with self.director.surviving("that key"):
+            if isinstance(event, events.Key) and self.guide and (turn := self.guide.direction(event.key, on_stage)):
+                while len(self.screen_stack) > 1:
+                    await self.pop_screen()
+                self._confirming_quit = False
+                self.director.say("")
+                self.guide.move(turn)
+                return
+            if not on_stage:
+                await super().on_event(event)
+                return
+            if isinstance(event, events.Key):
+                await self._key(event)
+            elif self.director.controls.typing:
+                keys.type_text(self.director.controls, event.text.strip().partition("\n")[0].partition("\r")[0])
+        self.changed()
 
     async def _key(self, event: events.Key) -> None:
         key = event.character if event.is_printable and event.character and event.key != "space" else event.key
         director, scene = self.director, self.director.scene
+        assert scene
         controls, effect = director.controls, keys.effect_of(director.controls, key)
         director.say("")
         if self._confirming_quit:
             self._confirming_quit = False
             if key == "y":
                 self.exit()
-        elif scene is None:
-            if effect == "ask_to_quit" and not any(early.key in ("w", "enter") for early in self._early):
-                self.exit()
-            self._early = [*self._early, event][:64]
         elif controls.help_line is not None and key in ("up", "k", "down", "j", "escape"):
             controls.help_line = None if key == "escape" else controls.help_line + (-3 if key in ("up", "k") else 3)
         elif controls.typing and keys.edit(scene, event.key, event.character):
@@ -193,6 +230,11 @@ class Dashboard(App[None]):
         self.theme = self.looks.theme  # only now, because Textual is slow to change it, and only dialogs use it
         super().action_command_palette()
 
+    def action_suspend_process(self) -> None:
+        suspend = getattr(self._driver, "suspend", None)
+        if not (suspend and suspend()):
+            self.director.say("Cannot suspend: no shell here could bring it back. q saves and quits.")
+
     def action_repaint(self) -> None:
         if self.link:
             self.link.repaint()
@@ -208,7 +250,8 @@ class Dashboard(App[None]):
 
         def closed(start: dialogs.Start | None) -> None:
             if start:
-                start()
+                with self.director.surviving("starting"):
+                    start()
             elif scene.status.playing:
                 self.worker.toggle()
 

@@ -16,7 +16,7 @@ from tests.support import COMMAND
 
 KEYS = {
     "space": " ", "enter": "\r", "esc": "\x1b", "tab": "\t", "shift+tab": "\x1b[Z", "backspace": "\x7f",
-    "ctrl+c": "\x03", "ctrl+z": "\x1a", "ctrl+p": "\x10", "ctrl+l": "\x0c",
+    "ctrl+c": "\x03", "ctrl+z": "\x1a", "ctrl+p": "\x10", "ctrl+l": "\x0c", "ctrl+u": "\x15",
     "up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D",
     "shift+right": "\x1b[1;2C", "shift+left": "\x1b[1;2D",
     "home": "\x1b[H", "end": "\x1b[F", "pageup": "\x1b[5~", "pagedown": "\x1b[6~", "f5": "\x1b[15~",

@@ -6,6 +6,7 @@ import random
 import numpy as np
 import pytest
 
+from microgpt_tui import folders
 from microgpt_tui.ui import keys
 from tests.support import ODD_DATA, plan_of
 
@@ -15,6 +16,7 @@ ROUNDS = int(os.environ.get("RANDOM_USE_ROUNDS", "1"))
 CASES = {
     "default": (None, {}),
     "one letter": ("a", {"n_embd": 1, "n_head": 1, "block_size": 1}),
+    "no width": ("\u200b", {}),
     "one line": (ODD_DATA["paragraph"], {"n_head": 1}),
     "eight layers": (ODD_DATA["wide"], {"n_layer": 8, "batch_size": 3}),
     "diverging": (None, {"lr": 3.0}),
@@ -29,6 +31,7 @@ SIZES = [(80, 24), (80, 24), (120, 36), (200, 50), (60, 18), (40, 12), (20, 8), 
 async def test_random_use(case, seed):
     content, choices = CASES[case]
     plan, rng = plan_of(content, steps=60, **choices), random.Random(f"{case}{seed}")
+    log = folders.state() / "faults.log"
     async with dashboard(plan) as user:
         first = user.worker.status.run
         for _ in range(220):
@@ -43,6 +46,8 @@ async def test_random_use(case, seed):
                 await user.press("escape" if typed == "enter" and "Palette" in str(user.app.screen) else typed)
             else:
                 await user.press(rng.choice([key for key in [*known, *["tab"] * 5] if key not in ("q", "e", "ctrl+z")]))
+            await user.until(lambda: not user.app.type_ahead.waiting)
+            assert not log.exists(), log.read_text(encoding="utf-8")
             assert "cannot show" not in user.text and not user.worker.status.error
     untouched = plan.start().seek(60)
     np.testing.assert_equal(first.seek(60).state.weights, untouched.state.weights)

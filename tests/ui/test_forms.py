@@ -1,0 +1,91 @@
+import threading
+from dataclasses import replace
+
+import pytest
+
+from microgpt_tui.training.plan import Plan
+from microgpt_tui.ui import type_ahead
+from microgpt_tui.ui.next_run import NextRun
+from tests.support import ODD_DATA, plan_of
+
+from .driving import dashboard
+
+CHOSEN = {"n_layer": 2, "n_embd": 8, "n_head": 2, "block_size": 5, "steps": 30, "lr": 0.03, "batch_size": 2}
+
+
+@pytest.fixture(scope="module")
+def shown():
+    return plan_of(seed=5, holdout=7, **CHOSEN).start().snapshot()
+
+
+@pytest.mark.parametrize("choices", [CHOSEN | {"holdout": 7}, {"content": ODD_DATA["paragraph"], "n_embd": 4}])
+async def test_a_new_seed_changes_nothing_else(choices):
+    plan = plan_of(**choices)
+    async with dashboard(plan) as user:
+        await user.press("n", "up", "up", "up", "7", "enter")
+        await user.until(lambda: len(user.worker.status.runs) == 2)
+        assert user.worker.status.run.origin.settings == replace(plan.settings, seed=7)
+
+
+@pytest.mark.parametrize(
+    ("typed", "changes"),
+    [
+        ({}, {}),
+        ({"n_embd": 16}, {"lr": 0.015}),
+        ({"batch_size": 32}, {"lr": 0.06}),
+        ({"n_embd": 16, "lr": 0.1}, {}),
+        ({"n_embd": 8, "n_head": 1}, {}),
+        ({"preset": "small"}, {"n_embd": 32, "n_head": 4, "batch_size": 32, "steps": 3000, "lr": 0.006}),
+        ({"data": "japanese-names"}, {"block_size": 16, "holdout": 920, "split": True}),
+        (
+            {"data": "addition", "steps": 9},
+            {"n_embd": 32, "n_head": 4, "batch_size": 16, "lr": 0.003}
+            | {"block_size": 16, "holdout": 1000, "split": True},
+        ),
+    ],
+)
+def test_what_follows_from_a_choice_and_that_the_hints_say_so(shown, typed, changes):
+    settings = vars(NextRun(shown).plan(typed).settings)
+    expected = vars(shown.origin.settings) | changes | typed
+    expected.pop("preset", None)
+    assert settings == pytest.approx(expected)
+    hints = NextRun(shown).hints(typed)
+    for name in {*CHOSEN, "seed"} - set(typed):
+        if name == "block_size" and "data" in typed:
+            assert hints[name] == "to fit the data"
+        else:
+            assert float(hints[name].split()[0]) == pytest.approx(settings[name])
+
+
+def test_a_typed_context_cuts_long_lines_as_the_flag_does():
+    shown = plan_of().start().snapshot()
+    assert NextRun(shown).plan({"block_size": 4}).settings == plan_of(block_size=4).settings
+
+
+def test_after_a_fork_it_starts_from_the_fork():
+    fork = plan_of().start().fork(0, 50, 0.02, 3)
+    assert NextRun(fork.snapshot()).plan({}).settings == plan_of(steps=50, lr=0.02, batch_size=3).settings
+
+
+async def test_the_hints_follow_what_is_typed():
+    def hint(name):
+        return " ".join(user.app.screen.query_one(f"#{name}").placeholder.split())
+
+    async with dashboard() as user:
+        await user.press("n")
+        await user.until(lambda: hint("n_embd") == "16 as in this run")
+        await user.press("down", *"medium")
+        await user.until(lambda: hint("n_embd") == "48 from the preset medium")
+
+
+async def test_a_key_after_a_gap_cancels_a_form_whose_data_is_slow(monkeypatch):
+    arrived = threading.Event()
+    async with dashboard() as user:
+        monkeypatch.setattr(Plan, "new", lambda *_: arrived.wait())
+        monkeypatch.setattr(type_ahead, "BURST_SECONDS", 3600)
+        await user.press("n", "enter", "x")
+        await user.until(lambda: user.app.screen.checking and len(user.app.type_ahead.waiting) == 1)
+        monkeypatch.setattr(type_ahead, "BURST_SECONDS", 0)
+        await user.press("escape")
+        await user.until(lambda: len(user.app.screen_stack) == 1)
+    arrived.set()

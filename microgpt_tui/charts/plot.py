@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from rich.style import Style
@@ -11,32 +12,80 @@ from . import dots
 from .canvas import Canvas
 
 MARGIN = 5
-MARK_WORTH = 20  # cells of curve that a label may rather hide
-SLACK = 1e-9  # for rounding
+TICK_WIDTH = 16  # columns for each label of the x axis, at least
+OUTER_DOT = 0.375  # rows from the middle of a row to its top or bottom dot
+EPSILON = 1e-9  # for rounding
 HIGHEST = 800.0  # a diverging run can score anything
+# What it costs a label to hide a character. Any other is part of a curve, and costs 1.
+COSTS = {"●": 20, " ": 0, "┊": 0} | dict.fromkeys(dots.LEVEL_AT_ROW, 0)
+
+
+class Scale(NamedTuple):
+    """Of the y axis."""
+
+    per_row: float
+    rows_per_tick: int
+
+    def top_row(self, high: float) -> int:
+        """The first row at or above `high`, counted up from 0."""
+        return math.ceil(high / self.per_row - EPSILON)
+
+    def holds(self, low: float, high: float, rows: int) -> bool:
+        bottom_row = self.top_row(high) - rows + 1
+        return bottom_row <= low / self.per_row + EPSILON
+
+    def decimals(self, high: float) -> int:
+        """Enough to tell the ticks apart."""
+        needed = -math.floor(math.log10(self.per_row * self.rows_per_tick) + EPSILON)
+        least = 0 if high >= 100 else 1
+        return max(least, needed)
+
+
+def _finest_scale(low: float, high: float, rows: int) -> Scale:
+    decade = _decade((high - low) / rows)
+    scales = []
+    for multiple in (2, 3, 4, 5, 10, 20, 30, 40, 50, 100):
+        per_tick = multiple * decade
+        for rows_per_tick in range(2, 3 + rows // 4):
+            scales.append(Scale(per_tick / rows_per_tick, rows_per_tick))
+    scales.sort()
+    return next((scale for scale in scales if scale.holds(low, high, rows)), scales[-1])
+
+
+def _decade(value: float) -> float:
+    """The power of ten at or below it."""
+    return 10.0 ** math.floor(math.log10(value))
 
 
 def nice_step(least: float) -> float:
-    decade = 10.0 ** math.floor(math.log10(least))
+    decade = _decade(least)
     return next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= least)
 
 
 def steady_range(values: Iterable[float]) -> tuple[float, float]:
     """Bounds that hold the values, and move only in whole steps."""
     finite = [min(value, HIGHEST) for value in values if math.isfinite(value)]
-    low, high = min(finite), max(finite)
+    low = min(finite)
+    high = max(finite)
     step = nice_step(max(0.1, (high - low) / 12))
-    return max(0.0, math.floor((low - 0.08) / step) * step), math.ceil((high + 0.02) / step) * step
+    bottom = math.floor((low - 0.08) / step) * step
+    top = math.ceil((high + 0.02) / step) * step
+    return max(0.0, bottom), top
 
 
 class Plot:
     def __init__(self, canvas: Canvas, steps: int, logarithmic: bool = False) -> None:
-        self.canvas, self.steps, self.logarithmic = canvas, steps, logarithmic
-        self.inside = canvas.part(MARGIN, 0, canvas.width - MARGIN - 1, canvas.height - 1)
-        self.low, self.high = 0.0, 1.0
+        self.canvas = canvas
+        self.steps = steps
+        self.logarithmic = logarithmic
+        self.inside = canvas.part(x=MARGIN, width=canvas.width - MARGIN - 1, height=canvas.height - 1)
+        self.low = 0.0
+        self.high = 1.0
 
     def x(self, steps: Ints) -> Floats:
-        return np.log1p(steps) / np.log1p(self.steps) if self.logarithmic else steps / self.steps
+        if self.logarithmic:
+            return np.asarray(np.log1p(steps) / np.log1p(self.steps))
+        return steps / self.steps
 
     def y(self, values: Floats) -> Floats:
         return (np.fmin(values, self.high) - self.low) / (self.high - self.low)
@@ -45,7 +94,8 @@ class Plot:
         return float(self.x(np.array(step))), float(self.y(np.array(value)))
 
     def column(self, step: int) -> int:
-        return dots.cell(self.inside, *self.place(step))[0]
+        column, _ = dots.cell(self.inside, *self.place(step))
+        return column
 
     def spaced_steps(self, count: int) -> Ints:
         """Evenly spaced along the axis, from the first to the last."""
@@ -55,33 +105,48 @@ class Plot:
 
     def axes(self, low: float, high: float, ticks: Iterable[int] = ()) -> None:
         """Takes in `low` and `high`, on a scale whose round numbers are a whole number of rows apart."""
-        canvas, inside, ink = self.canvas, self.inside, self.canvas.ink
-        rows = max(2, inside.height)
-        decade = 10.0 ** math.floor(math.log10((high - low) / rows))
-        gaps = [gap * decade for gap in (2, 3, 4, 5, 10, 20, 30, 40, 50, 100)]
-        scales = [(gap / apart, apart) for gap in gaps for apart in range(2, 3 + rows // 4)]
-        holding = (scale for scale in scales if math.ceil(high / scale[0] - SLACK) - rows + 1 <= low / scale[0] + SLACK)
-        unit, apart = min(holding, default=max(scales))
-        top = max(math.ceil(high / unit - SLACK), rows - 1)  # in units, as is each row below it
-        self.high, self.low = (top + 0.375) * unit, (top - rows + 0.625) * unit  # a row's middle lies between its dots
-        for y in range(inside.height):
-            label = (
-                f"{(top - y) * unit:.{max(0 if high >= 100 else 1, -math.floor(math.log10(unit * apart) + SLACK))}f}"
-            )
-            marked = (top - y) % apart == 0
-            canvas.line(0, y, (label.rjust(4) if marked else "    ", ink.dim), ("┤" if marked else "│", ink.faint))
-        canvas.put(MARGIN - 1, inside.height, "└" + "─" * inside.width, ink.faint)
+        self._y_axis(low, high)
+        self._x_axis(ticks or self._round_steps())
+
+    def _y_axis(self, low: float, high: float) -> None:
+        ink = self.canvas.ink
+        rows = max(2, self.inside.height)
+        scale = _finest_scale(low, high, rows)
+        top_row = max(scale.top_row(high), rows - 1)  # the axis never goes below 0
+        bottom_row = top_row - rows + 1
+        self.high = (top_row + OUTER_DOT) * scale.per_row
+        self.low = (bottom_row - OUTER_DOT) * scale.per_row
+        decimals = scale.decimals(high)
+        for y in range(self.inside.height):
+            row = top_row - y
+            if row % scale.rows_per_tick == 0:
+                label = f"{row * scale.per_row:4.{decimals}f}"
+                self.canvas.line(0, y, (label, ink.dim), ("┤", ink.faint))
+            else:
+                self.canvas.line(0, y, ("    ", ink.dim), ("│", ink.faint))
+
+    def _x_axis(self, ticks: Iterable[int]) -> None:
+        """Labels the last step, and each of the `ticks` that still has room."""
+        canvas = self.canvas
+        y = self.inside.height
+        canvas.put(MARGIN - 1, y, "└" + "─" * self.inside.width, canvas.ink.faint)
         taken: list[range] = []
-        for tick in (self.steps, *(ticks or self._round_steps())):
+        for tick in (self.steps, *ticks):
             label = f" {tick} "
-            x = min(MARGIN + self.column(tick) - len(label) // 2, canvas.width + 1 - len(label))
-            if not any(x + 1 < other.stop and other.start < x + len(label) - 1 for other in taken):
-                taken.append(range(x, canvas.put(x, inside.height, label, ink.dim)))
+            centred = MARGIN + self.column(tick) - len(label) // 2
+            x = min(centred, canvas.width + 1 - len(label))
+            digits = range(x + 1, x + len(label) - 1)  # neighbours may share a space
+            if not any(_overlap(digits, other) for other in taken):
+                end = canvas.put(x, y, label, canvas.ink.dim)
+                taken.append(range(x, end))
 
     def _round_steps(self) -> list[int]:
         if self.logarithmic:
-            return [0, *(10**power for power in range(1, len(str(self.steps))))]
-        return list(range(0, self.steps, int(nice_step(max(1, self.steps / max(2, self.inside.width / 16))))))
+            powers = range(1, len(str(self.steps)))
+            return [0, *(10**power for power in powers)]
+        most_ticks = max(2, self.inside.width / TICK_WIDTH)
+        interval = nice_step(max(1, self.steps / most_ticks))
+        return list(range(0, self.steps, int(interval)))
 
     def curve(self, steps: Ints, values: Floats, style: Style) -> None:
         dots.line(self.inside, self.x(steps), self.y(values), style)
@@ -91,7 +156,8 @@ class Plot:
             dots.blob(self.inside, *self.place(step, value), style)
 
     def mark(self, step: int, value: float, sign: str, style: Style) -> None:
-        self.inside.put(*dots.cell(self.inside, *self.place(step, value)), sign, style)
+        x, y = dots.cell(self.inside, *self.place(step, value))
+        self.inside.put(x, y, sign, style)
 
     def upright(self, step: int, style: Style) -> None:
         x = self.column(step)
@@ -100,23 +166,38 @@ class Plot:
 
     def levels(self, levels: dict[str, float]) -> dict[int, str]:
         """Dotted lines across. Returns their labels by row, merged where they share one, for `label_levels`."""
-        names: dict[int, list[str]] = {}
+        by_row: dict[int, dict[str, float]] = {}
         for name, value in levels.items():
-            names.setdefault(dots.level(self.inside, self.place(0, value)[1], self.canvas.ink.faint), []).append(name)
-        labels = {}
-        for row, group in names.items():
-            figures = "/".join(dict.fromkeys(f"{levels[name]:.2f}" for name in group))
-            short = ", ".join(name.split()[-1] for name in group) if len(group) > 1 else group[0]
-            labels[row] = f" {short} {figures} "
-        return labels
+            _, y = self.place(0, value)
+            row = dots.level(self.inside, y, self.canvas.ink.faint)
+            by_row.setdefault(row, {})[name] = value
+        return {row: _level_label(group) for row, group in by_row.items()}
 
     def label_levels(self, labels: dict[int, str]) -> None:
         """Each at the right end of its line or, where that would hide a curve, beside the line or further left."""
-        inside, free = self.inside, {" ", "┊", *(chr(0x2800 + bit) for bit in dots.BITS[:, 0])}
         for row, label in labels.items():
-            rows = [y for y in (row, row + 1, row - 1) if 0 <= y < inside.height and (y == row or y not in labels)]
-            busy = {y: [MARK_WORTH if char == "●" else char not in free for char in inside.row(y)] for y in rows}
-            places = [(x, y) for x in [*range(inside.width - len(label), 0, -4), 0] for y in rows]
-            if places:
-                x, y = min(places, key=lambda place: sum(busy[place[1]][place[0] : place[0] + len(label)]))
-                inside.put(x, y, label, inside.ink.dim)
+            beside = [y for y in (row + 1, row - 1) if y not in labels]
+            rows = [y for y in (row, *beside) if 0 <= y < self.inside.height]
+            if rows:
+                x, y = self._clearest_place(rows, len(label))
+                self.inside.put(x, y, label, self.inside.ink.dim)
+
+    def _clearest_place(self, rows: list[int], width: int) -> tuple[int, int]:
+        """Where a label hides least. Of equals, the one furthest right, and then the first of the `rows`."""
+        costs = {y: [COSTS.get(char, 1) for char in self.inside.row(y)] for y in rows}
+        columns = [*range(self.inside.width - width, 0, -4), 0]
+        hidden = {(x, y): sum(costs[y][x : x + width]) for x in columns for y in rows}
+        return min(hidden, key=lambda place: hidden[place])
+
+
+def _overlap(one: range, other: range) -> bool:
+    return one.start < other.stop and other.start < one.stop
+
+
+def _level_label(levels: dict[str, float]) -> str:
+    """For the levels that share a row. If there are several, each goes by its last word."""
+    names = list(levels)
+    if len(names) > 1:
+        names = [name.split()[-1] for name in names]
+    figures = dict.fromkeys(f"{value:.2f}" for value in levels.values())
+    return f" {', '.join(names)} {'/'.join(figures)} "

@@ -1,0 +1,105 @@
+"""Machine code kept between starts: one file for each function and signature, which begins with its checksum.
+
+Numba's own cache runs damaged code, misses a change to a function in another file, and probes its folder with
+`tempfile`, which hangs on Windows where that folder is denied.
+"""
+
+import contextlib
+import functools
+import hashlib
+import inspect
+import pickle
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+from numba.core import caching, compiler, registry, serialize
+
+from .. import files, folders
+from ..errors import UserError
+
+CHECKSUM_SIZE = hashlib.sha256().digest_size
+UNUSABLE = (OSError, UserError, RuntimeError)  # the last if the user has no home folder
+
+
+class Cache(caching.NullCache):  # type: ignore[misc]
+    """Numba asks it for a function's code before compiling, and hands it the code afterwards.
+
+    Files are replaced in one move, and none refers to another, so processes need no lock to share them.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = function.__name__
+        source = Path(inspect.getfile(function)).read_bytes()
+        closure = serialize.dumps([cell.cell_contents for cell in function.__closure__ or ()])
+        self._identity = _digest(source, function.__code__.co_firstlineno, closure)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()  # registers the symbols that the code links to
+        content = _read(self._file_name(signature))
+        if content is None:
+            return None
+        return compiler.CompileResult._rebuild(context, *pickle.loads(content))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # addresses that hold in this process only
+            return
+        _write(self._file_name(signature), serialize.dumps(compiled._reduce()))
+
+    def _file_name(self, signature: Any) -> str:
+        return f"{self._name}-{_digest(self._identity, signature)}.nbc"
+
+
+def is_filled() -> bool:
+    """Whether there is code for this version and this CPU, and none of it is damaged."""
+    try:
+        names = [path.name for path in _folder().glob("*.nbc")]
+    except UNUSABLE:
+        return False
+    return bool(names) and all(_read(name) is not None for name in names)
+
+
+def _read(name: str) -> bytes | None:
+    """None if the file is missing or damaged."""
+    try:
+        stored = (_folder() / name).read_bytes()
+    except UNUSABLE:
+        return None
+    content = stored[CHECKSUM_SIZE:]
+    if stored[:CHECKSUM_SIZE] != _checksum(name, content):
+        return None
+    return content
+
+
+def _write(name: str, content: bytes) -> None:
+    with contextlib.suppress(*UNUSABLE):  # the next start compiles again
+        _folder().mkdir(parents=True, exist_ok=True)
+        files.write_whole(_folder() / name, _checksum(name, content) + content, private=True)
+
+
+def _checksum(name: str, content: bytes) -> bytes:
+    """It covers the name too, so that one function's code never passes for another's."""
+    return hashlib.sha256(name.encode() + content).digest()
+
+
+@functools.cache
+def _folder() -> Path:
+    """Named by all that the code depends on: the compilers, the CPU and the compiled sources."""
+    versions = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
+    cpu = registry.cpu_target.target_context.codegen().magic_tuple()
+    return folders.cache() / "compiled" / _digest(versions, cpu, _compiled_sources())
+
+
+def _compiled_sources() -> list[bytes]:
+    package = Path(__file__).parent.parent
+    engine = [path.read_bytes() for path in sorted(package.glob("engine/*.py"))]
+    model = [path.read_bytes() for path in sorted(package.glob("model/*.py"))]
+    return engine + [source for source in model if b"engine.jit" in source]
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

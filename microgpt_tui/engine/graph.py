@@ -1,15 +1,17 @@
 """Record what a program does to its `Value`s, as a graph in flat arrays."""
 
 import gc
+import traceback
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
-from typing import NoReturn
+from pathlib import Path
+from typing import Any, NoReturn
 
 import numpy as np
 
 from ..arrays import Ints
+from ..errors import UserError
 from . import rules
 from .value import Value, Vector, recorder
 
@@ -44,16 +46,54 @@ class Graph:
         return self.items[self.list_starts[list_index] : self.list_starts[list_index + 1]]
 
 
+class RecordingError(UserError):
+    """The program does something that cannot be replayed."""
+
+
+def unknown_rule(rule: rules.Rule) -> RecordingError:
+    name = getattr(rule, "__name__", rule)
+    return RecordingError(f"the engine cannot compile the rule {name}: build it from the operations of Value")
+
+
+def _refusal(action: str) -> Any:
+    """A method for `Symbol` that says what cannot be done, and which line tried."""
+
+    def refuse(*_: object) -> NoReturn:
+        engine = Path(__file__).parent
+        caller = [frame for frame in traceback.extract_stack() if Path(frame.filename).parent != engine][-1]
+        raise RecordingError(
+            f"{Path(caller.filename).name}, line {caller.lineno}: cannot {action} while recording, "
+            "since one graph must serve any numbers; use relu, exp, log, largest or pick"
+        )
+
+    return refuse
+
+
 class Symbol(Value):
     """A `Value` with no number yet. It stands for whatever number a replay will put in its place."""
 
     __slots__ = ("group", "node")
 
     def __init__(self, node: int, group: int) -> None:
-        self.node, self.group = node, group
+        self.node = node
+        self.group = group
 
-    def __getattr__(self, name: str) -> NoReturn:
-        raise AttributeError(f"a recorded graph must serve any numbers, so .{name} cannot be read while recording")
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refusal("compare a Value")
+    __bool__ = _refusal("branch on a Value")
+    __float__ = __int__ = __round__ = __trunc__ = _refusal("turn a Value into a number")
+    __index__ = _refusal("index or count with a Value")
+    __hash__ = _refusal("look a Value up in a set or dict")
+    data: Any = property(_refusal("read a Value's .data"), _refusal("set a Value's .data"))
+    grad: Any = property(_refusal("read a Value's .grad"), _refusal("set a Value's .grad"))
+
+    def __format__(self, specification: str) -> str:
+        return format(float(self), specification) if specification else str(self)
+
+
+class Row(tuple[Symbol, ...]):
+    """A row of weights. It is an operand at every position and cannot change, so it is looked up only once."""
+
+    operand: tuple[int, int] | None = None
 
 
 class Recorder:
@@ -62,13 +102,15 @@ class Recorder:
     def __init__(self) -> None:
         self.table = array("q")  # group, first operand, second operand of each node
         self.items, self.list_starts = array("i"), array("q", [0])
-        self.lists: dict[tuple[Value, ...], tuple[int, int]] = {}
+        self.lists: dict[tuple[int, ...], tuple[int, int]] = {}  # by their nodes
         self.groups: dict[tuple[rules.Rule, int, int], int] = {}
         self.constants: dict[float, Symbol] = {}
         self.names: dict[str, dict[int, list[int]]] = {}
         self.position = 0
 
-    def __call__(self, rule: rules.Rule, x: Value | Vector, y: Value | Vector | None = None) -> Symbol:
+    def __call__(self, rule: rules.Rule, x: Value | Vector, y: Value | Vector | None = None, *more: object) -> Symbol:
+        if more:
+            raise unknown_rule(rule)
         a, a_group = self._operand(x)
         b, b_group = (NOTHING, 0) if y is None else self._operand(y)
         key = rule, a_group, b_group
@@ -82,29 +124,41 @@ class Recorder:
 
     def add(self, group: int, a: int = NOTHING, b: int = NOTHING) -> Symbol:
         symbol = Symbol(len(self.table) // 3, group)
-        self.table.extend((group, a, b))
+        self.table.fromlist([group, a, b])
         return symbol
 
     def name(self, name: str, values: Vector) -> None:
         self.names.setdefault(name, {}).setdefault(self.position, []).extend(s.node for s in self._symbols(values))
 
     def _operand(self, x: Value | Vector) -> tuple[int, int]:
-        """Its index and its group. A list counts as its deepest member, and is stored once however often it is used."""
+        """Its index and its group."""
+        if type(x) is Symbol:
+            return x.node, x.group
+        if type(x) is Row:
+            if x.operand is None:
+                x.operand = self._list(x)
+            return x.operand
         if isinstance(x, Value):
-            symbol = x if isinstance(x, Symbol) else self._constant(x.data)
-            return symbol.node, symbol.group
-        key = tuple(x)
-        if (known := self.lists.get(key)) is None:
-            symbols = self._symbols(key)
-            self.items.extend(map(attrgetter("node"), symbols))
+            return self._constant(x).node, self.CONSTANTS
+        return self._list(x if type(x) is list else tuple(x))
+
+    def _list(self, members: Sequence[Any]) -> tuple[int, int]:
+        """A list counts as its deepest member, and is stored once however often it is used."""
+        try:
+            nodes = tuple([symbol.node for symbol in members])
+        except AttributeError:  # there are constants among them
+            return self._list(self._symbols(members))
+        if (known := self.lists.get(nodes)) is None:
+            self.items.extend(nodes)
             self.list_starts.append(len(self.items))
-            known = self.lists[key] = len(self.lists), max(map(attrgetter("group"), symbols))
+            known = self.lists[nodes] = len(self.lists), max([symbol.group for symbol in members])
         return known
 
     def _symbols(self, values: Vector) -> list[Symbol]:
-        return [v if isinstance(v, Symbol) else self._constant(v.data) for v in values]
+        return [v if isinstance(v, Symbol) else self._constant(v) for v in values]
 
-    def _constant(self, number: float) -> Symbol:
+    def _constant(self, value: Value) -> Symbol:
+        number = float(value.data)
         if number not in self.constants:
             self.constants[number] = self.add(self.CONSTANTS)
         return self.constants[number]
@@ -124,7 +178,7 @@ def record(program: Program, matrices: Mapping[str, tuple[int, int]], n_inputs: 
     gc.disable()  # millions of new objects and no cycles: collecting would double the time
     try:
         weights = {
-            name: [tuple([notes.add(group) for _ in range(columns)]) for _ in range(rows)]
+            name: [Row([notes.add(group) for _ in range(columns)]) for _ in range(rows)]
             for group, (name, (rows, columns)) in enumerate(matrices.items(), start=1)
         }
         n_weights, ends = notes.size, []

@@ -11,9 +11,16 @@ import numpy as np
 from ..arrays import Floats, Ints
 from . import rules
 from . import tape as t
-from .graph import Graph, Recorder
+from .graph import Graph, Recorder, unknown_rule
 
-ELEMENTWISE = {rules.add: t.ADD, rules.multiply: t.MULTIPLY, rules.relu: t.RELU, rules.exp: t.EXP, rules.log: t.LOG}
+ELEMENTWISE = {
+    rules.add: t.ADD,
+    rules.multiply: t.MULTIPLY,
+    rules.power: t.POWER,
+    rules.relu: t.RELU,
+    rules.exp: t.EXP,
+    rules.log: t.LOG,
+}
 REDUCTIONS = {rules.total: t.TOTAL, rules.largest: t.LARGEST, rules.log_sum_exp: t.LOG_SUM_EXP}
 QUICK_POWERS = {-1.0: t.RECIPROCAL, -0.5: t.INVERSE_ROOT}
 CACHE_LINE = 8
@@ -78,12 +85,14 @@ class Lowering:
         elif rule in REDUCTIONS:
             terms = self._lists(a, at)
             self._emit(REDUCTIONS[rule], np.arange(len(out)), at, out, terms.start, length=terms.length)
-        else:
-            op = ELEMENTWISE.get(rule, t.POWER)
+        elif rule in ELEMENTWISE:
+            op = ELEMENTWISE[rule]
             if op == t.POWER and (b == b[0]).all():
                 op = QUICK_POWERS.get(self.number[b[0]], op)
             first, second = (self._row(side, at) if side[0] >= 0 else 0 for side in (a, b))
             self._append(op, at, np.array([[out[0], len(out), first, second, 0, 0]]))
+        else:
+            raise unknown_rule(rule)
 
     def _dots(self, out: Ints, at: Ints, a: Ints, b: Ints) -> None:
         if np.count_nonzero(np.diff(a)) < np.count_nonzero(np.diff(b)):

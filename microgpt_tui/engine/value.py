@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from graphlib import TopologicalSorter
+from typing import NoReturn
 
 from . import rules
 
@@ -46,6 +47,13 @@ class Value:
     def __rtruediv__(self, other: float) -> Value: return self**-1 * other
     __radd__, __rmul__ = __add__, __mul__
     # fmt: on
+
+    def _refuse_test(self, *_: object) -> NoReturn:
+        raise TypeError("a Value is a node of a graph, not a number: compare or test its .data")
+
+    # Python would otherwise find every Value true, and unequal to every number.
+    __bool__ = __eq__ = _refuse_test
+    __hash__ = object.__hash__
 
 
 Vector = Sequence[Value]

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from microgpt_tui.engine.graph import record
-from microgpt_tui.engine.value import Value, dot, total
+from microgpt_tui.engine.value import Value, dot
 
 from .random_graphs import Case
 
@@ -40,10 +39,12 @@ def test_a_dot_product_of_unequal_lengths_is_refused():
         dot([Value(1.0)], [Value(1.0), Value(2.0)])
 
 
-def test_branching_on_data_while_recording_raises():
-    def program(w, _):
-        yield total(w["w"][0]) if w["w"][0][0].data > 0 else Value(0.0)
+@pytest.mark.parametrize("test", ["bool(x)", "not x", "x == 0", "0 != x", "x == Value(0.0)", "x in [0, 1]"])
+def test_a_value_does_not_pass_for_its_number(test):
+    with pytest.raises(TypeError, match=r"compare or test its \.data"):
+        eval(test, {"x": Value(0.0), "Value": Value})
 
-    with pytest.raises(AttributeError, match="while recording"):
-        record(program, {"w": (1, 2)}, 1)
-    assert (Value(1.0) + 1).data == 2
+
+def test_values_can_be_kept_in_a_set():
+    x = Value(1.0)
+    assert len({x, x, Value(1.0)}) == 2

@@ -169,8 +169,13 @@ def _names_at(graph: Graph, position: int) -> dict[int, str]:
     names = {}
     for name, places in graph.names.items():
         for i, node in enumerate(places[position].tolist() if position in places else []):
-            names[node] = "token loss" if name == OUTPUT else f"{name}[{i}]"
+            names[node] = "token loss" if name == OUTPUT else f"{_heads_from_one(name)}[{i}]"
     return names
+
+
+def _heads_from_one(name: str) -> str:
+    """As every label and tour counts them."""
+    return re.sub(r"(?<=\.head)\d+", lambda head: str(int(head[0]) + 1), name)
 
 
 def _name(graph: Graph, node: int) -> str:

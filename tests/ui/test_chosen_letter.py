@@ -87,3 +87,10 @@ async def test_backspace_leaves_the_chosen_letter_chosen_until_it_takes_it():
         for expected in ("sof", "sof", "so"):
             await user.press("backspace")
             assert f"after ·{expected} " in user.text
+
+
+async def test_completions_go_on_from_the_chosen_letter():
+    async with prompt("so") as user:
+        expected = pane(user, "Completions")
+        await user.press("w", *"fia", "enter", "h", "h", "h")
+        assert pane(user, "Completions") == expected

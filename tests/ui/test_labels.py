@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,9 @@ import pytest
 from microgpt_tui.charts import attention
 from microgpt_tui.charts.canvas import Canvas
 from microgpt_tui.charts.palette import palette
+from microgpt_tui.probes.nodes import neighbourhood
+from microgpt_tui.probes.reading import Reading
+from microgpt_tui.ui.panes import word
 from tests.support import plan_of
 
 from .driving import dashboard
@@ -113,3 +117,18 @@ async def test_a_layer_has_one_number_in_every_view():
 async def test_the_heads_of_a_single_layer_count_from_one():
     async with dashboard() as user:
         assert re.findall(r"head (\d)", user.text) == ["1", "2", "3", "4"]
+
+
+def test_a_surprise_s_number_and_colour_agree():
+    losses = np.linspace(0, 12, 400)
+    reading = Reading("", ["a"] * len(losses), losses, np.empty(0))
+    canvas = Canvas(word.LABELS + 5 * len(losses), 2, INK)
+    word._letters(canvas, SimpleNamespace(controls=None), reading, range(len(losses)), position=0, width=5)
+    assert_colours_follow_numbers(numbered_cells(canvas))
+    assert "surprise 0–6" in "".join(canvas.row(1))
+
+
+def test_the_graph_counts_heads_as_the_labels_do(trained):
+    snapshot = trained.newest
+    node = int(snapshot.origin.tape.graph.names["layer0.head0.attention"][1][0])
+    assert neighbourhood(snapshot, 0, node).node.name == "layer0.head1.attention[0]"

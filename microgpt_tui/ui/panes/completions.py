@@ -1,7 +1,6 @@
 """The prefix finished at several temperatures, side by side."""
 
 from ...charts.canvas import Canvas, clamp
-from ...probes.reading import readable
 from ...probes.samples import Samples, at_temperatures
 from ..prober import Question
 from ..scene import Scene
@@ -20,7 +19,7 @@ def ask(scene: Scene, width: int, height: int) -> list[Question]:
     tokens = min(len(scene.corpus.train.tokens) / scene.corpus.train.size, scene.shape.block_size)  # in a sample
     affordable = int(SECONDS / (origin.seconds_per_token * tokens * columns))
     rows = clamp(height - 1, 1, clamp(affordable, 4, 20))
-    arguments = temperatures, controls.choosing, rows, controls.redraws, readable(origin, scene.prefix), controls.off
+    arguments = temperatures, controls.choosing, rows, controls.redraws, scene.context, controls.off
     return [Question(at_temperatures, arguments, patience=1.0)]
 
 
@@ -36,4 +35,9 @@ def draw(canvas: Canvas, scene: Scene, columns: dict[float, Samples]) -> Caption
     return Captions([[("each row: the same draws, from cold to hot", ink.dim)]], samples.legends(canvas, scene))
 
 
-COMPLETIONS = Pane("Completions", "The prefix finished with the same draws at several temperatures.", draw, ask)
+COMPLETIONS = Pane(
+    "Completions",
+    "The prefix up to the chosen letter, finished with the same draws at several temperatures.",
+    draw,
+    ask,
+)

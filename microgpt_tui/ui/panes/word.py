@@ -42,8 +42,10 @@ def draw(canvas: Canvas, scene: Scene, reading: Reading, *exams: tuple[float, fl
 
 
 def _letters(canvas: Canvas, scene: Scene, reading: Reading, letters: range, position: int, width: int) -> None:
-    ink, levels = canvas.ink, heat.levels(reading.losses / MOST_SURPRISE, canvas.ink.heat)
-    canvas.put(1, 1, "surprise", ink.dim)
+    ink = canvas.ink
+    surprises = heat.rounded(reading.losses)
+    levels = heat.levels(surprises / MOST_SURPRISE, ink.heat)
+    canvas.put(1, 1, f"surprise 0–{MOST_SURPRISE:g}", ink.dim)
     for i in letters:
         cell = canvas.part(LABELS + (i - letters.start) * width, 0, width)
         cell.centre(0, reading.labels[i], ink.chosen if i == position else ink.strong)
@@ -51,7 +53,7 @@ def _letters(canvas: Canvas, scene: Scene, reading: Reading, letters: range, pos
         if i:  # the boundary is no surprise
             heat.row(cell, 0, 1, [levels[i - 1]], ink.heat, width)
         if i and width > 3:
-            cell.centre(1, f"{reading.losses[i - 1]:.1f}"[:3].rstrip("."), ink.heat[levels[i - 1]][1])
+            cell.centre(1, heat.label(surprises[i - 1]), ink.heat[levels[i - 1]][1])
 
 
 def _heads(canvas: Canvas, scene: Scene, reading: Reading, seen: range, width: int) -> None:
@@ -66,8 +68,9 @@ def _heads(canvas: Canvas, scene: Scene, reading: Reading, seen: range, width: i
         row.line(1, 0, name, (" off", ink.bad) if is_off else (" on", ink.dim))
         row.on_click(switch_head, scene, index)
         if not is_off:
-            shares = attention.shares(reading.attention[head], scene.absolute)[seen.stop - 1, seen.start : seen.stop]
-            heat.row(row, LABELS, 0, heat.levels(shares, ink.heat).tolist(), ink.heat, width, tall)
+            values = attention.cell_values(reading.attention[head], scene.absolute)
+            levels = attention.cell_levels(values[seen.stop - 1, seen.start : seen.stop], scene.absolute, ink.heat)
+            heat.row(row, LABELS, 0, levels.tolist(), ink.heat, width, tall)
 
 
 def _exams(canvas: Canvas, scene: Scene, exams: tuple[tuple[float, float] | None, ...]) -> list[Span]:

@@ -1,7 +1,7 @@
 """What the commands share."""
 
+import os
 import shlex
-import signal
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -9,8 +9,7 @@ from pathlib import Path
 from .. import glyphs
 from ..training import saves
 from ..training.plan import Plan
-
-STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+from ..training.saves import Saved
 
 
 def plan_for(arguments: Namespace) -> Plan:
@@ -32,5 +31,11 @@ def note(message: str) -> None:
     print(glyphs.harmless(message), file=sys.stderr)
 
 
-def how_to_resume(command: str, path: Path, step: int) -> str:
-    return f"saved at step {step:,}; go on with: {command} --resume {shlex.quote(str(path))}"
+def how_to_resume(command: str, saved: Saved, purpose: str = "go on") -> str:
+    line = f"saved at step {saved.step:,}; {purpose} with: {command} --resume {quoted(str(saved.path), os.name)}"
+    return f"{line} --data THE_SAME_DATA" if saved.needs_data else line
+
+
+def quoted(argument: str, os_name: str) -> str:
+    """For the user's shell. cmd.exe would keep single quotes; it and PowerShell both take double ones."""
+    return f'"{argument}"' if os_name == "nt" else shlex.quote(argument)

@@ -13,7 +13,9 @@ from ..errors import UserError
 from ..probes.samples import shown_samples
 from ..training.origin import FINAL_SAMPLES
 from ..training.worker import Worker
-from .common import STOP_SIGNALS, how_to_resume, note, plan_for, printable
+from ..ui.terminal.environment import prepare_environment
+from .common import how_to_resume, note, plan_for, printable
+from .signals import STOP_SIGNALS
 
 if TYPE_CHECKING:
     from ..ui.app import Dashboard
@@ -22,9 +24,7 @@ STALL_SECONDS = 5.0
 
 
 def main(arguments: Namespace) -> NoReturn:
-    # Textual reads these as it is imported. The Kitty keyboard protocol would take keys from an input method.
-    os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
-    os.environ.setdefault("TEXTUAL_FPS", "500")  # how soon a change is drawn; --fps sets how often there is one
+    prepare_environment()
     app, caught = _dashboard(arguments), list[int]()
 
     def stop(number: int, _: object) -> None:
@@ -93,7 +93,8 @@ def _save(worker: Worker) -> tuple[list[str], bool]:
         if run is shown.run and shown.snapshot and shown.snapshot.step < shown.snapshot.history.last_step:
             step = shown.snapshot.step  # it had been wound back
         try:
-            notes += [how_to_resume("microgpt-tui", autosave.save(step), step)] if run.newest.step else []
+            if run.newest.step:
+                notes.append(how_to_resume("microgpt-tui", autosave.save(run.newest, step)._replace(step=step)))
         except UserError as error:
             notes.append(f"microgpt-tui: the run is not saved: {error}")
             saved = False

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .. import files
 from ..training.run import Run
+from .signals import StopRequest
 
 Report = Callable[[int], None]
 
@@ -44,12 +45,12 @@ def progress_bar(run: Run) -> Iterator[Report]:
 
 
 @contextlib.contextmanager
-def json_log(run: Run, path: Path | None) -> Iterator[Report]:
+def json_log(run: Run, path: Path | None, stop: StopRequest) -> Iterator[Report]:
     """Every step from the first, also after a resume, so that the file is always the whole run."""
     if path is None:
         yield lambda _: None
         return
-    with files.writing(path):
+    with files.writing(path), stop.at_once():  # a named pipe blocks until it has a reader
         file = path.open("wb", buffering=0)
 
     def write(start: int) -> None:
@@ -58,7 +59,7 @@ def json_log(run: Run, path: Path | None) -> Iterator[Report]:
             while content:
                 content = content[file.write(content) :]
 
-    with file:
+    with file, stop.watching(file.fileno()):
         write(0)
         yield write
 

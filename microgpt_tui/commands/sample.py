@@ -10,11 +10,13 @@ from .. import urls
 from ..data.tokenizer import Tokenizer
 from ..errors import UserError
 from ..model.choosing import Choosing
+from ..model.model import built_in
 from ..model.recording import tape_for
 from ..probes.samples import generator
 from ..training import checkpoint
 from ..training.checkpoint import Checkpoint
 from ..training.plan import find_text
+from ..training.restore import weights_for
 from .common import printable
 
 DRAWS_AT_ONCE = 1 << 21
@@ -67,8 +69,14 @@ def _only_new(batches: Iterator[list[str]], known: list[str]) -> Iterator[list[s
 def _batches(saved: Checkpoint, choosing: Choosing, prefix: str, seed: int, size: int) -> Iterator[list[str]]:
     from ..model.network import Network  # after the checks, so that a mistake is answered at once
 
-    network, tokenizer, block = Network(tape_for(saved.shape)), Tokenizer(saved.symbols), saved.settings.block_size
-    network.weights[:] = saved.state.weights
+    model = built_in()
+    weights = weights_for(saved, model).weights
+    network, tokenizer, block = (
+        Network(tape_for(model, saved.shape)),
+        Tokenizer(saved.symbols),
+        saved.settings.block_size,
+    )
+    network.weights[:] = weights
     rng = generator(seed)
     while True:
         draws = rng.random((min(size, DRAWS_AT_ONCE // block), block))

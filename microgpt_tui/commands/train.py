@@ -1,11 +1,8 @@
 """`microgpt-tui train`"""
 
-import contextlib
 import math
-import signal
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from .. import files, glyphs
@@ -13,42 +10,51 @@ from ..data.corpus import Corpus
 from ..errors import UserError
 from ..probes.samples import shown_samples
 from ..training import checkpoint
-from ..training.checkpoint import Checkpoint
 from ..training.plan import Plan
 from ..training.run import Run, divergence_message
-from ..training.saves import Autosave
-from .common import STOP_SIGNALS, how_to_resume, note, plan_for, printable
-from .reports import Report, json_log, progress
+from . import streams
+from .batch_job import BatchJob
+from .common import note, plan_for, printable
+from .reports import json_log, progress
+from .signals import stop_requests
 
 LISTED = 10
+READER_LEFT = 141  # the status that shells give to a program that SIGPIPE ends
 
 
 def main(arguments: Namespace) -> int:
     plan = plan_for(arguments)
-    save, log = (Path(name) if name is not None else None for name in (arguments.save, arguments.log))
+    save = None if arguments.save is None else Path(arguments.save)
+    log = None if arguments.log is None else Path(arguments.log)
     _check_outputs(plan, save, log)
     run = plan.start(rewindable=False)
-    corpus = run.origin.corpus
-    note(_about(corpus))
-    print(f"num docs: {len(corpus.texts)}\nvocab size: {corpus.tokenizer.size}\nnum params: {len(run.origin.weights)}")
-    with _signals() as caught:
-        keep = True  # if the log or the terminal fails, the steps so far are not lost with it
+    with stop_requests() as stop, json_log(run, log, stop) as write_log:
+        note(_about(run.origin.corpus))
+        job = BatchJob(run, stop, save)
         try:
-            with progress(run) as show, json_log(run, log) as write:
-                _train(run, [write, show], caught)
-            keep = bool(caught())
+            _print_sizes(run)
+            with progress(run) as show:
+                job.train([write_log, show])
         except BrokenPipeError:
-            keep = bool(caught())
+            streams.discard(sys.stdout.fileno())
+            was_wanted = job.keep() or save is not None
+            if stop.signal:
+                return stop.exit_status
+            return READER_LEFT if was_wanted and not job.is_complete else 0
+        except BaseException:
+            job.keep(failed=True)
             raise
-        finally:
-            if save or (keep and run.step):
-                _save(run, save)
-    if number := caught():
-        return 128 + number
-    if run.diverges_at:
-        raise UserError(divergence_message(run.diverges_at))
-    _print_result(run)
-    return 0
+        job.keep()
+        if not stop.signal:
+            _print_result(run)
+    return stop.exit_status if stop.signal else 0
+
+
+def _print_sizes(run: Run) -> None:
+    corpus = run.origin.corpus
+    print(f"num docs: {len(corpus.texts)}")
+    print(f"vocab size: {corpus.tokenizer.size}")
+    print(f"num params: {len(run.origin.weights)}", flush=True)
 
 
 def _about(corpus: Corpus) -> str:
@@ -71,48 +77,17 @@ def _check_outputs(plan: Plan, save: Path | None, log: Path | None) -> None:
                 ) from None
     if log and save and log.resolve() == save.resolve():
         raise UserError("--log and --save name the same file")
+    if log and not log.exists():
+        files.check_writable(log)
     if log and log.is_file():
         with log.open("rb") as file:
             if not b'{"step":'.startswith(file.read(8)) or str(log.resolve()) == plan.text.source:
                 raise UserError(f"--log would replace {log}, which is not a log; choose another name")
 
 
-@contextlib.contextmanager
-def _signals() -> Iterator[Callable[[], int]]:
-    """Yields a function that tells which signal has asked to stop, if any. Under `nohup`, a hang-up does not."""
-    caught: list[int] = []
-    heeded = [number for number in STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
-    before = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in heeded}
-    try:
-        yield lambda: caught[0] if caught else 0
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-
-def _train(run: Run, reports: list[Report], caught: Callable[[], int]) -> None:
-    finished = False
-    while not finished and not caught():
-        start = run.step
-        finished = run.approach(run.schedule.steps, seconds=0.05)
-        for report in reports:
-            report(start)
-
-
-def _save(run: Run, path: Path | None) -> None:
-    snapshot = run.snapshot()
-    if path:
-        try:
-            Checkpoint.of(snapshot).write(path)
-        except UserError as error:  # the run is not lost with it, if the state folder has room
-            with contextlib.suppress(UserError):
-                error = UserError(f"{error}; the run is saved in {Autosave(run).save()} instead")
-            raise error from None
-    path = path or Autosave(run).save()
-    note(f"saved to {path}" if snapshot.done else how_to_resume("microgpt-tui train", path, run.step))
-
-
 def _print_result(run: Run) -> None:
+    if run.diverges_at:
+        raise UserError(divergence_message(run.diverges_at, run.schedule.steps))
     snapshot = run.snapshot()
     samples = shown_samples(snapshot, run.origin.settings.temperature).items
     print("\n--- inference (new, hallucinated names) ---")

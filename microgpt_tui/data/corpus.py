@@ -1,6 +1,7 @@
 """A text shuffled, tokenised and parted into documents to train on and documents held out."""
 
 import itertools
+import math
 import random
 from functools import cached_property
 
@@ -69,8 +70,13 @@ class Corpus:
     def baselines(self) -> dict[str, float]:
         return baselines(self.train, self.held, self.tokenizer.size, self.block_size)
 
+    def comparable_tokens_from(self, first: int, shape: tuple[int, ...]) -> Ints:
+        """For consecutive training documents, going round as training does."""
+        documents = np.arange(first, first + math.prod(shape)) % self.n_train
+        return self._comparable_tokens[documents].reshape(shape)
+
     @cached_property
-    def comparable_tokens(self) -> Ints:
+    def _comparable_tokens(self) -> Ints:
         """[training document] how many of its tokens count towards the training loss that is charted.
 
         The held-out loss leaves out texts that are trained on, which are the common and easy ones. To compare with it,

@@ -1,5 +1,6 @@
 """Find the text that `--data` names."""
 
+import os
 import stat
 from pathlib import Path
 
@@ -76,6 +77,12 @@ def _read(path: Path, encoding: str) -> Text:
         raise UserError(f"{path}: no such file, and not one of {', '.join(BUILT_IN)}") from None
     except (OSError, ValueError, RuntimeError) as error:
         raise UserError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
-    if stat.S_ISREG(status.st_mode):
-        return from_bytes(str(path.resolve()), content, encoding)
+    target = path.resolve()
+    if stat.S_ISREG(status.st_mode) and _is_named_by(target, status):
+        return from_bytes(str(target), content, encoding)
     return from_bytes(PIPE, content, encoding, fleeting=True)
+
+
+def _is_named_by(path: Path, status: os.stat_result) -> bool:
+    """Standard input may be a file that has no name left, like a large here-string. On macOS it resolves to /dev/fd."""
+    return path.parent != Path("/dev/fd") and path.exists() and os.path.samestat(path.stat(), status)

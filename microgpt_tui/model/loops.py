@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-from ..arrays import Floats, Ints
+from ..arrays import Documents, Floats, Ints
 from ..engine.jit import entry, inline
 from ..engine.lanes import address
 from ..engine.replay import Machine, backward, forward
 from . import adam
-
-DIVERGED = 745.0  # beyond this loss a probability is 0 in float64, and the original stops at log(0)
+from .limits import DIVERGED
 
 
 class Ports(NamedTuple):
@@ -21,27 +20,34 @@ class Ports(NamedTuple):
 
 
 @inline
-def _read(machine: Machine, ports: Ports, tokens: Ints, starts: Ints, document: int) -> int:
+def _read(machine: Machine, ports: Ports, documents: Documents, document: int) -> int:
     """Run one document forwards. Returns how many tokens it predicts."""
-    start = starts[document]
-    length: int = min(len(ports.losses), starts[document + 1] - start)
+    start = documents.starts[document]
+    length: int = min(len(ports.losses), documents.starts[document + 1] - start)
     for i in range(length + 1):
-        machine.values[ports.first_token + i] = tokens[start + i]
+        machine.values[ports.first_token + i] = documents.tokens[start + i]
     forward(machine, 0, length, len(machine.code))
     return length
 
 
 def _gradient(
-    machine: Machine, ports: Ports, tokens: Ints, starts: Ints, first: int, count: int, batch: int, keep: bool
+    machine: Machine, ports: Ports, documents: Documents, first: int, batch: int, keep: bool, document_losses: Floats
 ) -> float:
-    """Add the share of `count` documents to a batch's gradient. Returns their share of its loss."""
+    """Add the share of some documents to a batch's gradient, and write the mean loss of each.
+
+    Returns their share of the batch's loss.
+    """
     loss = 0.0
-    for document in range(first, first + count):
-        length = _read(machine, ports, tokens, starts, document % (len(starts) - 1))
+    for i in range(len(document_losses)):
+        length = _read(machine, ports, documents, (first + i) % (len(documents.starts) - 1))
         share = 1 / (length * batch)
-        for i in range(length):
-            loss += share * machine.values[ports.losses[i]]
-            machine.grads[ports.losses[i]] = share
+        whole = 0.0
+        for position in range(length):
+            slot = ports.losses[position]
+            loss += share * machine.values[slot]
+            whole += machine.values[slot]
+            machine.grads[slot] = share
+        document_losses[i] = whole / length
         backward(machine, length, keep)
     return loss
 
@@ -51,28 +57,39 @@ gradient = entry(inline(_gradient))
 
 @entry
 def train(
-    machine: Machine, ports: Ports, tokens: Ints, starts: Ints, first: int, batch: int, step: int, rates: Floats,
-    m: Floats, v: Floats, losses: Floats,
-) -> int:  # fmt: skip
+    machine: Machine,
+    ports: Ports,
+    documents: Documents,
+    first: int,
+    step: int,
+    rates: Floats,
+    m: Floats,
+    v: Floats,
+    losses: Floats,
+    document_losses: Floats,
+) -> int:
     """Take a step for each of `rates`. Returns how many were taken before any diverged.
 
-    It adds to the gradients and to `losses`, so with a batch of 0 it only applies what is there already.
+    `document_losses` is [step, document of the batch]. This adds to the gradients and to `losses`, so with batches of
+    no documents it only applies what is there already.
     """
+    batch = document_losses.shape[1]
+    weights = address(machine.values)
+    grads = address(machine.grads)
     for i in range(len(rates)):
-        losses[i] += _gradient(machine, ports, tokens, starts, first + i * batch, batch, batch, False)
+        losses[i] += _gradient(machine, ports, documents, first + i * batch, batch, False, document_losses[i])
         if not losses[i] < DIVERGED:
             return i
-        weights, grads = address(machine.values), address(machine.grads)
         adam.update(weights, grads, address(m), address(v), len(m), rates[i], step + i + 1)
     return len(rates)
 
 
 @entry
-def examine(machine: Machine, ports: Ports, tokens: Ints, starts: Ints, losses: Floats, guesses: Ints) -> int:
+def examine(machine: Machine, ports: Ports, documents: Documents, losses: Floats, guesses: Ints) -> int:
     """Write each token's loss, and the likeliest token if `guesses` has room. Returns how many there are."""
     done = 0
-    for document in range(len(starts) - 1):
-        length = _read(machine, ports, tokens, starts, document)
+    for document in range(len(documents.starts) - 1):
+        length = _read(machine, ports, documents, document)
         for i in range(length):
             losses[done + i] = machine.values[ports.losses[i]]
             if len(guesses):

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,14 @@ from . import loops, sampling
 from .choosing import Choosing, HeadsOff
 
 SHARED_FROM = 200_000  # weights times documents in a step
+NO_DOCUMENTS = np.empty((1, 0))
 _helper = ThreadPoolExecutor(1, "gradients")
+
+
+class Steps(NamedTuple):
+    losses: Floats  # [step]
+    document_losses: Floats  # [step, document of the batch] the mean of its tokens' losses
+    diverged: bool  # whether the step after these does
 
 
 class Network:
@@ -42,45 +50,54 @@ class Network:
             self._ports = self._ports._replace(until_logits=self._until_logits + len(heads))
             self._off = heads
 
-    def train(self, documents: Documents, first: int, batch: int, step: int, rates: Floats) -> tuple[Floats, bool]:
-        """Go on from `step`, once for each rate. Returns the losses, and whether the step after them diverges."""
+    def train(self, documents: Documents, first: int, batch: int, step: int, rates: Floats) -> Steps:
+        """Go on from `step`, once for each rate, unless the loss diverges first."""
         losses = np.zeros(len(rates))
+        document_losses = np.zeros((len(rates), batch))
 
-        def steps(start: int, stop: int, batch: int) -> int:
-            return start + loops.train(
-                self._whole, self._ports, *documents, first, batch, step + start, rates[start:stop], self.m, self.v,
-                losses[start:stop],
+        def take_steps(part: slice, document_losses: Floats) -> int:
+            return loops.train(
+                self._whole, self._ports, documents, first, step + part.start, rates[part], self.m, self.v,
+                losses[part], document_losses,
             )  # fmt: skip
 
         if self._worth_sharing(batch):
             taken = 0
             while taken < len(rates):
-                losses[taken] = self.gradient(documents, first + taken * batch, batch)
-                if steps(taken, taken + 1, batch=0) == taken:
+                losses[taken] = self._batch_gradient(documents, first + taken * batch, document_losses[taken])
+                if not take_steps(slice(taken, taken + 1), NO_DOCUMENTS):
                     break
                 taken += 1
         else:
-            taken = steps(0, len(rates), batch)
-        if taken < len(rates):
+            taken = take_steps(slice(0, len(rates)), document_losses)
+        diverged = taken < len(rates)
+        if diverged:
             self.grads[:] = 0
-        return losses[:taken], taken < len(rates)
+        return Steps(losses[:taken], document_losses[:taken], diverged)
 
-    def _worth_sharing(self, batch: int) -> bool:
+    def _worth_sharing(self, n_documents: int) -> bool:
         """It follows from the settings, never from the machine, so that a run's numbers do too."""
-        return batch >= 4 and batch * len(self.weights) >= SHARED_FROM
+        return n_documents >= 4 and n_documents * len(self.weights) >= SHARED_FROM
 
     def gradient(self, documents: Documents, first: int, batch: int) -> float:
         """Add a batch's gradient to the weights' `grads`, on two cores if that pays. Returns its loss."""
+        return self._batch_gradient(documents, first, np.empty(batch))
+
+    def _batch_gradient(self, documents: Documents, first: int, document_losses: Floats) -> float:
+        batch = len(document_losses)
         if not self._worth_sharing(batch):
-            return self._add_gradient(documents, first, batch, batch)
-        twin, half, size = self._twin, batch // 2, len(self.weights)
+            return self._add_gradient(documents, first, batch, document_losses)
+        twin = self._twin
+        size = len(self.weights)
+        middle = batch - batch // 2
 
-        def other_half() -> float:
-            twin.weights[:], twin.grads[:size] = self.weights, 0
-            return twin._add_gradient(documents, first + batch - half, half, batch)
+        def second_half() -> float:
+            twin.weights[:] = self.weights
+            twin.grads[:size] = 0
+            return twin._add_gradient(documents, first + middle, batch, document_losses[middle:])
 
-        theirs = _helper.submit(other_half)
-        loss = self._add_gradient(documents, first, batch - half, batch) + theirs.result()
+        theirs = _helper.submit(second_half)
+        loss = self._add_gradient(documents, first, batch, document_losses[:middle]) + theirs.result()
         self.grads[:size] += twin.grads[:size]
         return loss
 
@@ -91,10 +108,12 @@ class Network:
     def trace(self, documents: Documents, document: int, batch: int) -> float:
         """Leave in `values` and `grads` every node of one document of a batch. Returns its own loss."""
         self.grads[:] = 0
-        return self._add_gradient(documents, document, 1, batch, keep=True) * batch
+        return self._add_gradient(documents, document, batch, np.empty(1), keep=True) * batch
 
-    def _add_gradient(self, documents: Documents, first: int, count: int, batch: int, keep: bool = False) -> float:
-        return loops.gradient(self._whole, self._ports, *documents, first, count, batch, keep)
+    def _add_gradient(
+        self, documents: Documents, first: int, batch: int, document_losses: Floats, keep: bool = False
+    ) -> float:
+        return loops.gradient(self._whole, self._ports, documents, first, batch, keep, document_losses)
 
     def losses(self, documents: Documents) -> Floats:
         """Of every token. Afterwards `values` holds the last document."""
@@ -102,9 +121,21 @@ class Network:
 
     def examine(self, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
         """Each token's loss and, with `guess`, the token that the model found likeliest there."""
-        losses, guesses = np.empty(len(documents.tokens)), np.empty(len(documents.tokens) * guess, np.int32)
-        count = loops.examine(self._machine, self._ports, *documents, losses, guesses)
+        room = documents.starts[-1] - documents.starts[0]
+        losses = np.empty(room)
+        guesses = np.empty(room if guess else 0, np.int32)
+        count = loops.examine(self._machine, self._ports, documents, losses, guesses)
         return losses[:count], guesses[:count]
+
+    def examine_in_halves(self, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
+        """As `examine`, on two cores."""
+        middle = documents.size // 2
+        twin = self._twin
+        twin.weights[:] = self.weights
+        theirs = _helper.submit(twin.examine, documents._replace(starts=documents.starts[middle:]), guess)
+        first_losses, first_guesses = self.examine(documents._replace(starts=documents.starts[: middle + 1]), guess)
+        second_losses, second_guesses = theirs.result()
+        return np.concatenate([first_losses, second_losses]), np.concatenate([first_guesses, second_guesses])
 
     def named(self, name: str, *positions: int) -> Floats:
         return self.values[self.tape.slots(name, *positions)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..model.choosing import HeadsOff
 from ..training.snapshot import Snapshot
-from .reading import held_out
+from .reading import evaluation, held_out
 from .samples import Mark, shown_samples
 
 
@@ -15,6 +15,7 @@ class Given(NamedTuple):
     temperature: float
     redraws: int
     off: HeadsOff
+    playing: bool  # then the latest test will do
 
 
 def percent(share: float) -> str:
@@ -23,9 +24,11 @@ def percent(share: float) -> str:
 
 
 def _exam(given: Given) -> tuple[float, float]:
-    if given.off and given.snapshot.origin.corpus.held.size:
+    if not given.snapshot.origin.corpus.held.size:
+        return math.nan, math.nan
+    if given.off:
         return held_out(given.snapshot, given.off)
-    exam = given.snapshot.history.exam_at(given.snapshot.step)
+    exam = given.snapshot.history.exam_at(given.snapshot.step) if given.playing else evaluation(given.snapshot)
     return (exam.loss, exam.accuracy) if exam else (math.nan, math.nan)
 
 
@@ -59,5 +62,7 @@ FACTS: dict[str, Callable[[Given], str]] = {
 }
 
 
-def facts(snapshot: Snapshot, names: Iterable[str], temperature: float, redraws: int, off: HeadsOff) -> dict[str, str]:
-    return {name: FACTS[name](Given(snapshot, temperature, redraws, off)) for name in names}
+def facts(
+    snapshot: Snapshot, names: Iterable[str], temperature: float, redraws: int, off: HeadsOff, playing: bool
+) -> dict[str, str]:
+    return {name: FACTS[name](Given(snapshot, temperature, redraws, off, playing)) for name in names}

@@ -8,6 +8,7 @@ from ..arrays import Floats
 from ..engine.graph import OUTPUT
 from ..model.choosing import Choosing, HeadsOff
 from ..training.exams import examine
+from ..training.history import Exam
 from ..training.origin import Origin
 from ..training.snapshot import Snapshot
 from .bench import network_of
@@ -74,3 +75,11 @@ def next_letter(snapshot: Snapshot, prefix: str, choosing: Choosing, redraws: in
 def held_out(snapshot: Snapshot, off: HeadsOff) -> tuple[float, float]:
     """Loss and accuracy with these heads switched off."""
     return examine(network_of(snapshot, off), snapshot.origin.corpus)
+
+
+def evaluation(snapshot: Snapshot) -> Exam:
+    """Of this very step: from the run's history if it was tested there."""
+    latest = snapshot.history.exam_at(snapshot.step)
+    if latest and latest.step == snapshot.step:
+        return latest
+    return Exam(snapshot.step, *held_out(snapshot, frozenset()))

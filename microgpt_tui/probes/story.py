@@ -1,6 +1,8 @@
 """The story of a run at its milestones, for the History view and the figures alike."""
 
 import functools
+import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +10,10 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..model.choosing import Choosing
 from ..training.history import History
-from ..training.run import Run
-from ..training.snapshot import Snapshot
+from ..training.origin import Origin
+from ..training.schedule import Schedule
+from ..training.snapshot import Snapshot, State
+from ..training.trainer import ReplayMismatch, rewound
 from .parameters import Histogram, histogram, weight_limit
 from .reading import Reading, read
 from .samples import Sample, samples
@@ -29,6 +33,12 @@ class Story(NamedTuple):
     snapshot: Snapshot
     start: Milestone  # step 0
     milestones: list[Milestone]  # those passed so far; the last is the snapshot's own step
+    missing: list[int]  # the steps of milestones that no replay here leads to
+
+    @property
+    def why_missing(self) -> str:
+        steps = ", ".join(map(str, self.missing))
+        return f"milestones left out, because a replay here parts from the saved losses: {steps}"
 
     @property
     def early_middle_end(self) -> list[Milestone]:
@@ -37,33 +47,63 @@ class Story(NamedTuple):
         return [milestone for milestone in self.milestones if milestone.step in chosen]
 
 
+class _Options(NamedTuple):
+    word: str
+    temperature: float
+    redraws: int
+    limit: float  # of the histograms
+    bins: int
+
+
 def milestone_steps(steps: int) -> list[int]:
     """1, 11, 51, 101, 201, 501 and 1000 for a thousand steps, and in proportion for others."""
     return sorted({min(steps, steps * percent // 100 + 1) for percent in (0, 1, 5, 10, 20, 50, 100)})
 
 
-def story(snapshot: Snapshot, run: Run, word: str, temperature: float, redraws: int = 0, bins: int = 48) -> Story:
+def story(snapshot: Snapshot, word: str, temperature: float, redraws: int = 0, bins: int = 48) -> Story:
+    options = _Options(word, temperature, redraws, weight_limit(snapshot.state.weights), bins)
     passed = [step for step in milestone_steps(snapshot.schedule.steps) if step < snapshot.step]
-    limit = weight_limit(snapshot.state.weights)
-    start, *earlier = (_past(run, step, word, temperature, redraws, limit, bins) for step in (0, *passed))
-    now = _milestone(snapshot, word, temperature, redraws, limit, bins)
-    return Story(snapshot, start, [*earlier, now])
+    states = _past_states(snapshot, [0, *passed])
+    milestones = []
+    for state in [*filter(None, states.values()), snapshot.state]:
+        milestone = _milestone(snapshot.origin, snapshot.schedule, state, options)
+        if state.step:
+            milestone = milestone._replace(loss=snapshot.history.smoothed_at(state.step))
+        milestones.append(milestone)
+    missing = [step for step, state in states.items() if state is None]
+    return Story(snapshot, milestones[0], milestones[1:], missing)
 
 
-@functools.lru_cache(maxsize=16)
-def _past(run: Run, step: int, word: str, temperature: float, redraws: int, limit: float, bins: int) -> Milestone:
-    return _milestone(_state_at(run, step), word, temperature, redraws, limit, bins)
+def _past_states(snapshot: Snapshot, steps: list[int]) -> dict[int, State | None]:
+    """None where no replay leads to the step."""
+    known = _replayed_states(snapshot.origin, snapshot.schedule)
+    for step in steps:
+        if step not in known:
+            keyframes = (*snapshot.keyframes, *filter(None, list(known.values())))
+            try:
+                known[step] = rewound(replace(snapshot, keyframes=keyframes), step).state
+            except ReplayMismatch:
+                known[step] = None
+    return {step: known[step] for step in steps}
 
 
-@functools.lru_cache(maxsize=8)
-def _state_at(run: Run, step: int) -> Snapshot:
-    return run.state_at(step)
+@functools.lru_cache(maxsize=2)
+def _replayed_states(_origin: Origin, _schedule: Schedule) -> dict[int, State | None]:
+    """A place to keep one run's milestones."""
+    return {}
 
 
-def _milestone(snapshot: Snapshot, word: str, temperature: float, redraws: int, limit: float, bins: int) -> Milestone:
-    loss = snapshot.history.smoothed_at(snapshot.step) if snapshot.step else float("nan")
-    written = samples(snapshot, Choosing(temperature), SAMPLES, redraws).items
-    return Milestone(snapshot.step, loss, written, histogram(snapshot.state.weights, limit, bins), read(snapshot, word))
+@functools.lru_cache(maxsize=10)
+def _milestone(origin: Origin, schedule: Schedule, state: State, options: _Options) -> Milestone:
+    """Without its loss."""
+    snapshot = Snapshot(origin, schedule, state, History.empty())
+    return Milestone(
+        step=state.step,
+        loss=math.nan,
+        samples=samples(snapshot, Choosing(options.temperature), SAMPLES, options.redraws).items,
+        histogram=histogram(state.weights, options.limit, options.bins),
+        reading=read(snapshot, options.word),
+    )
 
 
 def curve(history: History, steps: Ints, smoothing: float = 1.0) -> tuple[Ints, Floats]:

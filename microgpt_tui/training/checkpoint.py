@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors
@@ -14,16 +15,26 @@ import safetensors.numpy
 from ..arrays import Floats
 from ..errors import UserError
 from ..files import write_whole
-from ..model import gpt, weights
+from ..model import weights
+from ..model.fingerprint import Fingerprint
+from ..model.model import Model
 from ..model.shape import Shape
-from .history import Exam, History, Journal
+from .history import Exam
 from .options import OPTIONS, checked
 from .schedule import Schedule, Segment
 from .settings import Settings
 from .snapshot import Snapshot, State
 
-FORMAT, VERSION = "microgpt-tui", 1
-PARTS = ("", "adam.m.", "adam.v.")
+FORMAT = "microgpt-tui"
+VERSION = 2
+STATE_PREFIXES = ("", "adam.m.", "adam.v.")
+NOT_STATE = ("history.", "model.")
+
+# Version 1 says nothing of its model, which was the original. This is what that computes.
+VERSION_1_FINGERPRINT = Fingerprint(
+    Shape(vocab_size=5, n_layer=2, n_embd=4, n_head=2, block_size=3),
+    np.array([[0.901323688829, 0.82524795571], [1.976740081067, -0.737607090472], [2.327508722935, -2.571608072872]]),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,37 +43,91 @@ class Checkpoint:
     schedule: Schedule
     symbols: str
     data_sha256: str
-    state: State
-    history: History
+    model_source: str | None  # for people to read; it never runs. Version 1 has none
+    fingerprint: Fingerprint
+    state_tensors: dict[str, Floats]  # the weights and the optimiser's state, by name
+    losses: Floats
+    totals: Floats | None  # as in `History`. Version 1 has none
+    exams: tuple[Exam, ...]
     shown_step: int  # where the dashboard stood, if it had been wound back
 
     @classmethod
     def of(cls, snapshot: Snapshot, shown_step: int | None = None) -> Checkpoint:
-        origin, text, step = snapshot.origin, snapshot.origin.corpus.text, snapshot.step
-        history, shown = snapshot.history.until(step), step if shown_step is None else min(step, shown_step)
-        return cls(origin.settings, snapshot.schedule, text.symbols, text.sha256, snapshot.state, history, shown)
+        origin = snapshot.origin
+        state = snapshot.state
+        history = snapshot.history.until(state.step)
+        state_tensors = {}
+        for prefix, flat in zip(STATE_PREFIXES, (state.weights, state.m, state.v)):
+            for name, matrix in weights.by_name(origin.shape, flat).items():
+                state_tensors[prefix + name] = matrix
+        return cls(
+            settings=origin.settings,
+            schedule=snapshot.schedule,
+            symbols=origin.corpus.text.symbols,
+            data_sha256=origin.corpus.text.sha256,
+            model_source=origin.model.source,
+            fingerprint=origin.fingerprint,
+            state_tensors=state_tensors,
+            losses=history.losses,
+            totals=history.totals,
+            exams=history.exams,
+            shown_step=state.step if shown_step is None else min(state.step, shown_step),
+        )
+
+    @property
+    def step(self) -> int:
+        return len(self.losses)
 
     @property
     def shape(self) -> Shape:
         return self.settings.shape(self.symbols)
 
+    def state(self, model: Model) -> State | None:
+        """Laid out for `model`, unless that has other matrices."""
+        sizes = model.matrices(self.shape)
+        needed = {prefix + name: size for prefix in STATE_PREFIXES for name, size in sizes.items()}
+        if needed != {name: tensor.shape for name, tensor in self.state_tensors.items()}:
+            return None
+        flats = []
+        for prefix in STATE_PREFIXES:
+            flats.append(np.concatenate([self.state_tensors[prefix + name].ravel() for name in sizes]))
+        return State(self.step, *flats)
+
+    def leads_to(self, later: Checkpoint) -> bool:
+        """Whether `later` is this very run, at this step or a later one. Only the losses can tell that for sure."""
+        return (
+            recipe(self.settings) == recipe(later.settings)
+            and self.schedule == later.schedule
+            and self.data_sha256 == later.data_sha256
+            and np.array_equal(self.losses, later.losses[: self.step])
+        )
+
     def write(self, path: Path, private: bool = False) -> None:
-        tensors = {"history.loss": self.history.losses, "history.held_out": np.reshape(self.history.exams, (-1, 3))}
-        for prefix, flat in zip(PARTS, (self.state.weights, self.state.m, self.state.v)):
-            tensors |= {prefix + name: matrix for name, matrix in weights.by_name(self.shape, flat).items()}
+        assert self.totals is not None, "a checkpoint of version 1 is written anew from its run"
+        tensors = self.state_tensors | {
+            "history.loss": self.losses,
+            "history.token_totals": self.totals,
+            "history.held_out": np.array(self.exams, np.float64).reshape(-1, 3),
+            "model.fingerprint": self.fingerprint.values,
+        }
         facts = {
             "version": VERSION,
-            "step": self.state.step,
+            "step": self.step,
             "shown_step": self.shown_step,
             "settings": asdict(self.settings),
             "schedule": [segment._asdict() for segment in self.schedule.segments],
             "vocabulary": list(self.symbols),
             "data_sha256": self.data_sha256,
+            "model_source": self.model_source,
         }
         metadata = {"format": FORMAT} | {key: json.dumps(value) for key, value in facts.items()}
-        write_whole(
-            path, safetensors.numpy.save(tensors, metadata | {"checksum": _checksum(metadata, tensors)}), private
-        )
+        metadata["checksum"] = _checksum(metadata, tensors)
+        write_whole(path, safetensors.numpy.save(tensors, metadata), private)
+
+
+def recipe(settings: Settings) -> Settings:
+    """Without what a resumed run may change."""
+    return replace(settings, data="", encoding="", temperature=0)
 
 
 def read(path: Path) -> Checkpoint:
@@ -83,8 +148,12 @@ def read(path: Path) -> Checkpoint:
         raise UserError(f"cannot read {path}: {error.strerror or error}") from None
     except safetensors.SafetensorError:
         raise UserError(f"{path} is not a checkpoint, or is cut off") from None
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise UserError(f"{path} is damaged: {f'it lacks {error}' if isinstance(error, KeyError) else error}") from None
+    except KeyError as error:
+        raise UserError(f"{path} is damaged: it lacks {error}") from None
+    except RecursionError:
+        raise UserError(f"{path} is damaged: its metadata is nested too deeply") from None
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise UserError(f"{path} is damaged: {error}") from None
 
 
 def _checksum(metadata: dict[str, str], tensors: dict[str, Floats]) -> str:
@@ -97,42 +166,82 @@ def _checksum(metadata: dict[str, str], tensors: dict[str, Floats]) -> str:
 def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
     """Checks everything that the compiled loops rely on, because they check nothing."""
     facts = {key: json.loads(value) for key, value in metadata.items() if key != "format"}
-    given, symbols, step = facts["settings"], "".join(facts["vocabulary"]), int(facts["step"])
+    if any(tensor.dtype != np.float64 for tensor in tensors.values()):
+        raise ValueError("its tensors are not all float64")
+    symbols = _symbols(facts["vocabulary"])
+    settings = _settings(facts["settings"], symbols)
+    schedule = _schedule(facts["schedule"])
+    step = int(facts["step"])
+    shown_step = int(facts["shown_step"])
+    if not 0 <= shown_step <= step <= schedule.steps:
+        raise ValueError("its step does not fit its schedule")
+    if facts["version"] == 1:
+        model_source = None
+        fingerprint = VERSION_1_FINGERPRINT
+        totals = None
+    else:
+        model_source = str(facts["model_source"])
+        values = _tensor(tensors, "model.fingerprint", settings.block_size, 2)
+        fingerprint = Fingerprint(settings.shape(symbols), values)
+        totals = _tensor(tensors, "history.token_totals", step + 1, 2)
+    return Checkpoint(
+        settings=settings,
+        schedule=schedule,
+        symbols=symbols,
+        data_sha256=str(facts["data_sha256"]),
+        model_source=model_source,
+        fingerprint=fingerprint,
+        state_tensors={name: tensor for name, tensor in tensors.items() if not name.startswith(NOT_STATE)},
+        losses=_tensor(tensors, "history.loss", step),
+        totals=totals,
+        exams=tuple(Exam(int(at), loss, accuracy) for at, loss, accuracy in tensors["history.held_out"].tolist()),
+        shown_step=shown_step,
+    )
+
+
+def _tensor(tensors: dict[str, Floats], name: str, *shape: int) -> Floats:
+    if tensors[name].shape != shape:
+        raise ValueError(f"its {name} has the wrong size")
+    return tensors[name]
+
+
+def _symbols(vocabulary: list[str]) -> str:
+    symbols = "".join(vocabulary)
+    if not symbols or list(symbols) != sorted(set(symbols) - {"\n", "\0"}):
+        raise ValueError("its vocabulary is not a sorted list of characters")
+    symbols.encode()  # refuses half of a surrogate pair
+    return symbols
+
+
+def _settings(given: dict[str, Any], symbols: str) -> Settings:
     try:
         settings = Settings(split=bool(given.pop("split")), **checked(given))
         settings.check(symbols)
     except UserError as error:
         raise ValueError(error) from None
-    if not symbols or list(symbols) != sorted(set(symbols) - {"\n", "\0"}):
-        raise ValueError("its vocabulary is not a sorted list of characters")
-    symbols.encode()
-    sizes, flats = gpt.matrices(settings.shape(symbols)), []
-    for prefix in PARTS:
-        if any(tensors[prefix + name].shape != size for name, size in sizes.items()):
-            raise ValueError("its weights do not fit the model")
-        flats.append(np.concatenate([tensors[prefix + name].ravel() for name in sizes], dtype=np.float64))
-    schedule, shown = _schedule(facts["schedule"]), int(facts["shown_step"])
-    if not 0 <= shown <= step <= schedule.steps or tensors["history.loss"].shape != (step,):
-        raise ValueError("its step does not fit its history")
-    journal = Journal(step)
-    journal.extend(tensors["history.loss"])
-    journal.exams += [Exam(int(at), loss, accuracy) for at, loss, accuracy in tensors["history.held_out"].tolist()]
-    return Checkpoint(
-        settings, schedule, symbols, str(facts["data_sha256"]), State(step, *flats), journal.history(), shown
-    )
+    return settings
 
 
 def _schedule(segments: list[dict[str, object]]) -> Schedule:
-    schedule = Schedule(())
-    for given in segments:
-        first = int(str(given["first_step"]))
-        last, lr = OPTIONS["steps"].parse(given["last_step"]), OPTIONS["lr"].parse(given["lr"])
-        earlier = schedule.segments[-1:]
-        if first >= last or not (earlier[0].first_step < first <= earlier[0].last_step if earlier else first == 0):
-            raise ValueError("its schedule is out of order")
-        document = schedule.document(first) if earlier else 0
-        segment = Segment(first, last, lr, OPTIONS["batch_size"].parse(given["batch_size"]), document)
-        schedule = Schedule((*schedule.segments, segment))
     if not segments:
         raise ValueError("its schedule is empty")
+    schedule = Schedule(())
+    for given in segments:
+        first_step = int(str(given["first_step"]))
+        last_step = OPTIONS["steps"].parse(given["last_step"])
+        if schedule.segments:
+            earlier = schedule.segments[-1]
+            follows = earlier.first_step < first_step <= earlier.last_step
+        else:
+            follows = first_step == 0
+        if not follows or first_step >= last_step:
+            raise ValueError("its schedule is out of order")
+        segment = Segment(
+            first_step=first_step,
+            last_step=last_step,
+            lr=OPTIONS["lr"].parse(given["lr"]),
+            batch_size=OPTIONS["batch_size"].parse(given["batch_size"]),
+            first_document=schedule.document(first_step) if first_step else 0,
+        )
+        schedule = Schedule((*schedule.segments, segment))
     return schedule

@@ -14,29 +14,41 @@ from .schedule import Schedule
 if TYPE_CHECKING:
     from ..model.network import Network
 
-SHARE_OF_RUN, SHORT_RUN_SECONDS, FEWEST, MOST = 0.035, 0.25, 2, 100
+FEWEST = 2
+MOST = 100
+SHARE_OF_RUN = 0.035
+SHORT_RUN_SECONDS = 0.25  # nobody waits for this, so a short run may spend more than its share
+SMOOTH_CURVE = 25  # with fewer, steady progress looks like a jump
+SMOOTH_CURVE_SHARE = 1 / 3  # of the run: the most that a smooth curve is worth
 
 
 def exam_steps(origin: Origin, schedule: Schedule) -> list[int]:
     """As many as cost a small share of the run, closer together early on."""
-    held = origin.corpus.held
-    if not held.size:
+    if not origin.corpus.held.size:
         return []
-    cost, steps = origin.seconds_per_token * min(len(held.tokens), held.size * origin.shape.block_size), set()
+    steps = set()
     for segment, end in schedule.spans():
         length = segment.last_step - segment.first_step
-        seconds = origin.seconds_per_step(segment.batch_size) * length
-        count = min(MOST, max(FEWEST, int(max(SHARE_OF_RUN * seconds, SHORT_RUN_SECONDS - seconds / 4) / cost)))
+        count = _affordable(origin, origin.seconds_per_step(segment.batch_size) * length)
         grid = (segment.first_step + math.ceil(length * (i / count) ** 2) for i in range(count + 1))
         steps |= {step for step in grid if step <= end}
     return sorted(steps)
 
 
-def examine(network: Network, corpus: Corpus) -> tuple[float, float]:
+def _affordable(origin: Origin, run_seconds: float) -> int:
+    held = origin.corpus.held
+    seconds_each = origin.seconds_per_token * min(len(held.tokens), held.size * origin.shape.block_size)
+    budget = max(SHARE_OF_RUN * run_seconds, SHORT_RUN_SECONDS - run_seconds / 4)
+    fewest = SMOOTH_CURVE if SMOOTH_CURVE * seconds_each <= SMOOTH_CURVE_SHARE * run_seconds else FEWEST
+    return min(MOST, max(fewest, int(budget / seconds_each)))
+
+
+def examine(network: Network, corpus: Corpus, in_halves: bool = False) -> tuple[float, float]:
     """The mean loss per token and, on a task, the share of answers that are exactly right when chosen greedily."""
+    read = network.examine_in_halves if in_halves else network.examine
+    losses, guesses = read(corpus.held, guess=bool(corpus.task))
     if not corpus.task:
-        return float(network.losses(corpus.held).mean()), math.nan
-    losses, guesses = network.examine(corpus.held, guess=True)
+        return float(losses.mean()), math.nan
     length = len(corpus.held_texts[0]) + 1  # every case of a task is as long as the next
     if len(guesses) < corpus.held.size * length:  # the context is too short to hold an answer
         return float(losses.mean()), 0.0

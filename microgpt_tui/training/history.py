@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import bisect
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+
+LOSS, TOKENS = range(2)  # the columns of `totals`
 
 
 class Exam(NamedTuple):
@@ -20,25 +23,35 @@ class Exam(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class History:
-    losses: Floats  # [step - 1]
-    sums: Floats  # [step] of the losses so far, so that any mean costs the same
+    losses: Floats  # [step - 1] the mean of the documents' means, as the original prints it
+    totals: Floats  # [step, column] so far, of the tokens that compare with held-out ones; any mean costs the same
     exams: tuple[Exam, ...]
+
+    @classmethod
+    def empty(cls) -> History:
+        return cls(np.empty(0), np.zeros((1, 2)), ())
 
     @property
     def last_step(self) -> int:
         return len(self.losses)
 
     def until(self, step: int) -> History:
-        return History(self.losses[:step], self.sums[: step + 1], tuple(e for e in self.exams if e.step <= step))
+        exams = tuple(exam for exam in self.exams if exam.step <= step)
+        return History(self.losses[:step], self.totals[: step + 1], exams)
 
     def exam_at(self, step: int) -> Exam | None:
         """The latest by `step`."""
         return next((exam for exam in reversed(self.exams) if exam.step <= step), None)
 
     def smoothed(self, steps: Ints, smoothing: float = 1.0) -> Floats:
-        """The mean loss of a stretch that ends at each of `steps`. It grows with the step, as change slows down."""
-        window = np.ceil(smoothing * np.minimum(steps / 3 + 2, 10 + steps / 10)).clip(1, steps).astype(np.int64)
-        return np.asarray((self.sums[steps] - self.sums[steps - window]) / window)
+        """The loss per token of a stretch that ends at each of `steps`. It grows with the step, as change slows."""
+        usual_window = np.minimum(steps / 3 + 2, 10 + steps / 10)
+        starts = steps - np.ceil(smoothing * usual_window).clip(1, steps).astype(np.int64)
+        tokens = self.totals[:, TOKENS]
+        for i in np.flatnonzero(tokens[starts] == tokens[steps]):  # none counts, so reach back to one that does
+            starts[i] = max(0, bisect.bisect_left(tokens, tokens[steps[i]]) - 1)
+        loss, count = (self.totals[steps] - self.totals[starts]).T
+        return np.where(count > 0, loss / count.clip(min=1), self.losses[steps - 1])
 
     def smoothed_at(self, step: int, smoothing: float = 1.0) -> float:
         return float(self.smoothed(np.array([step]), smoothing)[0])
@@ -47,16 +60,26 @@ class History:
 class Journal:
     """A history that grows. What it has handed out never changes."""
 
-    def __init__(self, steps: int) -> None:
-        self._losses, self._sums = np.empty(steps), np.zeros(steps + 1)
-        self.exams: list[Exam] = []
-        self.last_step = 0
+    def __init__(self, past: History, steps: int) -> None:
+        """With room for `steps` in all."""
+        self.last_step = past.last_step
+        self.exams = list(past.exams)
+        self._losses = np.empty(steps)
+        self._losses[: self.last_step] = past.losses
+        self._totals = np.empty((steps + 1, 2))
+        self._totals[: self.last_step + 1] = past.totals
 
-    def extend(self, losses: Floats) -> None:
-        start, self.last_step = self.last_step, self.last_step + len(losses)
-        self._losses[start : self.last_step] = self._sums[start + 1 : self.last_step + 1] = losses
-        sums = self._sums[start : self.last_step + 1]
-        np.cumsum(sums, out=sums)
+    def extend(self, losses: Floats, document_losses: Floats, tokens: Ints) -> None:
+        """The last two are [step, document of the batch]: its mean loss, and how many of its tokens count."""
+        start = self.last_step
+        stop = start + len(losses)
+        self._losses[start:stop] = losses
+        totals = self._totals[start : stop + 1]
+        totals[1:, LOSS] = (document_losses * tokens).sum(axis=1)
+        totals[1:, TOKENS] = tokens.sum(axis=1)
+        np.cumsum(totals, axis=0, out=totals)
+        self.last_step = stop
 
     def history(self) -> History:
-        return History(self._losses[: self.last_step], self._sums[: self.last_step + 1], tuple(self.exams))
+        step = self.last_step
+        return History(self._losses[:step], self._totals[: step + 1], tuple(self.exams))

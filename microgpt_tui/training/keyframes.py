@@ -8,30 +8,36 @@ BUDGET_BYTES = 256_000_000
 
 
 class Keyframes:
-    """One thread adds them; any may read."""
-
-    def __init__(self, spacing: int, states: Iterable[State] = ()) -> None:
+    def __init__(self, spacing: int, pinned: Iterable[State], others: Iterable[State] = ()) -> None:
+        """`pinned` states are never dropped, because a replay may not lead to them again."""
         self.spacing = spacing
-        self.budget = BUDGET_BYTES
-        self._states = {state.step: state for state in states}
+        self.pinned = tuple(pinned)
+        self._budget = BUDGET_BYTES
+        self._others = {state.step: state for state in others if state.step}  # no spacing would drop step 0
 
-    def wants(self, step: int) -> bool:
-        return step % self.spacing == 0 and step not in self._states
-
-    def add(self, state: State) -> None:
-        self._states[state.step] = state
-        self.fit(self.budget)
-
-    def fit(self, budget: int) -> None:
-        """Drop every other one until the rest fit."""
-        self.budget = budget
-        while self.bytes > budget:
-            self.spacing *= 2
-            self._states = {step: state for step, state in self._states.items() if step % self.spacing == 0}
-
-    def until(self, step: int) -> list[State]:
-        return [state for state in list(self._states.values()) if state.step <= step]
+    @property
+    def states(self) -> tuple[State, ...]:
+        return (*self.pinned, *self._others.values())
 
     @property
     def bytes(self) -> int:
-        return len(self._states) * 3 * next((state.weights.nbytes for state in self._states.values()), 0)
+        return len(self._others) * self.pinned[0].bytes
+
+    def wants(self, step: int) -> bool:
+        return step % self.spacing == 0 and step not in self._others
+
+    def add(self, state: State) -> None:
+        self._others[state.step] = state
+        self.fit(self._budget)
+
+    def fit(self, budget: int) -> None:
+        """Drop every other one until the rest fit."""
+        self._budget = budget
+        while self.bytes > budget:
+            self.spacing *= 2
+            self._others = {step: state for step, state in self._others.items() if step % self.spacing == 0}
+
+
+def nearest(states: Iterable[State], step: int) -> State:
+    """The latest by `step`; of equals, the first."""
+    return max((state for state in states if state.step <= step), key=lambda state: state.step)

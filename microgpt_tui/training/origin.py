@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,8 @@ from ..data.corpus import Corpus
 from ..data.text import Text
 from ..engine.tape import Tape
 from ..model import weights
+from ..model.fingerprint import Fingerprint, fingerprint
+from ..model.model import Model
 from ..model.recording import tape_for
 from ..model.shape import Shape
 from .settings import Settings
@@ -25,6 +28,7 @@ FINAL_SAMPLES = 20
 
 @dataclass(frozen=True, eq=False)
 class Origin:
+    model: Model
     settings: Settings
     corpus: Corpus
     shape: Shape
@@ -33,17 +37,21 @@ class Origin:
     draws: Floats  # the random numbers that the original would spend on its final samples
 
     @classmethod
-    def build(cls, settings: Settings, text: Text) -> Origin:
+    def build(cls, model: Model, settings: Settings, text: Text) -> Origin:
         rng, shape = random.Random(settings.seed), settings.shape(text.symbols)  # one generator, as in the original
         corpus = Corpus(text, rng, settings.holdout, settings.block_size, settings.split)
         first = weights.initial(shape, rng)
         draws = np.array([rng.random() for _ in range(FINAL_SAMPLES * shape.block_size)])
-        return cls(settings, corpus, shape, tape_for(shape), first, draws)
+        return cls(model, settings, corpus, shape, tape_for(model, shape), first, draws)
 
     def network(self) -> Network:
         from ..model.network import Network  # here, so that Numba loads after the first frame
 
         return Network(self.tape)
+
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        return fingerprint(self.model, self.shape)
 
     @property
     def seconds_per_token(self) -> float:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..data import sources
 from ..data.text import Text
 from ..errors import UserError
+from ..model.model import Model, built_in
 from . import checkpoint, saves
 from .checkpoint import Checkpoint
 from .options import Choices, flag
 from .origin import Origin
+from .restore import restored
 from .run import Run
 from .settings import Settings, read_text, resolve
+from .snapshot import Snapshot
 
 FREE_ON_RESUME = ("data", "encoding", "temperature")
 
@@ -23,6 +26,7 @@ class Plan:
     settings: Settings
     text: Text
     saved: Checkpoint | None = None
+    model: Model = field(default_factory=built_in)
 
     @classmethod
     def new(cls, choices: Choices, text: Text | None = None) -> Plan:
@@ -46,10 +50,9 @@ class Plan:
         return set(word) <= set(self.text.symbols) and len(word) < self.settings.block_size
 
     def start(self, rewindable: bool = True) -> Run:
-        origin, saved = Origin.build(self.settings, self.text), self.saved
-        if saved:
-            return Run(origin, saved.schedule, saved.state, saved.history, rewindable)
-        return Run(origin, rewindable=rewindable)
+        origin = Origin.build(self.model, self.settings, self.text)
+        start = restored(self.saved, origin) if self.saved else Snapshot.initial(origin)
+        return Run(start, rewindable)
 
 
 def find_text(saved: Checkpoint, choices: Choices) -> Text:

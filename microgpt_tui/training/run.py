@@ -3,51 +3,42 @@
 from __future__ import annotations
 
 import bisect
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-import numpy as np
-
-from ..arrays import Floats
+from ..model.limits import DIVERGED
 from .exams import exam_steps, examine
 from .history import Exam, History, Journal
-from .keyframes import BUDGET_BYTES, Keyframes
-from .origin import Origin
-from .schedule import Schedule, Segment
-from .snapshot import Snapshot, State
-
-if TYPE_CHECKING:
-    from ..model.network import Network
+from .keyframes import BUDGET_BYTES, Keyframes, nearest
+from .snapshot import Snapshot
+from .trainer import ReplayMismatch, Trainer
 
 KEYFRAME_SECONDS = 0.006
 SLICE_SECONDS = 0.004
+EVALUATE_IN_HALVES_FROM = 20_000_000  # weights times held-out tokens
 
 
 class Run:
-    """One thread drives it. `newest` and `state_at` serve the others."""
+    """For one thread. The others get its snapshots."""
 
-    def __init__(
-        self, origin: Origin, schedule: Schedule | None = None, state: State | None = None,
-        history: History | None = None, rewindable: bool = True,
-    ) -> None:  # fmt: skip
-        """From step 0, or on from a `state` with its `history`."""
-        settings, zeros = origin.settings, np.zeros(len(origin.weights))
-        self.origin, self.rewindable = origin, rewindable
-        self.schedule = schedule or Schedule((Segment(0, settings.steps, settings.lr, settings.batch_size, 0),))
+    def __init__(self, start: Snapshot, rewindable: bool = True) -> None:
+        """Goes on from `start`, whose keyframes it keeps for good."""
+        self.origin = start.origin
+        self.schedule = start.schedule
+        self.first_step = start.step
         self.diverges_at: int | None = None  # the step whose loss is out of bounds; it is never reached
-        self._start = State(0, origin.weights, zeros, zeros)
-        self._given = self._replayed = state or self._start
-        self._exam_steps = exam_steps(origin, self.schedule)
-        self._journal = Journal(self.schedule.steps)
-        if history:
-            self._journal.extend(history.losses)
-            self._journal.exams += history.exams
-        fit = BUDGET_BYTES // (3 * origin.weights.nbytes)
-        quick = KEYFRAME_SECONDS / origin.seconds_per_step(self.schedule.segments[-1].batch_size)
-        self.keyframes = Keyframes(max(1, int(quick), self.schedule.steps // max(1, fit) + 1))
-        self._network = origin.network()
-        self.step = _restore(self._network, self._given)
-        self._take_exam()
-        self.newest = Snapshot(origin, self.schedule, self._given, self._journal.history())
+        self.gaps: list[range] = []  # steps that were taken elsewhere, and that no replay here leads to
+        self.keyframes = Keyframes(_keyframe_spacing(start), pinned=[start.state, *start.keyframes])
+        self._rewindable = rewindable
+        self._trainer = Trainer(start.origin, start.schedule, start.state)
+        self._journal = Journal(start.history, start.schedule.steps)
+        self._exam_steps = exam_steps(start.origin, start.schedule)
+        self._newest = start.state
+        self._unchecked = False  # whether a replay has led to weights that no saved loss has vouched for yet
+        self._test_weights()
+
+    @property
+    def step(self) -> int:
+        return self._trainer.step
 
     @property
     def last_step(self) -> int:
@@ -55,96 +46,140 @@ class Run:
         return self.schedule.steps if self.diverges_at is None else self.diverges_at - 1
 
     @property
+    def furthest_step(self) -> int:
+        """That the run has got to so far."""
+        return self._journal.last_step
+
+    @property
     def history(self) -> History:
         return self._journal.history()
 
+    @property
+    def newest(self) -> Snapshot:
+        """At the furthest step of which a snapshot has been taken."""
+        return Snapshot(self.origin, self.schedule, self._newest, self.history, self.keyframes.states)
+
     def snapshot(self) -> Snapshot:
-        if self.step == self.newest.step:
+        if self.step > self._newest.step:
+            self._newest = self._trainer.state()
+        if self.step == self._newest.step:
             return self.newest
-        snapshot = Snapshot(self.origin, self.schedule, _state(self._network, self.step), self.history)
-        if self.step > self.newest.step:
-            self.newest = snapshot
-        return snapshot
+        return replace(self.newest, state=self._trainer.state())
+
+    def gap_at(self, step: int) -> range | None:
+        return next((gap for gap in self.gaps if step in gap), None)
 
     def approach(self, target: int, seconds: float = SLICE_SECONDS) -> bool:
-        """Work for about `seconds` towards `target`, forwards or back. Returns whether there is no further to go."""
-        target = max(0, min(target, self.last_step))
-        if target < self.step or self.step < self._journal.last_step:
-            if self.step == self._journal.last_step:
-                self.snapshot()  # so that the furthest state is kept
-            nearest = self._nearest(target)
-            if not nearest.step <= self.step <= target:
-                self.step = _restore(self._network, nearest)
-        if self.step < target:
-            self._advance(min(target, self.step + self._steps_in(seconds, self.step)))
-        return self.step == min(target, self.last_step)
+        """Work for about `seconds` towards `target`, forwards or back. Returns whether there is no further to go.
+
+        A target in a gap stands for the step before the gap.
+        """
+        try:
+            return self._approach(self._reachable(target), seconds)
+        except ReplayMismatch as mismatch:
+            self._add_gap(mismatch.step)
+            return False
 
     def seek(self, target: int) -> Snapshot:
         while not self.approach(target, seconds=0.05):
             pass
         return self.snapshot()
 
-    def state_at(self, step: int) -> Snapshot:
-        """A step that the run has passed, without moving it."""
-        state = self._nearest(step)
-        if state.step < step:
-            network, diverged = self.origin.network(), False
-            at = _restore(network, state)
-            while at < step and not diverged:
-                losses, diverged = self._train(network, at, step)
-                at += len(losses)
-            state = self._replayed = _state(network, at)
-        return Snapshot(self.origin, self.schedule, state, self.newest.history)
-
     def fork(self, step: int, steps: int, lr: float, batch_size: int) -> Run:
         """A run that shares this one's past up to `step`, and then goes its own way until `steps`."""
         there = self.seek(step)
         schedule = self.schedule.forked(there.step, steps, lr, batch_size)
-        fork = Run(self.origin, schedule, there.state, there.history.until(there.step))
-        fork.keyframes = Keyframes(fork.keyframes.spacing, self.keyframes.until(there.step))
+        pinned = tuple(state for state in self.keyframes.pinned if state.step < there.step)
+        fork = Run(Snapshot(self.origin, schedule, there.state, there.history.until(there.step), pinned))
+        shared = [state for state in self.keyframes.states if state.step < there.step]
+        fork.keyframes = Keyframes(fork.keyframes.spacing, fork.keyframes.pinned, shared)
+        fork.gaps = [gap for gap in self.gaps if gap.stop <= there.step]
         return fork
 
-    def _nearest(self, step: int) -> State:
-        kept = [self._start, self._given, self._replayed, self.newest.state, *self.keyframes.until(step)]
-        return max((state for state in kept if state.step <= step), key=lambda state: state.step)
+    def _reachable(self, step: int) -> int:
+        step = max(0, min(step, self.last_step))
+        gap = self.gap_at(step)
+        return gap.start - 1 if gap else step
 
-    def _steps_in(self, seconds: float, step: int) -> int:
-        return max(1, int(seconds / self.origin.seconds_per_step(self.schedule.at(step).batch_size)))
+    def _approach(self, target: int, seconds: float) -> bool:
+        if target < self.step or self.step < self._journal.last_step:
+            self._restore_near(target)
+        if self.step < target:
+            self._advance(min(target, self.step + self._trainer.steps_in(seconds)))
+        arrived = self.step == min(target, self.last_step)
+        if self._unchecked and (arrived or self.keyframes.wants(self.step)):
+            self._trainer.check(self.history.losses)
+            self._unchecked = False
+        if self._rewindable and self.step and self.keyframes.wants(self.step):
+            self.keyframes.add(self._trainer.state())
+        return arrived
 
-    def _train(self, network: Network, start: int, stop: int) -> tuple[Floats, bool]:
-        segment, end = next(span for span in self.schedule.spans() if start < span[1])
-        rates = segment.rates(start, min(stop, end))
-        return network.train(self.origin.corpus.train, segment.document(start), segment.batch_size, start, rates)
+    def _restore_near(self, target: int) -> None:
+        """Unless the run stands nearer already."""
+        if self.step == self._journal.last_step:
+            self.snapshot()  # so that the furthest state is kept
+        state = nearest([self._newest, *self.keyframes.states], target)
+        if not state.step <= self.step <= target:
+            self._trainer.restore(state)
+            self._unchecked = False
 
     def _advance(self, stop: int) -> None:
-        known, spacing = self._journal.last_step, self.keyframes.spacing
-        next_exam = bisect.bisect_right(self._exam_steps, max(self.step, known))
-        stop = min([stop, *self._exam_steps[next_exam : next_exam + 1]])
-        if self.rewindable:
+        if self._rewindable:
+            spacing = self.keyframes.spacing
             stop = min(stop, (self.step // spacing + 1) * spacing)
-        losses, diverged = self._train(self._network, self.step, stop)
-        self._journal.extend(losses[max(0, known - self.step) :])
-        self.step += len(losses)
-        if diverged:
-            self.diverges_at = self.step + 1
-        self._take_exam()
-        if self.rewindable and self.step and self.keyframes.wants(self.step):
-            self.keyframes.add(_state(self._network, self.step))
+        if self.step < self._journal.last_step:
+            self._trainer.replay(stop, self.history.losses)
+            self._unchecked = self.step < self.first_step  # later steps were taken here, and repeat bit for bit
+        else:
+            self._train(stop)
 
-    def _take_exam(self) -> None:
+    def _train(self, stop: int) -> None:
+        next_exam = bisect.bisect_right(self._exam_steps, self.step)
+        if next_exam < len(self._exam_steps):
+            stop = min(stop, self._exam_steps[next_exam])
+        first_document = self.schedule.document(self.step)
+        steps = self._trainer.train(stop)
+        tokens = self.origin.corpus.comparable_tokens_from(first_document, steps.document_losses.shape)
+        self._journal.extend(steps.losses, steps.document_losses, tokens)
+        if steps.diverged:
+            self.diverges_at = self.step + 1
+        self._test_weights()
+
+    def _test_weights(self) -> None:
+        """On the held-out documents, if that is due. The last weights are tested for divergence too."""
+        corpus = self.origin.corpus
         exams = self._journal.exams
         if self.step in self._exam_steps and (not exams or exams[-1].step < self.step):
-            exams.append(Exam(self.step, *examine(self._network, self.origin.corpus)))
+            in_halves = len(self.origin.weights) * len(corpus.held.tokens) >= EVALUATE_IN_HALVES_FROM
+            exams.append(Exam(self.step, *examine(self._trainer.network, corpus, in_halves)))
+        if self.step == self.schedule.steps:
+            losses = [self._trainer.next_loss(), *(exam.loss for exam in exams[-1:])]
+            if not all(loss < DIVERGED for loss in losses):
+                self.diverges_at = self.step + 1
+
+    def _add_gap(self, mismatch: int) -> None:
+        """From the mismatch up to the next state that was not replayed."""
+        saved = [self._newest, *self.keyframes.pinned]
+        start = max(mismatch, nearest(saved, mismatch).step + 1)
+        stop = min(state.step for state in saved if state.step > mismatch)
+        self.gaps.append(range(start, stop))
+        self._trainer.restore(nearest([*saved, *self.keyframes.states], start - 1))
+        self._unchecked = False
 
 
-def divergence_message(step: int) -> str:
-    return f"the loss diverged at step {step:,}; try a lower learning rate (--lr)"
+def _keyframe_spacing(start: Snapshot) -> int:
+    """Close enough for a seek to be instant, if the memory allows."""
+    schedule = start.schedule
+    instant = int(KEYFRAME_SECONDS / start.origin.seconds_per_step(schedule.segments[-1].batch_size))
+    room = max(1, BUDGET_BYTES // start.state.bytes)
+    return max(instant, schedule.steps // room + 1)
 
 
-def _restore(network: Network, state: State) -> int:
-    network.weights[:], network.m[:], network.v[:] = state.weights, state.m, state.v
-    return state.step
+def divergence_message(step: int, steps: int) -> str:
+    when = f"at step {step:,}" if step <= steps else "with the last step"
+    return f"the loss diverged {when}; try a lower learning rate (--lr)"
 
 
-def _state(network: Network, step: int) -> State:
-    return State(step, network.weights.copy(), network.m.copy(), network.v.copy())
+def gap_message(gap: range) -> str:
+    steps = f"Steps {gap.start:,} to {gap[-1]:,}" if len(gap) > 1 else f"Step {gap.start:,}"
+    return f"{steps} cannot be shown: replayed here, the losses part from the saved ones, as they may on another CPU."

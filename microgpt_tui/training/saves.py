@@ -1,75 +1,35 @@
-"""Runs saved without being asked for, in the user's state folder."""
+"""Where checkpoints go, and the copies of data that they need to resume."""
 
-import contextlib
-import hashlib
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from .. import files, folders
 from ..data import text as texts
 from ..data.text import Text
 from ..errors import UserError
-from . import checkpoint
 from .checkpoint import Checkpoint
-from .run import Run
 from .snapshot import Snapshot
 
 
-class Autosave:
-    """A file for one run. A repeat of the run gets the same file, unless another process holds it."""
+class Saved(NamedTuple):
+    path: Path
+    step: int  # at which it resumes
+    needs_data: bool  # whether its data has to be given again
 
-    def __init__(self, run: Run) -> None:
-        self.run = run
-        self._claim: tuple[Path, Any] | None = None
-        with contextlib.suppress(UserError):  # told when there is something to save
-            self._path()
 
-    def _path(self) -> Path:
-        import filelock  # slow to import, and not needed for the first frame
-
-        origin = self.run.origin
-        same = (
-            replace(origin.settings, data="", encoding="", temperature=0),
-            self.run.schedule,
-            origin.corpus.text.sha256,
-        )
-        names = files.numbered(
-            _private("runs") / f"run-{hashlib.sha256(repr(same).encode()).hexdigest()[:10]}.safetensors"
-        )
-        while not self._claim:
-            path = next(names)
-            lock = filelock.FileLock(_private("locks") / path.stem, timeout=0, mode=0o600, thread_local=False)
-            with files.writing(path), contextlib.suppress(filelock.Timeout):
-                lock.acquire()
-                self._claim = path, lock
-        return self._claim[0]
-
-    def save(self, shown_step: int | None = None) -> Path:
-        """A file that has got further keeps its progress, and only notes the step shown."""
-        path, saving = self._path(), Checkpoint.of(self.run.newest, shown_step)
-        if path.exists():
-            try:
-                earlier = checkpoint.read(path)
-            except UserError:  # perhaps from a newer release: not ours to replace
-                path = files.claim(path)
-            else:
-                if earlier.state.step > saving.state.step:
-                    saving = replace(earlier, settings=saving.settings, shown_step=saving.shown_step)
-        keep_text(self.run.origin.corpus.text)
-        saving.write(path, private=True)
-        return path
+def save(snapshot: Snapshot, path: Path) -> Saved:
+    Checkpoint.of(snapshot).write(path)
+    return Saved(path, snapshot.step, needs_data=not keep_text(snapshot.origin.corpus.text))
 
 
 def save_beside(snapshot: Snapshot, folder: Path) -> Path:
     """Into a new file in `folder`."""
     path = files.claim(folder / f"microgpt-step-{snapshot.step}.safetensors")
     try:
-        Checkpoint.of(snapshot).write(path)
+        return save(snapshot, path).path
     except UserError:
         path.unlink()
         raise
-    return path
 
 
 def newest() -> Path:
@@ -79,10 +39,17 @@ def newest() -> Path:
     return max(saved, key=lambda path: path.stat().st_mtime_ns)
 
 
-def keep_text(text: Text) -> None:
-    """Data from a pipe or a URL may not come again, so a copy goes with the save."""
-    if text.fleeting and not (path := _private("data") / f"{text.sha256}.txt").exists():
-        files.write_whole(path, "\n".join(text.lines).encode(), private=True)
+def keep_text(text: Text) -> bool:
+    """Data from a pipe or a URL may not come again, so a copy goes with the save. Returns whether it is at hand."""
+    if not text.fleeting:
+        return True
+    try:
+        path = private_folder("data") / f"{text.sha256}.txt"
+        if not path.exists():
+            files.write_whole(path, "\n".join(text.lines).encode(), private=True)
+    except UserError:
+        return False
+    return True
 
 
 def kept_text(saved: Checkpoint) -> Text | None:
@@ -95,7 +62,7 @@ def kept_text(saved: Checkpoint) -> Text | None:
     return texts.from_bytes(saved.settings.data, content, "utf-8", fleeting=True)
 
 
-def _private(name: str) -> Path:
+def private_folder(name: str) -> Path:
     folder = folders.state() / name
     with files.writing(folder):
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -47,13 +47,13 @@ class Settings:
 
 
 def read_text(choices: Choices) -> Text:
-    return sources.load(choices.get("data") or sources.default(), choices.get("encoding", "utf-8"))
+    return sources.load(choices.get("data") or sources.default(), choices.get("encoding"))
 
 
 def resolve(choices: Choices, text: Text) -> Settings:
     """Flags override the preset, the preset a task's recipe, and that the original's defaults."""
     lines = len(text.lines)
-    values: Choices = {"encoding": "utf-8", "seed": 42, "temperature": 0.5, **PRESETS["original"], "lr": None}
+    values: Choices = {"encoding": text.encoding, "seed": 42, "temperature": 0.5, **PRESETS["original"], "lr": None}
     values["block_size"] = min(MAX_CONTEXT, max(MIN_CONTEXT, text.longest + 1))
     values["holdout"] = min(1000, lines // 10) if lines >= MIN_FOR_HOLDOUT else 0
     values |= RECIPES.get(text.source, {}) | PRESETS.get(choices.get("preset", ""), {}) | choices

@@ -1,11 +1,15 @@
 """A run at one step, frozen. It is all that crosses from the training thread to the others."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+
+import numpy as np
 
 from ..arrays import Floats
 from .history import History
 from .origin import Origin
-from .schedule import Schedule
+from .schedule import Schedule, Segment
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +25,10 @@ class State:
         for array in (self.weights, self.m, self.v):
             array.flags.writeable = False
 
+    @property
+    def bytes(self) -> int:
+        return self.weights.nbytes + self.m.nbytes + self.v.nbytes
+
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
@@ -28,6 +36,15 @@ class Snapshot:
     schedule: Schedule
     state: State
     history: History  # as far as the run has ever got, which may be past this step
+    keyframes: tuple[State, ...] = ()  # to replay earlier steps from
+
+    @classmethod
+    def initial(cls, origin: Origin) -> Snapshot:
+        settings = origin.settings
+        segment = Segment(0, settings.steps, settings.lr, settings.batch_size, first_document=0)
+        zeros = np.zeros(len(origin.weights))
+        state = State(0, origin.weights, zeros, zeros)
+        return cls(origin, Schedule((segment,)), state, History.empty(), keyframes=(state,))
 
     @property
     def step(self) -> int:

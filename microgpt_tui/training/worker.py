@@ -9,15 +9,24 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from .. import faults
 from ..errors import UserError
 from . import pace as paces
+from .autosave import Autosave
 from .keyframes import BUDGET_BYTES
 from .plan import Plan
-from .run import Run
-from .saves import Autosave
+from .run import Run, gap_message
 from .snapshot import Snapshot
 
 PUBLISH_SECONDS, LONG_SEEK_SECONDS = 0.04, 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Notice:
+    """To be shown once. Each is a new object, even if it says the same."""
+
+    text: str
+    is_bad: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +39,7 @@ class Status:
     speed: float = 0.0  # steps a second, as measured
     busy: str = ""  # what keeps the worker from showing what was asked for
     error: str = ""
+    notice: Notice | None = None  # the latest
     cue: int = 0  # of the latest `show` that has been reached
 
 
@@ -52,6 +62,7 @@ class Worker:
         self._target: int | None = None  # of a seek under way
         self._until: int | None = None  # where playing stops, if not at the end
         self._published = self._sought = 0.0
+        self._notice: Notice | None = None
 
     @property
     def idle(self) -> bool:
@@ -109,6 +120,8 @@ class Worker:
         def command(run: Run) -> None:
             if self._target is not None and time.monotonic() - self._sought > LONG_SEEK_SECONDS:
                 self._go(run.step, play=False)
+            elif self._heading(run) == run.schedule.steps:
+                self._notice = Notice("This is the last step. home goes back to the start, and f trains on.")
             else:
                 self._go(self._heading(run), not self._playing)
 
@@ -121,7 +134,7 @@ class Worker:
         self._with_run(lambda run: self._go(self._heading(run) + steps, play=False))
 
     def seek_newest(self) -> None:
-        self._with_run(lambda run: self._go(run.history.last_step, play=False))
+        self._with_run(lambda run: self._go(run.furthest_step, play=False))
 
     def change_pace(self, change: Callable[[float], float]) -> None:
         def command(run: Run) -> None:
@@ -143,8 +156,16 @@ class Worker:
 
     def _go(self, step: int, play: bool, until: int | None = None) -> None:
         assert self._run
+        gap = self._run.gap_at(step)
+        if gap and self._run.step == gap.start - 1:
+            step = self._cross(gap)
         self._target, self._playing, self._until = max(0, min(step, self._run.last_step)), play, until
         self._sought, self._error = time.monotonic(), ""
+
+    def _cross(self, gap: range) -> int:
+        """Returns the step after it."""
+        self._notice = Notice(gap_message(gap), is_bad=True)
+        return gap.stop
 
     def _build(self, plan: Plan) -> Run:
         self._tell(replace(self.status, busy="starting"))
@@ -170,7 +191,8 @@ class Worker:
     def _keep(self, run: Run) -> None:
         self._runs.append(run)
         self._run = run
-        self.autosaves[run] = Autosave(run)
+        self.autosaves[run] = Autosave(run.newest)
+        self.autosaves[run].reserve()
         self._share_keyframes()
 
     def _share_keyframes(self) -> None:
@@ -182,9 +204,10 @@ class Worker:
         while not self._stopping:
             try:
                 self._work(self._obey())
+                self._save_what_is_due()
             except Exception as error:  # shown, so that the screen never just stands still
                 self._playing, self._target = False, None
-                self._error = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+                self._error = str(error) if isinstance(error, UserError) else faults.record(error)
                 self._tell(replace(self.status, playing=False, busy="", error=self._error))
             if self._target is None:
                 self._finished = self._taken
@@ -195,17 +218,34 @@ class Worker:
         """Do the commands that come before the next step is due. Returns whether there were any."""
         obeyed = False
         wait = 0 if self._target is not None else max(0, self._beat.due - time.monotonic()) if self._playing else None
+        if wait is None:
+            wait = min(self._seconds_until_saves().values(), default=None)
         try:
             while not self._stopping:
                 command = self._commands.get(timeout=wait)
                 self._taken += 1
-                if self._run and self._run.step > self._run.newest.step:
+                if self._run and self._run.step == self._run.furthest_step:
                     self._run.snapshot()  # the command may leave this run
                 command()
                 obeyed, wait = True, 0
         except queue.Empty:
             pass
         return obeyed
+
+    def _seconds_until_saves(self) -> dict[Run, float]:
+        waits = {run: autosave.seconds_until_due(run.furthest_step) for run, autosave in self.autosaves.items()}
+        return {run: seconds for run, seconds in waits.items() if seconds is not None}
+
+    def _save_what_is_due(self) -> None:
+        for run, seconds in self._seconds_until_saves().items():
+            if seconds == 0 and not self._stopping:
+                try:
+                    shown_step = run.snapshot().step
+                    self.autosaves[run].save(run.newest, shown_step)
+                except UserError as error:
+                    if self.autosaves[run].failures == 1:
+                        self._notice = Notice(f"The run is not being saved as it goes: {error}", is_bad=True)
+                        self._tell(replace(self.status, notice=self._notice))
 
     def _work(self, urgent: bool) -> None:
         run, now = self._run, time.monotonic()
@@ -216,6 +256,8 @@ class Worker:
                 if now - max(self._sought, self._published) > 2 * PUBLISH_SECONDS:
                     self._tell(replace(self.status, busy=f"going to step {self._target:,}, now at {run.step:,}"))
                 return
+            if gap := run.gap_at(self._target):
+                self._notice = Notice(gap_message(gap), is_bad=True)
             self._target, urgent = None, True
             self._beat.restart(now)
         if self._playing:
@@ -223,14 +265,15 @@ class Worker:
         if urgent or now - self._published > PUBLISH_SECONDS or self._beat.due - now > PUBLISH_SECONDS:
             speed = self._beat.speed(now, run.step) if self._playing else 0.0
             status = Status(run, run.snapshot(), tuple(self._runs), self._playing, self._beat.pace, speed)
-            self._tell(replace(status, error=self._error, cue=self._cue), urgent)
+            self._tell(replace(status, error=self._error, notice=self._notice, cue=self._cue), urgent)
 
     def _play(self, run: Run, now: float) -> bool:
         """Take the steps that are due. Returns whether that was the end."""
         end, before = min(self._until or run.last_step, run.last_step), run.step
         if count := min(end - before, self._beat.steps_due(now, before, run.schedule.steps)):
-            run.approach(before + max(0, count))
-            self._beat.took(now, run.step - before, before, run.schedule.steps)
+            gap = run.gap_at(before + 1)
+            run.approach(self._cross(gap) if gap else before + max(0, count))
+            self._beat.took(now, min(count, max(0, run.step - before)), before, run.schedule.steps)
         self._playing = run.step < min(end, run.last_step)
         return not self._playing
 

@@ -114,6 +114,8 @@ class Dashboard(App[None]):
             self.director.ask(*self.stage.size)
 
     def changed(self) -> None:
+        if self.worker.status.error and not self.worker.status.snapshot:  # there will never be anything to show
+            self.exit()
         self.director.ask(*self.stage.size)
         if self._events and not self._late_paint:
             self._late_paint = self._events.call_later(PATIENCE_SECONDS, self.call_next, self._paint)
@@ -150,7 +152,7 @@ class Dashboard(App[None]):
         """There is none yet. Only quitting does not wait for it."""
         earlier = [key.event for key in self.type_ahead.waiting]
         typing = any(isinstance(key, events.Key) and key.key in MAY_START_TYPING for key in earlier)
-        if self._effect_of(event) == "ask_to_quit" and (self.worker.status.error or not typing):
+        if self._effect_of(event) == "ask_to_quit" and not typing:
             self.exit()
         elif len(earlier) < MOST_EARLY_KEYS:
             self.type_ahead.add(event)

@@ -37,10 +37,10 @@ def status(canvas: Canvas, scene: Scene) -> None:
 
 def _state(canvas: Canvas, scene: Scene, roomy: bool) -> Span:
     ink, now, step, steps = canvas.ink, scene.status, scene.snapshot.step, scene.snapshot.schedule.steps
-    if scene.snapshot.done:
-        return "done", ink.good
     if scene.diverged:
         return "diverged", ink.bad
+    if scene.snapshot.done:
+        return "done", ink.good
     if not now.playing:
         return "paused", ink.held
     if not now.speed:

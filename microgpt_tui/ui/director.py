@@ -79,6 +79,8 @@ class Director:
         """Put the questions of what is in sight, about the newest snapshot."""
         status, before = self.worker.status, self._asked
         self._asked = status
+        if status.notice and not (before and before.notice is status.notice):
+            self.say(status.notice.text, status.notice.is_bad)
         if 0 < self._message_until < time.monotonic():
             self.say("")
         if before and before.snapshot and status.snapshot and before.snapshot.origin is not status.snapshot.origin:
@@ -113,7 +115,11 @@ class Director:
         elif scene and status.busy:
             chrome.message(canvas, f"{status.busy}…", bad=False)
         elif scene and scene.diverged and not scene.controls.typing:
-            chrome.message(canvas, f"{divergence_message(scene.snapshot.step + 1)}: ← winds back, f forks", bad=True)
+            chrome.message(
+                canvas,
+                f"{divergence_message(scene.snapshot.step + 1, scene.snapshot.schedule.steps)}: ← winds back, f forks",
+                bad=True,
+            )
         return canvas
 
     def _draw_scene(self, canvas: Canvas, scene: Scene, press: Callable[[str], object]) -> None:

@@ -17,7 +17,7 @@ def export(scene: Scene, canvas: Canvas, parent: Path) -> Path:
 
     folder = files.claim(parent / f"microgpt-step-{scene.snapshot.step}", folder=True)
     files.write_whole(folder / "screen.svg", screen_svg(canvas).encode())
-    told = story(scene.snapshot, scene.run, scene.word, scene.controls.temperature, scene.controls.redraws)
+    told = story(scene.snapshot, scene.word, scene.controls.temperature, scene.controls.redraws)
     write_figures(told, folder, "svg", scene.absolute)
     return folder
 

@@ -48,11 +48,6 @@ def _move(steps: int, far: bool = False) -> Effect:
     return lambda scene: scene.worker.move(steps * (max(10, scene.snapshot.schedule.steps // 20) if far else 1))
 
 
-def _toggle(scene: Scene) -> str | None:
-    scene.worker.toggle()
-    return "This is the last step. home goes back to the start, and f trains on." if scene.snapshot.done else None
-
-
 def _type_step(scene: Scene) -> None:
     scene.controls.typing, scene.controls.typed_step = "typed_step", ""
 
@@ -65,7 +60,7 @@ def _switch(scene: Scene) -> str | None:
     return None
 
 
-PLAY = action("space", "pause", "pause, or go on", _toggle)
+PLAY = action("space", "pause", "pause, or go on", lambda scene: scene.worker.toggle())
 STEP = Action("←→", "step", {"left": ("one step back", _move(-1)), "right": ("one step on", _move(1))})
 TEMPERATURE = Action("+-", "temperature", {"+ =": ("hotter samples", _warm(1)), "- _": ("cooler samples", _warm(-1))})
 ZOOM = Action("1-5", "zoom", {str(number): _zoom(number) for number in range(1, 6)})

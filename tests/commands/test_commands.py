@@ -70,9 +70,12 @@ def test_a_mistake_gets_one_line_that_names_it(arguments, cause):
     assert Path("notes.txt").read_text() == "precious"
 
 
-def test_a_diverging_loss_is_an_error():
-    result = command("train", "--lr", 100)
-    assert result.returncode == 1 and "diverged at step 2" in result.stderr and "sample" not in result.stdout
+@pytest.mark.parametrize(
+    ("flags", "when"), [("--lr 100", "at step 2"), ("--steps 1 --lr 1000000", "with the last step")]
+)
+def test_a_diverging_loss_is_an_error(flags, when):
+    result = command("train", *flags.split())
+    assert result.returncode == 1 and f"diverged {when}" in result.stderr and "sample" not in result.stdout
 
 
 @pytest.mark.parametrize(("stop", "save"), [(signal.SIGINT, ["run.st"]), (signal.SIGTERM, [])])

@@ -1,6 +1,5 @@
 """Edit the source of gpt.py as a learner would. The engine must give right gradients, untouched."""
 
-import inspect
 import math
 
 import numpy as np
@@ -9,6 +8,8 @@ import pytest
 from microgpt_tui.arrays import Documents
 from microgpt_tui.engine import tape as t
 from microgpt_tui.model import gpt, weights
+from microgpt_tui.model.fingerprint import fingerprint
+from microgpt_tui.model.model import Model, built_in
 from microgpt_tui.model.network import Network
 from microgpt_tui.model.recording import tape_for
 from microgpt_tui.model.shape import Shape
@@ -46,6 +47,7 @@ EDITS = {
         )
     ],
 }
+SAME_MODEL = {"unchanged", "k before q", "a chain of +"}
 
 
 def turn(x, angle):
@@ -55,7 +57,8 @@ def turn(x, angle):
 
 @pytest.mark.parametrize("edit", EDITS)
 def test_replayed_gradients_are_the_eager_ones(edit, monkeypatch):
-    source = inspect.getsource(gpt)
+    built_in_model = built_in()
+    source = built_in_model.source
     for old, new in EDITS[edit]:
         assert source.count(old) == 1
         source = source.replace(old, new)
@@ -63,8 +66,10 @@ def test_replayed_gradients_are_the_eager_ones(edit, monkeypatch):
     exec(source, changed)
     monkeypatch.setattr(gpt, "losses", changed["losses"])
     monkeypatch.setattr(gpt, "matrices", changed["matrices"])
+    model = Model(source, changed["matrices"], changed["losses"])
+    assert fingerprint(built_in_model, SHAPE).matches(model) == (edit in SAME_MODEL)
 
-    network = Network(tape_for.__wrapped__(SHAPE))
+    network = Network(tape_for(model, SHAPE))
     network.weights[:] = np.random.default_rng(0).normal(0, 0.4, weights.count(SHAPE))
     for tokens in ([6, 1, 0, 3, 3, 5, 6], [6, 2, 6], [6, 4, 4, 1, 6]):
         found = network.trace(Documents(np.array(tokens, np.int32), np.array([0, len(tokens) - 1])), 0, 1)

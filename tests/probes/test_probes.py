@@ -5,6 +5,7 @@ from microgpt_tui.model import weights
 from microgpt_tui.model.choosing import Choosing
 from microgpt_tui.probes import embeddings, nodes, parameters, reading, samples, story
 from microgpt_tui.probes.samples import Mark
+from microgpt_tui.training.trainer import rewound
 from tests.model.eager import loss_and_gradient
 from tests.support import plan_of
 
@@ -12,7 +13,7 @@ NONE = frozenset()
 
 
 def test_a_slot_keeps_its_draws_until_redrawn(trained):
-    snapshot = trained.state_at(600)
+    snapshot = rewound(trained.newest, 600)
     few, many, other = (
         samples.shown_samples(snapshot, 0.5, n, redraws).items for n, redraws in ((5, 0), (30, 0), (5, 1))
     )
@@ -106,9 +107,9 @@ def test_the_update_shown_is_the_change_that_the_next_step_makes():
 
 
 def test_the_story_has_the_walkthroughs_milestones(trained):
-    told = story.story(trained.newest, trained, "emma", 0.5)
+    told = story.story(trained.newest, "emma", 0.5)
     assert [milestone.step for milestone in told.milestones] == [1, 11, 51, 101, 201, 501, 1000]
     assert [milestone.step for milestone in told.early_middle_end] == [1, 101, 1000]
-    assert told.milestones[3].samples == samples.shown_samples(trained.state_at(101), 0.5).items[:5]
+    assert told.milestones[3].samples == samples.shown_samples(rewound(trained.newest, 101), 0.5).items[:5]
     assert told.start.histogram.spread == trained.origin.weights.std()
     assert (story.milestone_steps(3), story.milestone_steps(10_000)[1]) == ([1, 2, 3], 101)

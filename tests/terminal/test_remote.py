@@ -29,7 +29,7 @@ def test_a_dropped_connection_loses_nothing(tmp_path):
             seen, remote = terminal.step, running("876543")
             terminal.process.kill()
             assert remote and not psutil.wait_procs(remote, timeout=30)[1]
-        step = checkpoint.read(saves.newest()).state.step
+        step = checkpoint.read(saves.newest()).step
         with Terminal(program=ssh.client(tmp_path, port, "--resume", "--paused")) as terminal:
             terminal.wait(f"step {step}/876543")
             terminal.press("q")

@@ -19,7 +19,7 @@ SHELL_COMMAND = shlex.join(COMMAND)
 
 
 def saved_step():
-    return checkpoint.read(saves.newest()).state.step
+    return checkpoint.read(saves.newest()).step
 
 
 def test_a_finished_run_shows_the_twenty_that_train_prints_and_then_writes_nothing():

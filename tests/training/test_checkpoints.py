@@ -10,10 +10,11 @@ import safetensors
 import safetensors.numpy
 
 from microgpt_tui.errors import UserError
+from microgpt_tui.model.model import built_in
 from microgpt_tui.training import checkpoint, saves
 from microgpt_tui.training.checkpoint import Checkpoint
 from microgpt_tui.training.plan import Plan
-from microgpt_tui.training.saves import Autosave
+from microgpt_tui.training.trainer import rewound
 from tests.support import CLEAN, FIXTURES, plan_of, serving
 
 from .test_run import same_state
@@ -22,10 +23,10 @@ PATH = Path("run.safetensors")
 
 
 def test_a_resumed_run_goes_on_and_winds_back_bit_for_bit(trained):
-    Checkpoint.of(trained.state_at(377)).write(PATH)
+    Checkpoint.of(rewound(trained.newest, 377)).write(PATH)
     resumed = Plan.resume(PATH, {}).start()
     assert same_state(resumed.seek(1000).state, trained.newest.state)
-    assert same_state(resumed.seek(100).state, trained.state_at(100).state)
+    assert same_state(resumed.seek(100).state, rewound(trained.newest, 100).state)
     np.testing.assert_equal(vars(resumed.history), vars(trained.history))
 
 
@@ -37,7 +38,7 @@ def test_a_fork_resumes_like_any_run():
 
 def test_a_version_1_file_still_opens_and_goes_on():
     plan = Plan.resume(FIXTURES / "version-1.safetensors", {})
-    assert (plan.saved.state.step, plan.settings.n_embd, len(plan.saved.schedule.segments)) == (30, 4, 2)
+    assert (plan.saved.step, plan.settings.n_embd, len(plan.saved.schedule.segments)) == (30, 4, 2)
     end = plan.start().seek(40)
     fresh = plan_of(steps=20, n_embd=4, n_head=2).start().fork(10, 40, 0.02, 2).seek(40)
     np.testing.assert_allclose(end.state.weights, fresh.state.weights, atol=1e-9)
@@ -66,9 +67,30 @@ def test_moved_data_is_found_with_a_flag_and_changed_data_is_told():
         Plan.resume(PATH, {"lr": 0.5})
 
 
-def parts():
-    with safetensors.safe_open(FIXTURES / "version-1.safetensors", "np") as file:
-        return safetensors.numpy.load_file(FIXTURES / "version-1.safetensors"), file.metadata()
+def parts(path=FIXTURES / "version-1.safetensors"):
+    with safetensors.safe_open(path, "np") as file:
+        return safetensors.numpy.load_file(path), file.metadata()
+
+
+def write_with_checksum(tensors, metadata):
+    metadata = {key: value for key, value in metadata.items() if key != "checksum"}
+    safetensors.numpy.save_file(tensors, PATH, metadata | {"checksum": checkpoint._checksum(metadata, tensors)})
+
+
+def test_deeply_nested_metadata_is_refused():
+    tensors, metadata = parts()
+    write_with_checksum(tensors, metadata | {"settings": "[" * 200_000 + "]" * 200_000})
+    with pytest.raises(UserError, match="nested too deeply"):
+        checkpoint.read(PATH)
+
+
+def test_a_version_1_file_gets_the_training_curve_that_its_run_has():
+    run = plan_of(steps=300).start()
+    Checkpoint.of(run.seek(300)).write(PATH)
+    tensors, metadata = parts(PATH)
+    del tensors["history.token_totals"], tensors["model.fingerprint"], metadata["model_source"]
+    write_with_checksum(tensors, metadata | {"version": "1"})
+    np.testing.assert_allclose(Plan.resume(PATH, {}).start().history.totals, run.history.totals)
 
 
 def test_cut_off_foreign_and_newer_files_each_get_their_message():
@@ -77,7 +99,7 @@ def test_cut_off_foreign_and_newer_files_each_get_their_message():
         (safetensors.numpy.save(tensors, metadata)[:-9], "cut off"),
         (b"just text", "not a checkpoint"),
         (safetensors.numpy.save(tensors), "not a checkpoint of microgpt-tui"),
-        (safetensors.numpy.save(tensors, metadata | {"version": "2"}), "format version 2"),
+        (safetensors.numpy.save(tensors, metadata | {"version": "3"}), "format version 3"),
     ]:
         PATH.write_bytes(content)
         with pytest.raises(UserError, match=message):
@@ -95,14 +117,18 @@ def test_no_changed_byte_goes_unnoticed():
             found = checkpoint.read(PATH)
         except UserError:
             continue
-        assert same_state(found.state, good.state) and found.settings == good.settings
+        assert same_state(found.state(built_in()), good.state(built_in())) and found.settings == good.settings
 
 
-def test_nonsense_with_a_right_checksum_is_refused_or_runs():
+@pytest.mark.parametrize("version", [1, 2])
+def test_nonsense_with_a_right_checksum_is_refused_or_runs(version):
+    good = FIXTURES / "version-1.safetensors"
+    if version == 2:
+        good = saves.save_beside(Plan.resume(good, {}).start().newest, Path())
     rng, refused = random.Random(0), 0
     junk = [None, -1, 0, 1, 3, 10**30, 1e999, "x", "", [], {}, [[]], True, ["\ud800"]]
     for _ in range(300):
-        tensors, metadata = parts()
+        tensors, metadata = parts(good)
         del metadata["checksum"]
         facts = {key: json.loads(value) for key, value in metadata.items() if key != "format"}
         holder = rng.choice([facts, facts, facts["settings"], *facts["schedule"]])
@@ -110,13 +136,13 @@ def test_nonsense_with_a_right_checksum_is_refused_or_runs():
         if rng.random() < 0.2:
             tensors[rng.choice(sorted(tensors))] = np.full(rng.choice([(), (3,), (2, 3)]), rng.choice([np.nan, 1]))
         metadata |= {key: json.dumps(value) for key, value in facts.items()}
-        safetensors.numpy.save_file(tensors, PATH, metadata | {"checksum": checkpoint._checksum(metadata, tensors)})
+        write_with_checksum(tensors, metadata)
         try:
-            plan = Plan.resume(PATH, {})
+            run = Plan.resume(PATH, {}).start()
         except UserError:
             refused += 1
         else:
-            assert plan.start().seek(31).step >= 30
+            assert run.seek(31).step >= 30
     assert refused > 200
 
 
@@ -135,21 +161,3 @@ def test_a_full_disk_leaves_the_old_file_and_nothing_else(trained, monkeypatch):
 def test_saving_by_key_never_overwrites(trained):
     names = [saves.save_beside(trained.newest, Path()).name for _ in range(2)]
     assert names == ["microgpt-step-1000.safetensors", "microgpt-step-1000-2.safetensors"]
-
-
-def autosave_at(step):
-    run = plan_of().start()
-    run.seek(step)
-    return Autosave(run)
-
-
-def test_a_repeated_run_reuses_its_file_and_loses_no_progress():
-    path = autosave_at(300).save()
-    assert autosave_at(20).save() == path == saves.newest()
-    assert (checkpoint.read(path).state.step, checkpoint.read(path).shown_step) == (300, 20)
-    assert path.stat().st_mode & 0o077 == path.parent.stat().st_mode & 0o077 == 0
-
-
-def test_two_at_once_get_a_file_each():
-    one, other = autosave_at(30), autosave_at(20)
-    assert [checkpoint.read(path).state.step for path in (one.save(), other.save())] == [30, 20]

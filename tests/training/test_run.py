@@ -3,11 +3,16 @@ import random
 import numpy as np
 import pytest
 
+from microgpt_tui.data.tasks import TASKS
 from microgpt_tui.errors import UserError
 from microgpt_tui.model import network
 from microgpt_tui.model.adam import FLUSH_EVERY
+from microgpt_tui.probes.bench import network_of
 from microgpt_tui.probes.reading import read
+from microgpt_tui.training.exams import exam_steps, examine
+from microgpt_tui.training.options import PRESETS
 from microgpt_tui.training.plan import Plan
+from microgpt_tui.training.trainer import rewound
 from tests.model.eager import loss_and_gradient
 from tests.support import plan_of
 
@@ -48,7 +53,7 @@ def test_any_walk_through_a_run_finds_the_same_states_and_history():
     states = {step: straight.seek(step).state for step in sorted(steps)}
     for step in steps:
         assert same_state(wandering.seek(step).state, states[step])
-    assert same_state(wandering.state_at(steps[0]).state, states[steps[0]]) and wandering.step == 3000
+    assert same_state(rewound(wandering.newest, steps[0]).state, states[steps[0]]) and wandering.step == 3000
     np.testing.assert_equal(vars(wandering.history), vars(straight.history))
 
 
@@ -74,8 +79,8 @@ def test_a_fork_shares_the_past_and_leaves_its_parent_alone(trained):
     assert end.history.losses[400] != trained.history.losses[400] and end.history.exams[-1].step == 1500
     assert (fork.schedule.rate(399), fork.schedule.rate(400)) == (pytest.approx(0.00601), 0.02)
     assert fork.schedule.document(402) == 408
-    assert same_state(fork.seek(250).state, trained.state_at(250).state)
-    assert same_state(fork.seek(1499).state, fork.state_at(1499).state)
+    assert same_state(fork.seek(250).state, rewound(trained.newest, 250).state)
+    assert same_state(fork.seek(1499).state, rewound(fork.newest, 1499).state)
     assert same_state(parent.seek(1000).state, trained.newest.state)
 
 
@@ -104,3 +109,42 @@ def test_flags_override_presets_and_recipes(choices, expected):
 def test_a_model_too_large_to_record_is_refused_with_the_figure():
     with pytest.raises(UserError, match=r"about \d+\.\d GB, over the limit of 2 GB"):
         plan_of(n_embd=1024, n_layer=4)
+
+
+@pytest.mark.parametrize("batch_size", [1, 3, 64])
+def test_the_training_curve_is_measured_as_the_held_out_loss_is(batch_size):
+    """Common short lines, as the speakers' names are in a play, must not pull the curve below the held-out loss."""
+    rng = random.Random(0)
+    lines = ["".join(rng.choices("abcdefgh", k=rng.randint(8, 14))) if i % 2 else "z" for i in range(8000)]
+    end = plan_of("\n".join(lines), steps=7000 // max(7, batch_size), batch_size=batch_size).start().seek(10**6)
+    held_out = end.history.exams[-1].loss
+    assert end.history.losses[-20:].mean() < held_out - 0.4
+    assert end.history.smoothed_at(end.step) == pytest.approx(held_out, abs=0.04)
+
+
+def test_the_training_curve_weighs_each_token_of_the_texts_that_occur_once():
+    run = plan_of("ab\n" * 6 + "abcabc\nba\nc\ncab\nbb\nacb\nbca", holdout=3, lr=0, batch_size=2).start()
+    end = run.seek(100)
+    trained = run.origin.corpus.texts[:10]
+    losses = np.concatenate([read(end, text).losses for text in trained if text != "ab"])
+    assert end.history.smoothed_at(100) == pytest.approx(losses.mean())
+    assert np.isfinite(end.history.smoothed(np.arange(1, 101), smoothing=0)).all()
+
+
+@pytest.mark.parametrize("preset", [None, *PRESETS])
+@pytest.mark.parametrize("data", ["names", "japanese-names", *TASKS])
+def test_every_built_in_recipe_is_tested_often(data, preset):
+    run = Plan.new({"data": data, "preset": preset}).start()
+    assert len(exam_steps(run.origin, run.schedule)) >= 25
+
+
+def test_a_test_on_two_cores_is_the_same_test():
+    run = plan_of(data="addition").start()
+    network = network_of(run.seek(50))
+    assert examine(network, run.origin.corpus, in_halves=True) == examine(network, run.origin.corpus)
+
+
+@pytest.mark.parametrize("holdout", [0, 100])
+def test_a_last_step_that_wrecks_the_weights_has_diverged(holdout):
+    run = plan_of(steps=1, lr=1_000_000, holdout=holdout).start()
+    assert run.seek(1).step == 1 and run.diverges_at == 2

@@ -1,4 +1,5 @@
 import re
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -6,10 +7,15 @@ import pytest
 
 from microgpt_tui.charts import bars
 from microgpt_tui.probes import reading
-from microgpt_tui.training import checkpoint
+from microgpt_tui.probes.facts import percent
+from microgpt_tui.training import checkpoint, worker
+from microgpt_tui.training.checkpoint import Checkpoint
+from microgpt_tui.training.plan import Plan
 from microgpt_tui.training.run import Run
+from microgpt_tui.training.trainer import Trainer
 from microgpt_tui.ui import keys
 from tests.support import ODD_DATA, plan_of
+from tests.training.test_replay_check import PATH, trained_elsewhere
 
 from .driving import dashboard
 
@@ -146,7 +152,7 @@ async def test_saving_and_exporting_say_where():
         await user.press("e", "+")
         assert "temperature 0.55" in user.text
         await user.until("Exported the figures to microgpt-step-500/")
-    assert checkpoint.read(Path("microgpt-step-500.safetensors")).state.step == 500
+    assert checkpoint.read(Path("microgpt-step-500.safetensors")).step == 500
     pictures = {path.name: ElementTree.parse(path) for path in Path("microgpt-step-500").iterdir()}
     assert len(pictures) == 6 and "<svg>&" in "".join(pictures["screen.svg"].getroot().itertext())
 
@@ -218,3 +224,38 @@ async def test_odd_data_lines_up_in_every_view(name):
             assert "cannot show" not in user.text
             assert all(row[0] in "╭│╰" and row[79] in "╮│╯" for row in user.app.stage.canvas.chars[4:23])
             await user.press("tab")
+
+
+async def test_a_paused_step_between_two_tests_shows_its_own_figures():
+    async with dashboard(plan_of(data="reverse")) as user:
+        await user.go_to(150)
+        snapshot = user.worker.status.snapshot
+        loss, accuracy = reading.held_out(snapshot, frozenset())
+        assert f"{snapshot.history.exam_at(150).loss:.2f}" != f"{loss:.2f}"
+        assert re.search(rf"accuracy {percent(accuracy)} .* held-out {loss:.2f} ╮", user.text)
+
+
+async def test_stopping_a_long_seek_is_not_taken_for_the_last_step(monkeypatch):
+    Checkpoint.of(plan_of().start().seek(1000)).write(Path("run"))
+    async with dashboard(Plan.resume(Path("run"), {})) as user:
+        await user.press("space")
+        assert "This is the last step" in user.text
+        monkeypatch.setattr(Trainer, "steps_in", lambda *_: time.sleep(0.02) or 1)
+        monkeypatch.setattr(worker, "LONG_SEEK_SECONDS", 0)
+        user.app.press("left")
+        await user.until("going to step 999")
+        await user.press("space")
+        assert user.worker.status.snapshot.step < 999 and "paused" in user.text and "last step" not in user.text
+
+
+async def test_steps_that_cannot_be_replayed_are_named_and_skipped():
+    trained_elsewhere(nudge=1e-4)
+    async with dashboard(Plan.resume(PATH, {})) as user:
+        await user.press("left")
+        assert "step 39/1000" in user.text and "Steps 40 to 899 cannot be shown" in user.text
+        await user.press("right")
+        assert "step 900/1000" in user.text and "Steps 40 to 899" in user.text
+        await user.press("home", "space")
+        await user.until("done")
+        await user.press("tab", "tab")
+        assert "501 a replay here parts from this run" in user.text

@@ -9,6 +9,7 @@ import pytest
 from microgpt_tui.errors import UserError
 from microgpt_tui.model.choosing import Choosing
 from microgpt_tui.probes import embeddings, parameters, reading, samples
+from microgpt_tui.training.trainer import rewound
 from microgpt_tui.ui.tour import script
 from tests.support import command
 
@@ -55,7 +56,10 @@ def test_the_untrained_model_writes_noise_and_knows_nothing(talk):
 
 def test_one_step_moves_the_letters_that_were_read_against_their_gradients(talk):
     _, run, after = talk["One step"]
-    changes, gradients = parameters.matrix(after, "wte").changes, parameters.matrix(run.state_at(0), "wte").gradients
+    changes, gradients = (
+        parameters.matrix(after, "wte").changes,
+        parameters.matrix(rewound(run.newest, 0), "wte").gradients,
+    )
     assert set(np.flatnonzero(changes.any(axis=1))) == {
         26,
         *run.origin.corpus.tokenizer.encode(run.origin.corpus.texts[0]),

@@ -6,24 +6,37 @@ from ...charts import digits, dots
 from ...charts.canvas import Canvas, Span
 from ...charts.plot import MARGIN
 from ...probes.facts import percent
+from ...probes.reading import evaluation
+from ...training.history import Exam
+from ..prober import Question
 from ..scene import Scene
 from . import loss_chart
 from .pane import Captions, Pane
 
 
-def draw(canvas: Canvas, scene: Scene) -> Captions:
-    figures = _figures(canvas, scene)
+def ask(scene: Scene, *_: int) -> list[Question]:
+    """A paused step that lies between two tests gets one of its own."""
+    if scene.status.playing or not scene.corpus.held.size:
+        return []
+    return [Question(evaluation, slow=True)]
+
+
+def draw(canvas: Canvas, scene: Scene, own_exam: Exam | None = None) -> Captions:
+    exam = scene.history.exam_at(scene.snapshot.step)
+    if own_exam and own_exam.step == scene.snapshot.step:
+        exam = own_exam
+    figures = _figures(canvas, scene, exam)
     if scene.controls.zoom and canvas.height >= 12:
         canvas = canvas.part(y=_large_figures(canvas, figures))
     loss_chart.draw(canvas, scene)
-    return Captions(_headlines(canvas, scene, figures), _legends(canvas, scene))
+    return Captions(_headlines(canvas, scene, figures, exam), _legends(canvas, scene))
 
 
-def _headlines(canvas: Canvas, scene: Scene, figures: dict[str, Span]) -> list[list[Span]]:
+def _headlines(canvas: Canvas, scene: Scene, figures: dict[str, Span], exam: Exam | None) -> list[list[Span]]:
     spans: list[Span] = []
     for name, figure in figures.items():
         spans += [(f"  {name} " if spans else f"{name} ", canvas.ink.dim), figure]
-    ways, exam = [spans, spans[:2]] if spans else [], scene.history.exam_at(scene.snapshot.step)
+    ways = [spans, spans[:2]] if spans else []
     if exam and exam.step != scene.snapshot.step:
         ways.insert(0, [*spans, (f" at {exam.step}", canvas.ink.dim)])
     return ways
@@ -40,9 +53,8 @@ def _legends(canvas: Canvas, scene: Scene) -> list[list[Span]]:
     return [[line, (f"train{axis} · {why}", ink.dim)], [line, (f"train · {why}", ink.dim)], [(why, ink.dim)]]
 
 
-def _figures(canvas: Canvas, scene: Scene) -> dict[str, Span]:
+def _figures(canvas: Canvas, scene: Scene, exam: Exam | None) -> dict[str, Span]:
     step, ink, figures = scene.snapshot.step, canvas.ink, {}
-    exam = scene.history.exam_at(step)
     if exam and not math.isnan(exam.accuracy):
         figures["accuracy"] = percent(exam.accuracy), ink.good
     if step:
@@ -63,10 +75,12 @@ def _large_figures(canvas: Canvas, figures: dict[str, Span]) -> int:
 
 LOSS = Pane(
     "Loss",
-    "How surprised the model is by each next letter; lower is better. The line is the training loss, smoothed. The "
-    "squares are the loss on held-out documents, which it never trains on. The dotted lines are what you would get "
-    "by guessing, by counting letters, and by counting pairs of letters. Click or drag to wind the run. The "
+    "How surprised the model is by each next letter; lower is better. The squares are the loss on held-out "
+    "documents, which it never trains on. The line is the training loss, smoothed and measured alike: for each letter, "
+    "and without repeated documents. The dotted lines are what you would get by guessing, by counting letters, and by "
+    "counting pairs of letters. Click or drag to wind the run. The "
     "sparkline at the top of the screen is the loss of each of the latest steps, unsmoothed.",
     draw,
+    ask,
     hints=[("m", "smoothing"), ("x", "log axis")],
 )

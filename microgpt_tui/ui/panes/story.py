@@ -11,7 +11,7 @@ from .pane import Captions, Pane
 
 
 def ask(scene: Scene, *_: int) -> list[Question]:
-    arguments = scene.run, scene.word, scene.controls.temperature, scene.controls.redraws
+    arguments = scene.word, scene.controls.temperature, scene.controls.redraws
     return [Question(story, arguments, patience=1.0, slow=True, lingers=True)]
 
 
@@ -36,13 +36,16 @@ def draw_names(canvas: Canvas, scene: Scene, told: Story | None) -> Captions:
     lines = clamp((canvas.height - 1) // len(steps), 1, 3)  # for each milestone
     across = clamp(room // usual, 1, SAMPLES)
     canvas.put(0, 0, "step".rjust(lead - 1) + " loss", ink.dim)
-    for i, milestone in enumerate(told.milestones):
-        y = 1 + i * lines
+    rows = sorted([*told.missing, *(milestone.step for milestone in told.milestones)])
+    for step in told.missing:
+        canvas.put(0, 1 + rows.index(step) * lines, f"{step:>{lead - 1}} a replay here parts from this run", ink.dim)
+    for milestone in told.milestones:
+        y = 1 + rows.index(milestone.step) * lines
         canvas.line(0, y, (f"{milestone.step:>{lead - 1}} ", ink.strong), (_loss(milestone), ink.accent))
         for j, sample in enumerate(milestone.samples[: across * lines]):
             spans = samples.marked(canvas, sample, room // across - 1)
             canvas.line(lead + 6 + j % across * (room // across), y + j // across, *spans)
-    for i, step in list(enumerate(steps))[len(told.milestones) :]:
+    for i, step in list(enumerate(steps))[len(rows) :]:
         canvas.put(0, 1 + i * lines, f"{step:>{lead - 1}} to come", ink.faint)
     temperature = [(f"same draws, at {scene.controls.temperature:.2f}", ink.dim)]
     return Captions([temperature], samples.legends(canvas, scene))

@@ -63,7 +63,7 @@ class Guide:
         if scene.snapshot.origin.settings is not stop.plan.settings:
             return {}
         arguments = PLACEHOLDER.findall(stop.caption), controls.temperature, controls.redraws, controls.off
-        return {facts: Question(facts, arguments)}
+        return {facts: Question(facts, (*arguments, scene.status.playing))}
 
     def draw(self, canvas: Canvas, answers: Mapping[Hashable, Any]) -> None:
         ink, stop, known = canvas.ink, self.stops[self.index], answers.get(facts)

@@ -1,0 +1,36 @@
+"""Tell models apart by what they compute, since their source and their graph change from release to release."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Documents, Floats
+from .model import Model
+from .recording import tape_for
+from .shape import Shape
+
+TOLERANCE = 1e-9  # for the rounding of another CPU
+
+
+class Fingerprint(NamedTuple):
+    """What a model computes from fixed weights and a fixed document that fills its context."""
+
+    shape: Shape
+    values: Floats  # [position, 2] the loss, and a fixed mix of the logits
+
+    def matches(self, model: Model) -> bool:
+        found = fingerprint(model, self.shape).values
+        return np.allclose(found, self.values, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True)
+
+
+def fingerprint(model: Model, shape: Shape) -> Fingerprint:
+    from .network import Network  # here, so that Numba loads after the first frame
+
+    rng = np.random.RandomState(0)  # NumPy promises never to change this generator
+    network = Network(tape_for(model, shape))
+    network.weights[:] = rng.uniform(-1, 1, len(network.weights)) / np.sqrt(shape.n_embd)
+    tokens = (rng.uniform(size=shape.block_size + 1) * shape.vocab_size).astype(np.int32)
+    losses = network.losses(Documents(tokens, np.array([0, shape.block_size])))
+    logits = network.values[network.tape.table("logits")]
+    mixes = logits @ rng.uniform(-1, 1, shape.vocab_size)
+    return Fingerprint(shape, np.column_stack([losses, mixes]))

@@ -1,0 +1,98 @@
+"""Take a schedule's steps from any state, and check them against the losses that the run had."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Floats
+from .keyframes import nearest
+from .origin import Origin
+from .schedule import Schedule
+from .snapshot import Snapshot, State
+
+if TYPE_CHECKING:
+    from ..model.network import Steps
+
+TOLERANCE = 1e-8  # of a loss. Another CPU rounds differently, and training amplifies that
+REPLAY_SLICE_SECONDS = 0.05
+
+
+class ReplayMismatch(Exception):
+    """From `step` on, the replayed weights are not those that the run had."""
+
+    def __init__(self, step: int) -> None:
+        super().__init__(step)
+        self.step = step
+
+
+class Trainer:
+    """For one thread at a time."""
+
+    def __init__(self, origin: Origin, schedule: Schedule, state: State) -> None:
+        self.origin = origin
+        self.schedule = schedule
+        self.network = origin.network()
+        self.restore(state)
+
+    def restore(self, state: State) -> None:
+        self.step = state.step
+        self.network.weights[:] = state.weights
+        self.network.m[:] = state.m
+        self.network.v[:] = state.v
+
+    def state(self) -> State:
+        network = self.network
+        return State(self.step, network.weights.copy(), network.m.copy(), network.v.copy())
+
+    def steps_in(self, seconds: float) -> int:
+        return max(1, int(seconds / self.origin.seconds_per_step(self.schedule.at(self.step).batch_size)))
+
+    def train(self, stop: int) -> Steps:
+        """Towards `stop`, but no further than the end of this segment of the schedule."""
+        start = self.step
+        segment, end = next((segment, end) for segment, end in self.schedule.spans() if start < end)
+        rates = segment.rates(start, min(stop, end))
+        steps = self.network.train(self.origin.corpus.train, segment.document(start), segment.batch_size, start, rates)
+        self.step += len(steps.losses)
+        return steps
+
+    def next_loss(self) -> float:
+        """Of the next batch, without an update."""
+        batch_size = self.schedule.at(self.step).batch_size
+        loss = self.network.gradient(self.origin.corpus.train, self.schedule.document(self.step), batch_size)
+        self.network.grads[:] = 0
+        return loss
+
+    def replay(self, stop: int, known_losses: Floats) -> None:
+        """As `train`, over steps that the run has taken before."""
+        start = self.step
+        steps = self.train(stop)
+        _compare(start, steps.losses, known_losses)
+        if steps.diverged:
+            raise ReplayMismatch(self.step)
+
+    def check(self, known_losses: Floats) -> None:
+        """A replay's losses vouch for the weights before each step. This does so for those after the last."""
+        _compare(self.step, np.array([self.next_loss()]), known_losses)
+
+
+def _compare(start: int, losses: Floats, known_losses: Floats) -> None:
+    agrees = np.abs(losses - known_losses[start : start + len(losses)]) <= TOLERANCE
+    if not agrees.all():
+        raise ReplayMismatch(start + int(agrees.argmin()))
+
+
+def rewound(snapshot: Snapshot, step: int) -> Snapshot:
+    """The same run at a step that it has passed. Raises `ReplayMismatch` if no replay leads there."""
+    state = nearest([snapshot.state, *snapshot.keyframes], step)
+    if state.step < step:
+        trainer = Trainer(snapshot.origin, snapshot.schedule, state)
+        while trainer.step < step:
+            stop = min(step, trainer.step + trainer.steps_in(REPLAY_SLICE_SECONDS))
+            trainer.replay(stop, snapshot.history.losses)
+        trainer.check(snapshot.history.losses)
+        state = trainer.state()
+    return replace(snapshot, state=state)

@@ -57,7 +57,7 @@ def test_the_first_frame_says_that_it_is_compiling_and_q_does_not_wait_for_that(
         terminal.wait("compiling")
         terminal.press("q")
         assert terminal.finish() == 0 and terminal.restored
-    assert len(list(Path("empty").rglob("*.nbi"))) < 6
+    assert len(list(Path("empty").rglob("*.nbc"))) < 6
 
 
 @pytest.mark.parametrize("prelude", ["", "trap '' HUP;"])

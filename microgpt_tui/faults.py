@@ -32,7 +32,7 @@ def record(error: BaseException) -> str:
                 _logged.add(fault)
     except (OSError, RuntimeError):  # the second if there is no home folder
         return _summary(error)
-    return f"{_summary(error)} (logged in {glyphs.harmless(str(log))})"
+    return f"{_summary(error)} (logged in {glyphs.escape_controls(str(log))})"
 
 
 def _summary(error: BaseException) -> str:
@@ -41,7 +41,7 @@ def _summary(error: BaseException) -> str:
     at_hand = [value for frame, _ in traceback.walk_tb(error.__traceback__) for value in frame.f_locals.values()]
     if PART_OF_A_URL.search(text) or any(isinstance(value, str) and "://" in value for value in at_hand):
         return type(error).__name__
-    return glyphs.harmless(glyphs.shorten(" ".join(text.split()), MAX_MESSAGE))
+    return glyphs.escape_controls(glyphs.shorten(" ".join(text.split()), MAX_MESSAGE))
 
 
 def _entry(error: BaseException) -> str:
@@ -50,7 +50,7 @@ def _entry(error: BaseException) -> str:
         lines.append("Traceback (most recent call last):" if cause is error else "Caused by:")
         lines += "".join(traceback.format_tb(cause.__traceback__, -MAX_FRAMES)).splitlines()
         lines.append(_summary(cause))
-    return "\n".join(map(glyphs.harmless, lines)) + "\n\n"
+    return "\n".join(map(glyphs.escape_controls, lines)) + "\n\n"
 
 
 def _chain(error: BaseException) -> Iterator[BaseException]:

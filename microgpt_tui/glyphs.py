@@ -26,7 +26,7 @@ INVISIBLE = "▫"
 INVISIBLE_CATEGORIES = {"Cf", "Cn", "Co", "Zl", "Zp"}
 
 
-def harmless(text: str) -> str:
+def escape_controls(text: str) -> str:
     """With pictures in place of control characters, for printing."""
     return text.translate(CONTROLS)
 
@@ -47,7 +47,7 @@ def cells(text: str) -> Sequence[str]:
     if PLAIN.fullmatch(text):
         return text
     found: list[str] = []
-    for char in harmless(text):
+    for char in escape_controls(text):
         size = char_width(char)
         if size == 1:
             found.append(char)
@@ -86,7 +86,7 @@ def _stand_in(char: str) -> str:
         return INVISIBLE
     if category == "Zs":
         return "␣"
-    return harmless(char)
+    return escape_controls(char)
 
 
 def _needs_base(char: str) -> bool:

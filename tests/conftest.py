@@ -13,7 +13,7 @@ settings.load_profile("quick")
 def compiled(tmp_path_factory):
     """One cache for the whole test run, filled before any test waits on it."""
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
-    Plan.new({"data": "names"}).start().origin.network().warm_up()
+    Plan.new({"data": "names"}).start().setup.network().warm_up()
 
 
 @pytest.fixture(autouse=True)

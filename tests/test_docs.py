@@ -47,7 +47,8 @@ def test_the_examples_run(page):
 
 def test_the_worked_change_to_the_model_learns(tmp_path):
     subprocess.run(["cp", "-r", ROOT / "microgpt_tui", tmp_path], check=True)
-    model, lines = Path("microgpt_tui/model/gpt.py"), blocks("architecture.md", "diff")[0].splitlines()
+    model = Path("microgpt_tui/model/gpt.py")
+    lines = blocks("architecture.md", "diff")[0].splitlines()
     for old, new in zip(lines[::2], lines[1::2]):
         source = model.read_text()
         assert old[1:] in source

@@ -4,7 +4,9 @@ from .dots import BLOBS
 
 
 def _braille(dots: int) -> str:
-    top, middle, bottom = dots & 0x09, dots & 0x36, dots & 0xC0
+    top = dots & 0x09
+    middle = dots & 0x36
+    bottom = dots & 0xC0
     if dots.bit_count() < 2:
         return "." if dots else " "
     return "|" if top and bottom else "'" if top else "_" if bottom and not middle else "-"

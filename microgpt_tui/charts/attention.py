@@ -81,9 +81,9 @@ def _cell_label(value: float, absolute: bool, width: int) -> str:
 
 def legend(canvas: Canvas, absolute: bool) -> list[Span]:
     if absolute:
-        return heat.legend(canvas, "0%", canvas.ink.heat, "100%")
+        return heat.legend(canvas, "0%", canvas.palette.heat, "100%")
     most = 2**OCTAVES
-    return heat.legend(canvas, f"1/{most}×", canvas.ink.heat, f"{most}× an even share")
+    return heat.legend(canvas, f"1/{most}×", canvas.palette.heat, f"{most}× an even share")
 
 
 def fit(width: int, height: int, labels: Sequence[str], *wanted: int) -> Fit:
@@ -130,7 +130,7 @@ def grids(
     numbers: bool = False,
 ) -> None:
     """Draw titled heads. Of a long word it shows the end, or `scroll` rows and columns back from there."""
-    ink = canvas.ink
+    palette = canvas.palette
     with_numbers = numbers and fit.cell_width >= NUMBER_WIDTH
     rows, columns = _in_sight(fit, len(labels), scroll)
     column_labels = labels[columns.start : columns.stop]
@@ -138,17 +138,17 @@ def grids(
     for i, (title, weights) in enumerate(heads):
         x, y = corners[i]
         is_leftmost = i % fit.across == 0
-        canvas.put(x, y, title, ink.dim)
+        canvas.put(x, y, title, palette.dim)
         values = cell_values(weights, absolute)
-        levels = cell_levels(values, absolute, ink.heat)
+        levels = cell_levels(values, absolute, palette.heat)
         for line, row in enumerate(rows):
             top = y + 1 + line * fit.cell_height
             middle = top + (fit.cell_height - 1) // 2
             seen = slice(columns.start, min(row + 1, columns.stop))  # no letter looks ahead
             row_levels = levels[row, seen].tolist()
-            heat.row(canvas, x, top, row_levels, ink.heat, width=fit.cell_width, height=fit.cell_height)
+            heat.row(canvas, x, top, row_levels, palette.heat, width=fit.cell_width, height=fit.cell_height)
             if is_leftmost:
-                canvas.put(x - LABELS, middle, labels[row], ink.strong)
+                canvas.put(x - LABELS, middle, labels[row], palette.strong)
             if with_numbers:
                 texts = [_cell_label(value, absolute, fit.cell_width) for value in values[row, seen].tolist()]
                 _numbers(canvas, x, middle, texts, row_levels, width=fit.cell_width)
@@ -181,12 +181,12 @@ def _corners(canvas: Canvas, fit: Fit, count: int) -> list[tuple[int, int]]:
 
 def _numbers(canvas: Canvas, x: int, y: int, texts: Sequence[str], levels: Sequence[int], width: int) -> None:
     for text, level in zip(texts, levels):
-        _, style = canvas.ink.heat[level]
+        _, style = canvas.palette.heat[level]
         canvas.put(x + (width - len(text)) // 2, y, text, style)
         x += width
 
 
 def _column_labels(canvas: Canvas, x: int, y: int, labels: Sequence[str], width: int) -> None:
     for label in labels:
-        canvas.put(x + (width - 1) // 2, y, label, canvas.ink.text)
+        canvas.put(x + (width - 1) // 2, y, label, canvas.palette.text)
         x += width

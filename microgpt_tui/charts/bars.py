@@ -32,9 +32,9 @@ def slider(canvas: Canvas, share: float, choose: Callable[[float], object], reac
     last = canvas.width - 1
     if last > 0:
         knob = round(min(1, share) * last)
-        canvas.put(0, 0, "─" * canvas.width, canvas.ink.faint)
-        canvas.put(0, 0, "━" * round(reached * last), canvas.ink.dim)
-        canvas.put(0, 0, "━" * knob + "●", canvas.ink.accent)
+        canvas.put(0, 0, "─" * canvas.width, canvas.palette.faint)
+        canvas.put(0, 0, "━" * round(reached * last), canvas.palette.dim)
+        canvas.put(0, 0, "━" * knob + "●", canvas.palette.accent)
         canvas.on_press(lambda x, _: choose(x / last), drags=True)
 
 
@@ -51,7 +51,7 @@ def histogram(canvas: Canvas, counts: Ints, limit: float, outline: Ints | None =
     """From -limit to limit, with an axis in the last row, and the `outline` of an earlier one on the same scale."""
     plot = canvas.part(height=canvas.height - 1)
     top = top or _top_count(counts, outline)
-    columns(plot, stretched(counts, plot.width) / top, canvas.ink.accent)
+    columns(plot, stretched(counts, plot.width) / top, canvas.palette.accent)
     if outline is not None and plot.width:
         _outline(plot, stretched(outline, plot.width) / top)
     axis(canvas.part(y=canvas.height - 1), left=f"-{limit:.3g}", middle="0", right=f"{limit:.3g}")
@@ -71,16 +71,16 @@ def _outline(plot: Canvas, heights: Floats) -> None:
     for (x, y), char in dots.trace(plot, centres, heights[shown]).items():
         under = plot.row(y)[x]
         if under == " ":
-            plot.put(x, y, char, plot.ink.held)
+            plot.put(x, y, char, plot.palette.secondary)
         elif under == "█":  # the top of a bar stays, since it tells the height
-            plot.put(x, y, char, plot.ink.on_bar)
+            plot.put(x, y, char, plot.palette.on_bar)
 
 
 def axis(canvas: Canvas, left: str, middle: str, right: str) -> None:
-    canvas.put(0, 0, left, canvas.ink.dim)
+    canvas.put(0, 0, left, canvas.palette.dim)
     if canvas.width > len(left + middle + right) + 3:
-        canvas.centre(0, middle, canvas.ink.dim)
-    canvas.right(0, (right, canvas.ink.dim))
+        canvas.centre(0, middle, canvas.palette.dim)
+    canvas.right(0, (right, canvas.palette.dim))
 
 
 def stretched(counts: Ints, width: int) -> Floats:

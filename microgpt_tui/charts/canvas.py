@@ -39,10 +39,12 @@ class Hotspot(NamedTuple):
 
 
 class Canvas:
-    def __init__(self, width: int, height: int, ink: Palette) -> None:
-        self.width, self.height, self.ink = width, height, ink
+    def __init__(self, width: int, height: int, palette: Palette) -> None:
+        self.width = width
+        self.height = height
+        self.palette = palette
         self.chars = [[" "] * width for _ in range(height)]
-        self.styles = [[ink.text] * width for _ in range(height)]
+        self.styles = [[palette.text] * width for _ in range(height)]
         self.hotspots: list[Hotspot] = []
         self._x = self._y = 0
 
@@ -52,9 +54,13 @@ class Canvas:
 
     def part(self, x: int = 0, y: int = 0, width: int = 10**6, height: int = 10**6) -> Canvas:
         """A window on the same cells."""
-        x, y, part = max(0, x), max(0, y), copy.copy(self)
-        part._x, part._y = self._x + x, self._y + y
-        part.width, part.height = max(0, min(width, self.width - x)), max(0, min(height, self.height - y))
+        x = max(0, x)
+        y = max(0, y)
+        part = copy.copy(self)
+        part._x = self._x + x
+        part._y = self._y + y
+        part.width = max(0, min(width, self.width - x))
+        part.height = max(0, min(height, self.height - y))
         return part
 
     def padded(self) -> Canvas:
@@ -63,9 +69,12 @@ class Canvas:
     def put(self, x: int, y: int, text: str, style: Style | None = None) -> int:
         """Returns the column after the text."""
         cells = glyphs.cells(text)
-        start, stop = max(0, x), min(self.width, x + len(cells))
+        start = max(0, x)
+        stop = min(self.width, x + len(cells))
         if 0 <= y < self.height and start < stop:
-            row, left, right = self.chars[self._y + y], self._x + start, self._x + stop
+            row = self.chars[self._y + y]
+            left = self._x + start
+            right = self._x + stop
             if not row[left]:  # never leave half of a wide character
                 row[left - 1] = " "
             row[left:right] = cells[start - x : stop - x]
@@ -74,7 +83,7 @@ class Canvas:
                 row[right - 1] = " "
             if right < len(row) and not row[right]:
                 row[right] = " "
-            self.styles[self._y + y][left:right] = [style or self.ink.text] * (stop - start)
+            self.styles[self._y + y][left:right] = [style or self.palette.text] * (stop - start)
         return x + len(cells)
 
     def line(self, x: int, y: int, *spans: Span) -> int:
@@ -104,7 +113,8 @@ class Canvas:
 
     def box(self) -> Canvas:
         """Draw a border, and return what is inside it."""
-        rule, faint = "─" * (self.width - 2), self.ink.faint
+        rule = "─" * (self.width - 2)
+        faint = self.palette.faint
         self.put(0, 0, f"╭{rule}╮", faint)
         self.put(0, self.height - 1, f"╰{rule}╯", faint)
         for y in range(1, self.height - 1):
@@ -123,9 +133,13 @@ class Canvas:
 
     def segments(self, y: int) -> list[Segment]:
         """One row of the whole grid, with equal neighbours merged."""
-        chars, styles, segments, x = self.chars[y], self.styles[y], [], 0
+        chars = self.chars[y]
+        styles = self.styles[y]
+        segments = []
+        x = 0
         for _, run in itertools.groupby(styles, key=id):
-            start, x = x, x + len(list(run))
+            start = x
+            x = x + len(list(run))
             segments.append(Segment("".join(chars[start:x]), styles[start]))
         return segments
 
@@ -136,7 +150,9 @@ def span_width(*spans: Span) -> int:
 
 def wrap(text: str, width: int) -> list[str]:
     """At spaces where there are any, and counting cells."""
-    lines, cells, width = [], list(glyphs.cells(" ".join(text.split()))), max(2, width)
+    lines = []
+    cells = list(glyphs.cells(" ".join(text.split())))
+    width = max(2, width)
     while len(cells) > width:
         cut = next((i for i in range(width, width // 3, -1) if cells[i] == " "), width - (not cells[width]))
         lines.append("".join(cells[:cut]))

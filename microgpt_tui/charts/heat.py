@@ -54,4 +54,4 @@ def row(
 
 
 def legend(canvas: Canvas, low: str, ramp: Sequence[Cell], high: str) -> list[Span]:
-    return [(f"{low} ", canvas.ink.dim), *ramp, (f" {high}", canvas.ink.dim)]
+    return [(f"{low} ", canvas.palette.dim), *ramp, (f" {high}", canvas.palette.dim)]

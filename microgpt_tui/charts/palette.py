@@ -22,17 +22,17 @@ class Colours(NamedTuple):
     dim: int
     faint: int
     accent: int
-    held: int
+    secondary: int
     good: int
     bad: int
 
 
 # True colour terminals get the 256 too: the same picture in half the bytes.
 COLOURS = {
-    ("dark", 256): Colours(background=233, text=254, dim=247, faint=240, accent=81, held=215, good=114, bad=210),
-    ("light", 256): Colours(background=231, text=16, dim=239, faint=246, accent=25, held=130, good=22, bad=124),
-    ("dark", 16): Colours(background=0, text=15, dim=7, faint=8, accent=14, held=11, good=10, bad=9),
-    ("light", 16): Colours(background=15, text=0, dim=0, faint=8, accent=4, held=1, good=5, bad=1),
+    ("dark", 256): Colours(background=233, text=254, dim=247, faint=240, accent=81, secondary=215, good=114, bad=210),
+    ("light", 256): Colours(background=231, text=16, dim=239, faint=246, accent=25, secondary=130, good=22, bad=124),
+    ("dark", 16): Colours(background=0, text=15, dim=7, faint=8, accent=14, secondary=11, good=10, bad=9),
+    ("light", 16): Colours(background=15, text=0, dim=0, faint=8, accent=4, secondary=1, good=5, bad=1),
 }
 OTHER_RUNS = {"dark": (183, 114, 229, 210), "light": (90, 22, 94, 124)}
 # Lightness changes steadily along each ramp, so they also work for colour-blind eyes.
@@ -49,7 +49,7 @@ class Palette:
     dim: Style
     faint: Style
     accent: Style
-    held: Style
+    secondary: Style
     good: Style
     bad: Style
     strong: Style
@@ -62,7 +62,7 @@ class Palette:
 
 
 @functools.cache
-def palette(theme: str, colours: int) -> Palette:
+def palette_for(theme: str, colours: int) -> Palette:
     """For a terminal with 256 `colours`, 16, or 0."""
     numbers = COLOURS[theme, colours or 16]
 
@@ -72,7 +72,7 @@ def palette(theme: str, colours: int) -> Palette:
     text = style(numbers.text)
     faint = style(numbers.faint) if colours else Style(dim=True)
     accent = style(numbers.accent)
-    held = style(numbers.held)
+    secondary = style(numbers.secondary)
     good = style(numbers.good)
     if colours == 256:
         heat = _colour_ramp(HEAT[theme], DARK_HEAT[theme])
@@ -80,7 +80,7 @@ def palette(theme: str, colours: int) -> Palette:
         others = tuple(style(colour) for colour in OTHER_RUNS[theme])
     elif colours == 16:
         heat = _character_ramp(SHADES, accent)
-        signed = _signed_shades(negative=accent, zero=faint, positive=held)
+        signed = _signed_shades(negative=accent, zero=faint, positive=secondary)
         others = (good, text)
     else:
         heat = _character_ramp(SHADES, accent)
@@ -94,7 +94,7 @@ def palette(theme: str, colours: int) -> Palette:
         dim=style(numbers.dim),
         faint=faint,
         accent=accent,
-        held=held,
+        secondary=secondary,
         good=good,
         bad=style(numbers.bad),
         strong=text + bold,

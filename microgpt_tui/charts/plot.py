@@ -109,7 +109,7 @@ class Plot:
         self._x_axis(ticks or self._round_steps())
 
     def _y_axis(self, low: float, high: float) -> None:
-        ink = self.canvas.ink
+        palette = self.canvas.palette
         rows = max(2, self.inside.height)
         scale = _finest_scale(low, high, rows)
         top_row = max(scale.top_row(high), rows - 1)  # the axis never goes below 0
@@ -121,15 +121,15 @@ class Plot:
             row = top_row - y
             if row % scale.rows_per_tick == 0:
                 label = f"{row * scale.per_row:4.{decimals}f}"
-                self.canvas.line(0, y, (label, ink.dim), ("┤", ink.faint))
+                self.canvas.line(0, y, (label, palette.dim), ("┤", palette.faint))
             else:
-                self.canvas.line(0, y, ("    ", ink.dim), ("│", ink.faint))
+                self.canvas.line(0, y, ("    ", palette.dim), ("│", palette.faint))
 
     def _x_axis(self, ticks: Iterable[int]) -> None:
         """Labels the last step, and each of the `ticks` that still has room."""
         canvas = self.canvas
         y = self.inside.height
-        canvas.put(MARGIN - 1, y, "└" + "─" * self.inside.width, canvas.ink.faint)
+        canvas.put(MARGIN - 1, y, "└" + "─" * self.inside.width, canvas.palette.faint)
         taken: list[range] = []
         for tick in (self.steps, *ticks):
             label = f" {tick} "
@@ -137,7 +137,7 @@ class Plot:
             x = min(centred, canvas.width + 1 - len(label))
             digits = range(x + 1, x + len(label) - 1)  # neighbours may share a space
             if not any(_overlap(digits, other) for other in taken):
-                end = canvas.put(x, y, label, canvas.ink.dim)
+                end = canvas.put(x, y, label, canvas.palette.dim)
                 taken.append(range(x, end))
 
     def _round_steps(self) -> list[int]:
@@ -169,7 +169,7 @@ class Plot:
         by_row: dict[int, dict[str, float]] = {}
         for name, value in levels.items():
             _, y = self.place(0, value)
-            row = dots.level(self.inside, y, self.canvas.ink.faint)
+            row = dots.level(self.inside, y, self.canvas.palette.faint)
             by_row.setdefault(row, {})[name] = value
         return {row: _level_label(group) for row, group in by_row.items()}
 
@@ -180,7 +180,7 @@ class Plot:
             rows = [y for y in (row, *beside) if 0 <= y < self.inside.height]
             if rows:
                 x, y = self._clearest_place(rows, len(label))
-                self.inside.put(x, y, label, self.inside.ink.dim)
+                self.inside.put(x, y, label, self.inside.palette.dim)
 
     def _clearest_place(self, rows: list[int], width: int) -> tuple[int, int]:
         """Where a label hides least. Of equals, the one furthest right, and then the first of the `rows`."""

@@ -54,7 +54,7 @@ class BatchJob:
 
     def _took_long(self) -> bool:
         run = self._run
-        seconds_per_step = run.origin.seconds_per_step(run.schedule.at(run.step).batch_size)
+        seconds_per_step = run.setup.seconds_per_step(run.schedule.at(run.step).batch_size)
         return self._autosave.has_saved or (run.step - run.first_step) * seconds_per_step >= WORTH_KEEPING_SECONDS
 
     def _save_to(self, path: Path) -> Saved:

@@ -28,7 +28,7 @@ def printable(texts: list[str]) -> str:
 
 
 def note(message: str) -> None:
-    print(glyphs.harmless(message), file=sys.stderr)
+    print(glyphs.escape_controls(message), file=sys.stderr)
 
 
 def how_to_resume(command: str, saved: Saved, purpose: str = "go on") -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from ..errors import UserError
 from ..probes.samples import shown_samples
-from ..training.origin import FINAL_SAMPLES
+from ..training.setup import FINAL_SAMPLES
 from ..training.worker import Worker
 from ..ui.terminal.environment import prepare_environment
 from .common import how_to_resume, note, plan_for, printable
@@ -25,7 +25,8 @@ STALL_SECONDS = 5.0
 
 def main(arguments: Namespace) -> NoReturn:
     prepare_environment()
-    app, caught = _dashboard(arguments), list[int]()
+    app = _dashboard(arguments)
+    caught = list[int]()
 
     def stop(number: int, _: object) -> None:
         caught.append(number)
@@ -41,7 +42,7 @@ def main(arguments: Namespace) -> NoReturn:
         notes, saved = _save(app.worker)
     for number in STOP_SIGNALS:  # the runs are safe now
         signal.signal(number, signal.SIG_IGN if caught else signal.SIG_DFL)
-    if not app.link or app.link.drain(STALL_SECONDS):
+    if not app.writer or app.writer.drain(STALL_SECONDS):
         with contextlib.suppress(OSError):
             _farewell(app, notes)
     app.jobs.wait()
@@ -52,7 +53,8 @@ def main(arguments: Namespace) -> NoReturn:
 def _dashboard(arguments: Namespace) -> "Dashboard":
     if arguments.tour is not None and (arguments.choices or "resume" in arguments):
         raise UserError("a tour sets its own data and settings, so --tour takes no training flags")
-    worker, guide = Worker(arguments.pace), None
+    worker = Worker(arguments.pace)
+    guide = None
     if arguments.tour is None:
         plan = plan_for(arguments)
         worker.open(plan, play=not arguments.paused)
@@ -61,7 +63,8 @@ def _dashboard(arguments: Namespace) -> "Dashboard":
         from ..ui.tour.guide import Guide
 
         stops = script.read(Path(arguments.tour) if arguments.tour else script.BUILT_IN)
-        plan, guide = stops[0].plan, Guide(stops, worker, arguments.arrow_clicker)
+        plan = stops[0].plan
+        guide = Guide(stops, worker, arguments.arrow_clicker)
     _take_terminal()
     from ..ui.app import Dashboard  # after the checks, so that a mistake is answered at once
     from ..ui.looks import Looks
@@ -87,7 +90,9 @@ def _carries_braille() -> bool:
 def _save(worker: Worker) -> tuple[list[str], bool]:
     """Every run that took a step; the one shown goes last, to be the newest. Returns what to say, and success."""
     worker.stop()
-    notes, saved, shown = [], True, worker.status
+    notes = []
+    saved = True
+    shown = worker.status
     for run, autosave in sorted(worker.autosaves.items(), key=lambda pair: pair[0] is shown.run):
         step = run.newest.step
         if run is shown.run and shown.snapshot and shown.snapshot.step < shown.snapshot.history.last_step:
@@ -102,7 +107,8 @@ def _save(worker: Worker) -> tuple[list[str], bool]:
 
 
 def _farewell(app: "Dashboard", notes: list[str]) -> None:
-    status, controls = app.worker.status, app.director.controls
+    status = app.worker.status
+    controls = app.director.controls
     if status.snapshot and not app.guide:
         shown = shown_samples(
             status.snapshot, controls.temperature, FINAL_SAMPLES, controls.redraws, controls.comparing

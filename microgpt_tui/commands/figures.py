@@ -36,7 +36,7 @@ def main(arguments: Namespace) -> int:
         job.keep()
     if stop.signal:
         return stop.exit_status
-    corpus = run.origin.corpus
+    corpus = run.setup.corpus
     told = story(run.snapshot(), word or corpus.example, plan.settings.temperature)
     paths = write_figures(told, folder, arguments.format, absolute=bool(corpus.task))
     print(printable([str(path) for path in paths]), end="")

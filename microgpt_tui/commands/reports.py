@@ -66,9 +66,14 @@ def json_log(run: Run, path: Path | None, stop: StopRequest) -> Iterator[Report]
 
 def _log_lines(run: Run, start: int) -> Iterator[str]:
     history = run.history
-    exams = {exam.step: exam.loss for exam in history.exams if math.isfinite(exam.loss)}
+    evaluations = {
+        evaluation.step: evaluation.loss for evaluation in history.evaluations if math.isfinite(evaluation.loss)
+    }
     for segment, end in run.schedule.spans():
-        first, last = max(start, segment.first_step), min(end, run.step)
+        first = max(start, segment.first_step)
+        last = min(end, run.step)
         rates = segment.rates(first, last).tolist()
-        for step, (loss, rate) in enumerate(zip(history.losses[first:last].tolist(), rates), start=first + 1):
-            yield f'{{"step": {step}, "loss": {loss}, "held_out_loss": {exams.get(step, "null")}, "lr": {rate}}}\n'
+        losses = history.losses[first:last].tolist()
+        for step, (loss, rate) in enumerate(zip(losses, rates), start=first + 1):
+            held_out = evaluations.get(step, "null")
+            yield f'{{"step": {step}, "loss": {loss}, "held_out_loss": {held_out}, "lr": {rate}}}\n'

@@ -9,9 +9,9 @@ from pathlib import Path
 from .. import urls
 from ..data.tokenizer import Tokenizer
 from ..errors import UserError
-from ..model.choosing import Choosing
 from ..model.model import built_in
 from ..model.recording import tape_for
+from ..model.sampling_options import SamplingOptions
 from ..probes.samples import generator
 from ..training import checkpoint
 from ..training.checkpoint import Checkpoint
@@ -29,13 +29,13 @@ def main(arguments: Namespace) -> int:
     prefix = unicodedata.normalize("NFC", arguments.prefix)
     _check_prefix(prefix, saved)
     temperature = choices.get("temperature", saved.settings.temperature)
-    choosing = Choosing(temperature, arguments.top_k, arguments.top_p)
+    sampling_options = SamplingOptions(temperature, arguments.top_k, arguments.top_p)
     seed = choices.get("seed", saved.settings.seed)
     if arguments.new_only:
         known = find_text(saved, choices).lines
-        batches = _only_new(_batches(saved, choosing, prefix, seed, max(arguments.count, 256)), known)
+        batches = _only_new(_batches(saved, sampling_options, prefix, seed, max(arguments.count, 256)), known)
     else:
-        batches = _batches(saved, choosing, prefix, seed, arguments.count)
+        batches = _batches(saved, sampling_options, prefix, seed, arguments.count)
     left = arguments.count
     for texts in batches:
         sys.stdout.write(printable(texts[:left]))
@@ -66,18 +66,18 @@ def _only_new(batches: Iterator[list[str]], known: list[str]) -> Iterator[list[s
         yield new
 
 
-def _batches(saved: Checkpoint, choosing: Choosing, prefix: str, seed: int, size: int) -> Iterator[list[str]]:
+def _batches(
+    saved: Checkpoint, sampling_options: SamplingOptions, prefix: str, seed: int, size: int
+) -> Iterator[list[str]]:
     from ..model.network import Network  # after the checks, so that a mistake is answered at once
 
     model = built_in()
     weights = weights_for(saved, model).weights
-    network, tokenizer, block = (
-        Network(tape_for(model, saved.shape)),
-        Tokenizer(saved.symbols),
-        saved.settings.block_size,
-    )
+    network = Network(tape_for(model, saved.shape))
+    tokenizer = Tokenizer(saved.symbols)
+    block = saved.settings.block_size
     network.weights[:] = weights
     rng = generator(seed)
     while True:
         draws = rng.random((min(size, DRAWS_AT_ONCE // block), block))
-        yield tokenizer.decode(network.sample(draws, choosing, tokenizer.encode(prefix)))
+        yield tokenizer.decode(network.sample(draws, sampling_options, tokenizer.encode(prefix)))

@@ -53,7 +53,7 @@ def prepare() -> None:
 
 def report(error: UserError | OSError) -> None:
     """If standard error fails too, the exit status is all that is left."""
-    message = glyphs.harmless(_describe(error))
+    message = glyphs.escape_controls(_describe(error))
     with contextlib.suppress(OSError):
         print(f"microgpt-tui: {message}", file=sys.stderr)
 

@@ -29,7 +29,7 @@ def main(arguments: Namespace) -> int:
     _check_outputs(plan, save, log)
     run = plan.start(rewindable=False)
     with stop_requests() as stop, json_log(run, log, stop) as write_log:
-        note(_about(run.origin.corpus))
+        note(_about(run.setup.corpus))
         job = BatchJob(run, stop, save)
         try:
             _print_sizes(run)
@@ -51,10 +51,10 @@ def main(arguments: Namespace) -> int:
 
 
 def _print_sizes(run: Run) -> None:
-    corpus = run.origin.corpus
+    corpus = run.setup.corpus
     print(f"num docs: {len(corpus.texts)}")
     print(f"vocab size: {corpus.tokenizer.size}")
-    print(f"num params: {len(run.origin.weights)}", flush=True)
+    print(f"num params: {len(run.setup.weights)}", flush=True)
 
 
 def _about(corpus: Corpus) -> str:
@@ -89,10 +89,10 @@ def _print_result(run: Run) -> None:
     if run.diverges_at:
         raise UserError(divergence_message(run.diverges_at, run.schedule.steps))
     snapshot = run.snapshot()
-    samples = shown_samples(snapshot, run.origin.settings.temperature).items
+    samples = shown_samples(snapshot, run.setup.settings.temperature).items
     print("\n--- inference (new, hallucinated names) ---")
     sys.stdout.write(printable([f"sample {i:2d}: {sample.text}" for i, sample in enumerate(samples, start=1)]))
     sys.stdout.flush()
-    if exam := snapshot.history.exam_at(run.step):
-        accuracy = "" if math.isnan(exam.accuracy) else f", accuracy {exam.accuracy:.1%}"
-        note(f"held-out loss {exam.loss:.4f}{accuracy}")
+    if evaluation := snapshot.history.evaluation_at(run.step):
+        accuracy = "" if math.isnan(evaluation.accuracy) else f", accuracy {evaluation.accuracy:.1%}"
+        note(f"held-out loss {evaluation.loss:.4f}{accuracy}")

@@ -21,11 +21,15 @@ MIN_FOR_HOLDOUT = 100
 class Corpus:
     def __init__(self, text: Text, rng: random.Random, holdout: int, block_size: int, split: bool) -> None:
         """Lines that outgrow the context are split into pieces, or else cut short as in the original."""
-        self.text, self.block_size, self.holdout = text, block_size, holdout
-        self.task, self.tokenizer = TASKS.get(text.source), Tokenizer(text.symbols)
+        self.text = text
+        self.block_size = block_size
+        self.holdout = holdout
+        self.task = TASKS.get(text.source)
+        self.tokenizer = Tokenizer(text.symbols)
         lines = text.lines.copy()
         rng.shuffle(lines)
-        trained, held = lines[: len(lines) - holdout], lines[len(lines) - holdout :]
+        trained = lines[: len(lines) - holdout]
+        held = lines[len(lines) - holdout :]
         room = block_size - 1 if split else block_size
         too_long = sum(len(line) > room for line in lines) if text.longest > room else 0
         self.n_split, self.n_cut = (too_long, 0) if split else (0, too_long)
@@ -33,15 +37,16 @@ class Corpus:
             trained, held = (_pieces(part, room) for part in (trained, held))
         self.n_train = len(trained)
         self.texts = trained + held
-        self.first_place = _first_places(self.texts)
-        self.held_texts = [line for line in held if self.first_place[line] >= self.n_train]
+        self.first_index = _first_indices(self.texts)
+        self.held_out_texts = [line for line in held if self.first_index[line] >= self.n_train]
         if self.n_cut:  # the model never sees past the cut, so lines that agree up to it are the same to it
             seen = {line[:room] for line in trained}
-            self.held_texts = [line for line in self.held_texts if line[:room] not in seen]
-        self.train, self.held = self.tokenizer.documents(trained), self.tokenizer.documents(self.held_texts)
+            self.held_out_texts = [line for line in self.held_out_texts if line[:room] not in seen]
+        self.train = self.tokenizer.documents(trained)
+        self.held_out = self.tokenizer.documents(self.held_out_texts)
 
     @property
-    def why_none_held(self) -> str:
+    def why_none_held_out(self) -> str:
         if self.holdout:
             return "the same texts are trained on"
         return f"fewer than {MIN_FOR_HOLDOUT} documents" if len(self.text.lines) < MIN_FOR_HOLDOUT else "--holdout is 0"
@@ -68,7 +73,7 @@ class Corpus:
 
     @cached_property
     def baselines(self) -> dict[str, float]:
-        return baselines(self.train, self.held, self.tokenizer.size, self.block_size)
+        return baselines(self.train, self.held_out, self.tokenizer.size, self.block_size)
 
     def comparable_tokens_from(self, first: int, shape: tuple[int, ...]) -> Ints:
         """For consecutive training documents, going round as training does."""
@@ -83,7 +88,7 @@ class Corpus:
         the training loss leaves out texts that are trained on more than once.
         """
         tokens: Ints = np.diff(self.train.starts).clip(max=self.block_size)
-        if not self.held.size:
+        if not self.held_out.size:
             return tokens
         is_repeated = self._is_repeated()
         return tokens if is_repeated.all() else np.where(is_repeated, 0, tokens)
@@ -91,20 +96,21 @@ class Corpus:
     def _is_repeated(self) -> NDArray[np.bool_]:
         """[training document] whether the model sees the same text in another."""
         texts = self.texts[: self.n_train]
-        first_place = self.first_place
+        first_index = self.first_index
         if self.n_cut:
             texts = [text[: self.block_size] for text in texts]
-            first_place = _first_places(texts)
+            first_index = _first_indices(texts)
         is_repeated = np.ones(len(self.texts), bool)
-        is_repeated[np.fromiter(first_place.values(), np.int64)] = False
+        is_repeated[np.fromiter(first_index.values(), np.int64)] = False
         repeats = np.flatnonzero(is_repeated[: self.n_train]).tolist()
-        is_repeated[[first_place[texts[place]] for place in repeats]] = True
+        is_repeated[[first_index[texts[place]] for place in repeats]] = True
         return is_repeated[: self.n_train]
 
     @cached_property
     def letter_layout(self) -> Floats:
         """[token, 2] a fixed place for each token, close to those that are followed by the same common tokens."""
-        stream, size = self.train.tokens[:200_000], self.tokenizer.size
+        stream = self.train.tokens[:200_000]
+        size = self.tokenizer.size
         rank = np.minimum(np.argsort(self.by_count), 31)
         following = np.bincount(stream[:-1] * 32 + rank[stream[1:]], minlength=size * 32).reshape(size, 32)
         shares = np.sqrt(following / following.sum(axis=1, keepdims=True).clip(1))
@@ -125,12 +131,13 @@ class Corpus:
 
     def summary(self) -> list[str]:
         """The facts about the data, as short phrases."""
-        lengths, rare = np.flatnonzero(self.length_counts) + 1, len(self.rare_symbols)
+        lengths = np.flatnonzero(self.length_counts) + 1
+        rare = len(self.rare_symbols)
         mean = np.average(lengths, weights=self.length_counts[lengths - 1])
         facts = [
             _counted(len(self.texts), "document"),
-            _counted(len(self.texts) - len(self.first_place), "duplicate"),
-            f"{self.held.size:,} held out" if self.held.size else f"none held out ({self.why_none_held})",
+            _counted(len(self.texts) - len(self.first_index), "duplicate"),
+            f"{self.held_out.size:,} held out" if self.held_out.size else f"none held out ({self.why_none_held_out})",
             f"lengths {lengths.min()} to {lengths.max()}, mean {mean:.1f}",
             f"{_counted(len(self.text.symbols), 'symbol')}, {rare:,} rare",
         ]
@@ -155,5 +162,5 @@ def _pieces(lines: list[str], size: int) -> list[str]:
     return [line[start : start + size] for line in lines for start in range(0, len(line), size)]
 
 
-def _first_places(texts: list[str]) -> dict[str, int]:
+def _first_indices(texts: list[str]) -> dict[str, int]:
     return dict(zip(reversed(texts), range(len(texts) - 1, -1, -1)))

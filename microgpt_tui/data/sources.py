@@ -63,7 +63,7 @@ def _download(url: str, encoding: str | None) -> Text:
     content, charset = download(url)
     if not encoding and charset and find_encoding(charset):  # servers also say such things as "binary"
         encoding = charset
-    return from_bytes(urls.public(url), content, encoding or DEFAULT_ENCODING, fleeting=True)
+    return from_bytes(urls.public(url), content, encoding or DEFAULT_ENCODING, transient=True)
 
 
 def _read(path: Path, encoding: str) -> Text:
@@ -80,7 +80,7 @@ def _read(path: Path, encoding: str) -> Text:
     target = path.resolve()
     if stat.S_ISREG(status.st_mode) and _is_named_by(target, status):
         return from_bytes(str(target), content, encoding)
-    return from_bytes(PIPE, content, encoding, fleeting=True)
+    return from_bytes(PIPE, content, encoding, transient=True)
 
 
 def _is_named_by(path: Path, status: os.stat_result) -> bool:

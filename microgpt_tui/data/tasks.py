@@ -25,7 +25,8 @@ class Task:
 
 def _words() -> list[str]:
     """Distinct words of five letters, the same on every machine."""
-    rng, letters = random.Random(0), str.maketrans("0123456789", "abcdefghij")
+    rng = random.Random(0)
+    letters = str.maketrans("0123456789", "abcdefghij")
     numbers = dict.fromkeys([1234, *(int(rng.random() * 100_000) for _ in range(2 * CASES))])
     return [f"{number:05}".translate(letters) for number in list(numbers)[:CASES]]
 

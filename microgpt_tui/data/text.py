@@ -26,7 +26,7 @@ class Text:
     lines: list[str]
     symbols: str  # each character that occurs, in order
     sha256: str  # of the clean lines, so that saving the file another way does not change it
-    fleeting: bool = False  # cannot be counted on to be read again
+    transient: bool = False  # cannot be counted on to be read again
     encoding: str = DEFAULT_ENCODING  # what to read the same bytes with next time
 
     @property
@@ -42,7 +42,7 @@ def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le"), np.int32)
 
 
-def from_lines(source: str, lines: list[str], fleeting: bool = False) -> Text:
+def from_lines(source: str, lines: list[str], transient: bool = False) -> Text:
     if not lines:
         raise UserError(f"{source} has no text")
     joined = "\n".join(lines)
@@ -52,17 +52,17 @@ def from_lines(source: str, lines: list[str], fleeting: bool = False) -> Text:
     symbols = "".join(map(chr, np.flatnonzero(present)))
     if len(symbols) > MAX_SYMBOLS:
         raise UserError(f"{source} has {len(symbols):,} different symbols, over the limit of {MAX_SYMBOLS:,}")
-    return Text(source, lines, symbols, hashlib.sha256(joined.encode()).hexdigest(), fleeting)
+    return Text(source, lines, symbols, hashlib.sha256(joined.encode()).hexdigest(), transient)
 
 
-def from_bytes(source: str, content: bytes, encoding: str, fleeting: bool = False) -> Text:
+def from_bytes(source: str, content: bytes, encoding: str, transient: bool = False) -> Text:
     check_content(source, content)
     text = _decode(source, unpack(source, content), encoding)
     text = text.replace("\ufeff", "")  # joined files have byte-order marks in the middle
     text = unicodedata.normalize("NFC", text)
     stripped = map(str.strip, _split(text))
     lines = [line for line in stripped if line]
-    return replace(from_lines(source, lines, fleeting), encoding=encoding)
+    return replace(from_lines(source, lines, transient), encoding=encoding)
 
 
 def find_encoding(name: str) -> webencodings.Encoding | None:

@@ -6,7 +6,8 @@ from . import tape as t
 from .jit import inline
 from .lanes import Lanes, Pointer, first, if_less, load, low_bits_as_exponent, splat, sqrt, store
 
-LN2_HIGH, LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # ln 2 in two parts; the first times k is exact
+LN2_HIGH = 0.6931471803691238
+LN2_LOW = 1.9082149292705877e-10  # ln 2 in two parts; the first times k is exact
 ROUNDER = 1.5 * 2**52 + 1022  # adding it rounds to a whole k, and leaves the exponent of 2 ** (k - 1) in the low bits
 
 
@@ -61,7 +62,10 @@ def forward(op: int, out: Pointer, a: Pointer, b: Pointer, count: int) -> None:
 @inline
 def backward(op: int, out: Pointer, a: Pointer, b: Pointer, count: int, grad: int) -> None:
     """A slot's gradient lies `grad` slots after it."""
-    g, ga, gb, zero = out + grad, a + grad, b + grad, splat(0.0)
+    g = out + grad
+    ga = a + grad
+    gb = b + grad
+    zero = splat(0.0)
     if op == t.ADD:
         for i in range(0, count, 4):
             add_into(ga + i, load(g + i), count - i)

@@ -101,7 +101,8 @@ class Recorder:
 
     def __init__(self) -> None:
         self.table = array("q")  # group, first operand, second operand of each node
-        self.items, self.list_starts = array("i"), array("q", [0])
+        self.items = array("i")
+        self.list_starts = array("q", [0])
         self.lists: dict[tuple[int, ...], tuple[int, int]] = {}  # by their nodes
         self.groups: dict[tuple[rules.Rule, int, int], int] = {}
         self.constants: dict[float, Symbol] = {}
@@ -181,7 +182,8 @@ def record(program: Program, matrices: Mapping[str, tuple[int, int]], n_inputs: 
             name: [Row([notes.add(group) for _ in range(columns)]) for _ in range(rows)]
             for group, (name, (rows, columns)) in enumerate(matrices.items(), start=1)
         }
-        n_weights, ends = notes.size, []
+        n_weights = notes.size
+        ends = []
         for output in program(weights, [notes.add(len(matrices) + 1) for _ in range(n_inputs)]):
             notes.name(OUTPUT, [output])
             notes.position += 1

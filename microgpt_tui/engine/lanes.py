@@ -17,17 +17,22 @@ Pointer: TypeAlias = Any
 Code: TypeAlias = Any  # a value in LLVM's terms
 Builder: TypeAlias = Any
 
-DOUBLE, INT32, INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
+DOUBLE = ir.DoubleType()
+INT32 = ir.IntType(32)
+INT64 = ir.IntType(64)
 
 
 class LanesType(types.Type):  # type: ignore[misc]
     def __init__(self, size: int) -> None:
-        self.size, self.llvm = size, ir.VectorType(DOUBLE, size)
+        self.size = size
+        self.llvm = ir.VectorType(DOUBLE, size)
         super().__init__(f"lanes{size}")
 
 
 extending.register_model(LanesType)(lambda manager, kind: extending.models.PrimitiveModel(manager, kind, kind.llvm))
-FOUR, SIXTEEN, NUMBERS = LanesType(4), LanesType(16), types.CPointer(types.float64)
+FOUR = LanesType(4)
+SIXTEEN = LanesType(16)
+NUMBERS = types.CPointer(types.float64)
 _signatures: dict[Any, list[Any]] = {}
 
 

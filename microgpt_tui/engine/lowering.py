@@ -75,7 +75,9 @@ class Lowering:
         return np.arange(start, start + count)
 
     def _group(self, rule: rules.Rule, nodes: Ints) -> None:
-        out, at, (a, b) = self.slot[nodes], self.graph.position[nodes], self.graph.operands[nodes].T
+        out = self.slot[nodes]
+        at = self.graph.position[nodes]
+        (a, b) = self.graph.operands[nodes].T
         if rule is rules.dot:
             self._dots(out, at, a, b)
         elif rule is rules.pick:
@@ -97,8 +99,10 @@ class Lowering:
     def _dots(self, out: Ints, at: Ints, a: Ints, b: Ints) -> None:
         if np.count_nonzero(np.diff(a)) < np.count_nonzero(np.diff(b)):
             a, b = b, a  # neighbouring nodes share b, the vector; their a's make up the matrix
-        matrix, vector = self._lists(a, at, any_step=True), self._lists(b, at)
-        gaps, length = np.diff(matrix.start), vector.length
+        matrix = self._lists(a, at, any_step=True)
+        vector = self._lists(b, at)
+        gaps = np.diff(matrix.start)
+        length = vector.length
         if (matrix.step != 1).any():
             starts = _breaks(gaps != 1, matrix.step, b, at)
             self._emit(t.VECMAT, starts, at, out, matrix.start, vector.start, matrix.step, length)
@@ -135,7 +139,8 @@ class Lowering:
         """Where `lists` lie: in consecutive slots, or with `any_step` in evenly spaced ones."""
         _, first_use, which = np.unique(lists, return_index=True, return_inverse=True)
         by_use = np.argsort(first_use)
-        first_use, which = first_use[by_use], np.argsort(by_use)[which]
+        first_use = first_use[by_use]
+        which = np.argsort(by_use)[which]
         begin = self.graph.list_starts[lists[first_use]]
         length = self.graph.list_starts[lists[first_use] + 1] - begin
         offset = np.cumsum(length) - length
@@ -145,12 +150,14 @@ class Lowering:
         if any_step:
             step = np.where(length > 1, slots[offset + (length > 1)] - slots[offset], 1)
         if (slots != np.repeat(slots[offset], length) + rank * np.repeat(step, length)).any():
-            slots, step = self._gather(slots, np.repeat(at[first_use], length)), np.ones_like(length)
+            slots = self._gather(slots, np.repeat(at[first_use], length))
+            step = np.ones_like(length)
         return Lists(slots[offset][which], step[which], length[which])
 
     def _gather(self, slots: Ints, at: Ints) -> Ints:
         """The general path: copy scattered slots into a fresh row."""
-        row, gaps = self._allocate(len(slots)), np.diff(slots)
+        row = self._allocate(len(slots))
+        gaps = np.diff(slots)
         op, gap = (t.REPEAT, 0) if np.sum(gaps == 0) > np.sum(gaps == 1) else (t.COPY, 1)
         self._emit(op, _breaks(gaps != gap, at), at, row, slots)
         return row

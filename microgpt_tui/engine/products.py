@@ -11,7 +11,9 @@ def multiply(out: Pointer, matrix: Pointer, vectors: Pointer, count: int, rows: 
         r = min(tile, rows - 4)  # the last tile may overlap the one before
         w = matrix + r * width
         for p in range(0, count - 1, 2):
-            x, upper, lower = vectors + p * width, zeros16(), zeros16()
+            x = vectors + p * width
+            upper = zeros16()
+            lower = zeros16()
             for k in range(0, width, 4):
                 block = load_rows(w + k, width)
                 upper += block * load_rows(x + k, 0)
@@ -19,7 +21,8 @@ def multiply(out: Pointer, matrix: Pointer, vectors: Pointer, count: int, rows: 
             store(out + p * rows + r, row_totals(upper))
             store(out + (p + 1) * rows + r, row_totals(lower))
         if count & 1:
-            x, upper = vectors + (count - 1) * width, zeros16()
+            x = vectors + (count - 1) * width
+            upper = zeros16()
             for k in range(0, width, 4):
                 upper += load_rows(w + k, width) * load_rows(x + k, 0)
             store(out + (count - 1) * rows + r, row_totals(upper))
@@ -32,9 +35,11 @@ def accumulate(
     """into[i] += the sum over j of factors[i * across + j * along] * source[j], for rows of `width`."""
     whole = width & -16
     for i in range(0, count - 1, 2):
-        row, f = into + i * width, factors + i * across
+        row = into + i * width
+        f = factors + i * across
         for k in range(0, whole, 16):
-            upper, lower = load16(row + k), load16(row + width + k)
+            upper = load16(row + k)
+            lower = load16(row + width + k)
             for j in range(terms):
                 block = load16(source + j * width + k)
                 upper += f[j * along] * block
@@ -42,7 +47,8 @@ def accumulate(
             store16(row + k, upper)
             store16(row + width + k, lower)
     if count & 1:
-        row, f = into + (count - 1) * width, factors + (count - 1) * across
+        row = into + (count - 1) * width
+        f = factors + (count - 1) * across
         for k in range(0, whole, 16):
             upper = load16(row + k)
             for j in range(terms):
@@ -58,7 +64,8 @@ def accumulate(
 
 @inline
 def dot(x: Pointer, y: Pointer, length: int) -> float:
-    whole, parts = length & -4, splat(0.0)
+    whole = length & -4
+    parts = splat(0.0)
     for k in range(0, whole, 4):
         parts += load(x + k) * load(y + k)
     result: float = total(parts)
@@ -88,7 +95,8 @@ def matvec_backward(g: Pointer, matrix: Pointer, x: Pointer, rows: int, stride: 
     """For out[r] = matrix[r] . x, where `g` is the gradient of out."""
     whole = width & -4
     for k in range(0, whole, 4):
-        part, gx = load(x + k), splat(0.0)
+        part = load(x + k)
+        gx = splat(0.0)
         for r in range(rows):
             at = matrix + r * stride + k
             gx += g[r] * load(at)

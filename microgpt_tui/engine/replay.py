@@ -58,7 +58,9 @@ def _forward(
 ) -> None:
     for index in range(instructions):
         line = code + index * columns
-        op, low, count = line[t.OP], line[t.ENDS + start], line[t.ENDS + stop] - line[t.ENDS + start]
+        op = line[t.OP]
+        low = line[t.ENDS + start]
+        count = line[t.ENDS + stop] - line[t.ENDS + start]
         run = runs + line[t.FIRST_RUN] * t.RUN
         if op < t.MATMUL:
             elementwise.forward(op, d + low + run[t.OUT], d + low + run[t.A], d + low + run[t.B], count)
@@ -69,8 +71,12 @@ def _forward(
                 products.multiply(d + run[t.OUT], d + run[t.A], d + run[t.B], count, run[t.COUNT], run[t.LENGTH])
             continue
         for _ in range(count):
-            out, a, b = d + run[t.OUT], d + run[t.A], d + run[t.B]
-            size, stride, length = run[t.COUNT], run[t.STRIDE], run[t.LENGTH]
+            out = d + run[t.OUT]
+            a = d + run[t.A]
+            b = d + run[t.B]
+            size = run[t.COUNT]
+            stride = run[t.STRIDE]
+            length = run[t.LENGTH]
             run = run + t.RUN
             if op == t.REPEAT:
                 rows.fill(out, size, a[0])
@@ -96,22 +102,34 @@ def _backward(
 ) -> None:
     for index in range(instructions - 1, -1, -1):
         line = code + index * columns
-        op, count, run = line[t.OP], wide(line[t.ENDS + stop]), runs + line[t.FIRST_RUN] * t.RUN
-        out, a, b, written = d + run[t.OUT], d + run[t.A], d + run[t.B], 0
+        op = line[t.OP]
+        count = wide(line[t.ENDS + stop])
+        run = runs + line[t.FIRST_RUN] * t.RUN
+        out = d + run[t.OUT]
+        a = d + run[t.A]
+        b = d + run[t.B]
+        written = 0
         used = out + grad
         if op < t.MATMUL:
             elementwise.backward(op, out, a, b, count, grad)
             written = count
         elif op == t.MATMUL:
-            size, length = wide(run[t.COUNT]), wide(run[t.LENGTH])
+            size = wide(run[t.COUNT])
+            length = wide(run[t.LENGTH])
             products.accumulate(b + grad, count, used, size, 1, a, size, length)
             products.accumulate(a + grad, size, used, 1, size, b, count, length)
             written = count * size
         else:
             for _ in range(count):
-                out, a, b = d + run[t.OUT], d + run[t.A], d + run[t.B]
-                size, stride, length, g = run[t.COUNT], run[t.STRIDE], run[t.LENGTH], out + grad
-                run, written = run + t.RUN, written + size
+                out = d + run[t.OUT]
+                a = d + run[t.A]
+                b = d + run[t.B]
+                size = run[t.COUNT]
+                stride = run[t.STRIDE]
+                length = run[t.LENGTH]
+                g = out + grad
+                run = run + t.RUN
+                written = written + size
                 if op == t.REPEAT:
                     a[grad] += rows.row_total(g, size)
                 elif op == t.MATVEC:

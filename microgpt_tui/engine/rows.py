@@ -18,7 +18,8 @@ def row_total(row: Pointer, length: int) -> float:
 
 @inline
 def row_largest(row: Pointer, length: int) -> float:
-    whole, peaks = length & -4, splat(row[0])
+    whole = length & -4
+    peaks = splat(row[0])
     for k in range(0, whole, 4):
         peaks = if_less(peaks, load(row + k), load(row + k), peaks)
     result: float = lane(peaks, 0)
@@ -40,7 +41,8 @@ def row_index(row: Pointer, length: int, number: float) -> int:
 
 @inline
 def log_sum_exp(row: Pointer, length: int) -> float:
-    peak, parts = row_largest(row, length), splat(0.0)
+    peak = row_largest(row, length)
+    parts = splat(0.0)
     for k in range(0, length, 4):
         parts += first(length - k, exp(load(row + k) - peak))
     return peak + math.log(total(parts))

@@ -18,7 +18,9 @@ VECMAT = 10  # out[i] = sum of a[k * stride + i] * b[k]
 PICK = 11  # out[i] = a[b[0] * stride + i]
 COPY = 12  # out[i] = a[i]
 REPEAT = 13  # out[i] = a[0]
-TOTAL, LARGEST, LOG_SUM_EXP = 14, 15, 16  # out[0] = f(a[k])
+TOTAL = 14
+LARGEST = 15
+LOG_SUM_EXP = 16  # out[0] = f(a[k])
 ZERO = 17  # out[i] = 0; forwards only
 
 OUT, COUNT, A, B, STRIDE, LENGTH = range(RUN := 6)  # the columns of a run
@@ -57,7 +59,8 @@ class Tape:
         """The same tape, but the named values are set to zero as soon as they are computed."""
         table = self.table(name)
         runs = np.zeros((table.size, RUN), self.runs.dtype)
-        runs[:, OUT], runs[:, COUNT] = table.ravel(), 1
+        runs[:, OUT] = table.ravel()
+        runs[:, COUNT] = 1
         row = [ZERO, len(self.runs), *range(0, table.size + 1, table.shape[1])]
         code = np.insert(self.code, self.instructions_until(name), row, axis=0)
         return replace(self, code=code, runs=np.concatenate([self.runs, runs]))

@@ -45,7 +45,8 @@ class Value:
     def __truediv__(self, other: Value | float) -> Value: return self * other**-1
     def __rsub__(self, other: float) -> Value: return -self + other
     def __rtruediv__(self, other: float) -> Value: return self**-1 * other
-    __radd__, __rmul__ = __add__, __mul__
+    __radd__ = (__add__)
+    __rmul__ = (__mul__)
     # fmt: on
 
     def _refuse_test(self, *_: object) -> NoReturn:

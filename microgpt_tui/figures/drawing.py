@@ -14,7 +14,9 @@ from ..probes.parameters import Histogram
 from ..probes.samples import SIGNS, Sample, marks_of
 from ..probes.story import Milestone, Story, curve
 
-BLUE, ORANGE, GREY = "#0b62a4", "#c85a00", "#666666"
+BLUE = "#0b62a4"
+ORANGE = "#c85a00"
+GREY = "#666666"
 
 
 def loss_curve(figure: Figure, told: Story, _: bool) -> None:
@@ -24,7 +26,8 @@ def loss_curve(figure: Figure, told: Story, _: bool) -> None:
 
 def generated_names(figure: Figure, told: Story, _: bool) -> None:
     figure.suptitle("What it writes, from the same random draws")
-    axes, rows = figure.subplots(), told.milestones
+    axes = figure.subplots()
+    rows = told.milestones
     axes.set(xlim=(0, 6.4), ylim=(max(7, len(rows)) + 0.5, -0.5))
     axes.set_axis_off()
     axes.text(0.55, 0, "step", ha="right", color=GREY)
@@ -55,12 +58,12 @@ def param_distribution(figure: Figure, told: Story, _: bool) -> None:
 
 def attention_weights(figure: Figure, told: Story, absolute: bool) -> None:
     figure.suptitle(f"Attention on {_word(told)}: each row shows where that letter looks")
-    _attention(figure, told.snapshot.origin.shape, told.early_middle_end, absolute)
+    _attention(figure, told.snapshot.setup.shape, told.early_middle_end, absolute)
 
 
 def summary(figure: Figure, told: Story, absolute: bool) -> None:
     now = told.milestones[-1]
-    figure.suptitle(f"{len(told.snapshot.origin.weights):,} weights after {now.step:,} steps on {_data(told)}")
+    figure.suptitle(f"{len(told.snapshot.setup.weights):,} weights after {now.step:,} steps on {_data(told)}")
     loss, spread, heads, names = figure.subfigures(2, 2, squeeze=False, width_ratios=(2.2, 1)).flat
     _loss(loss.subplots(), told, label_milestones=False)
     axes = spread.subplots()
@@ -68,7 +71,7 @@ def summary(figure: Figure, told: Story, absolute: bool) -> None:
     axes.set(xlabel="value of a weight", ylabel="weights")
     axes.legend([f"step {now.step:,}", "step 0"], loc="upper right", fontsize=10, handlelength=1)
     heads.suptitle(f"attention on {_word(told)}", size=15)
-    _attention(heads, told.snapshot.origin.shape, [now], absolute)
+    _attention(heads, told.snapshot.setup.shape, [now], absolute)
     names.suptitle("samples", size=15)
     for y, sample in enumerate(now.samples):
         names.text(0.2, 0.76 - 0.135 * y, _marked(sample, 22), size=17)
@@ -77,17 +80,22 @@ def summary(figure: Figure, told: Story, absolute: bool) -> None:
 
 def _loss(axes: Axes, told: Story, label_milestones: bool) -> None:
     snapshot = told.snapshot
-    history, steps = snapshot.history.until(snapshot.step), snapshot.schedule.steps
+    history = snapshot.history.until(snapshot.step)
+    steps = snapshot.schedule.steps
     xs, ys = curve(history, np.append(np.linspace(1, steps, 1000).astype(int), [m.step for m in told.milestones]))
     axes.plot(xs, ys, color=BLUE, linewidth=2.2, label="train, smoothed")
-    if history.exams:
-        held = [exam.step for exam in history.exams], [exam.loss for exam in history.exams]
+    if history.evaluations:
+        held = (
+            [evaluation.step for evaluation in history.evaluations],
+            [evaluation.loss for evaluation in history.evaluations],
+        )
         axes.plot(*held, "s--", color=ORANGE, markersize=3.5, linewidth=1.2, label="held-out")
-    baselines = snapshot.origin.corpus.baselines
+    baselines = snapshot.setup.corpus.baselines
     axes.set(xlim=(-0.015 * steps, 1.015 * steps), xlabel="step", ylabel="loss")
     for value in baselines.values():
         axes.axhline(value, color=GREY, linestyle=":", linewidth=1.2)
-    labels, gap = list[tuple[float, str]](), 0.07 * np.ptp(axes.get_ylim())
+    labels = list[tuple[float, str]]()
+    gap = 0.07 * np.ptp(axes.get_ylim())
     for name, value in sorted(baselines.items(), key=lambda baseline: -baseline[1]):
         if labels and labels[-1][0] - value < gap:
             labels[-1] = value, f"{labels[-1][1]}\n{name} {value:.2f}"
@@ -99,7 +107,8 @@ def _loss(axes: Axes, told: Story, label_milestones: bool) -> None:
     passed = [milestone for milestone in told.milestones if milestone.step]
     axes.plot([m.step for m in passed], [m.loss for m in passed], "o", color="black", label="milestones")
     for milestone in passed if label_milestones else []:
-        at, late = (milestone.step, milestone.loss), milestone.step > 0.9 * steps
+        at = (milestone.step, milestone.loss)
+        late = milestone.step > 0.9 * steps
         offset = (-14, 44) if late else (24, 14 if milestone.loss > top else 44)
         axes.annotate(
             f"step {milestone.step:,}: {milestone.loss:.2f}", at, offset,
@@ -118,17 +127,21 @@ def _histogram(axes: Axes, now: Histogram, start: Histogram) -> None:
 
 def _attention(figure: Figure | SubFigure, shape: Shape, milestones: Sequence[Milestone], absolute: bool) -> None:
     """A band for each milestone. Its heads are tiles of one image, since many axes are slow to lay out."""
-    labels, (layers, heads, size, _) = milestones[0].reading.labels, milestones[0].reading.attention.shape
+    labels = milestones[0].reading.labels
+    (layers, heads, size, _) = milestones[0].reading.attention.shape
     count = layers * heads
     down = min(range(1, count + 1), key=lambda rows: max(ceil(count / rows) / 2.3, rows * len(milestones)))
-    across, pitch = ceil(count / down), size + max(1, round(size * (0.2 if down == 1 else 0.35)))
+    across = ceil(count / down)
+    pitch = size + max(1, round(size * (0.2 if down == 1 else 0.35)))
     bands = figure.subplots(len(milestones), 1, squeeze=False)[:, 0]
-    lettered, small = across * pitch <= 70 and down * pitch * len(milestones) <= 45, count > 8
+    lettered = across * pitch <= 70 and down * pitch * len(milestones) <= 45
+    small = count > 8
     for axes, milestone in zip(bands, milestones):
         tiles = np.full((down * pitch, across * pitch), np.nan)
         shares = np.where(np.tri(size), attention.shares(milestone.reading.attention, absolute), np.nan)
         for i, (layer, head) in enumerate(np.ndindex(layers, heads)):
-            y, x = i // across * pitch, i % across * pitch
+            y = i // across * pitch
+            x = i % across * pitch
             tiles[y : y + size, x : x + size] = shares[layer, head]
             name = shape.head_name(i)
             axes.text(x + size - 0.5, y - 0.5, name, ha="right", va="top", size=6 if small else 11, color=GREY)
@@ -148,11 +161,11 @@ def _marked(sample: Sample, width: int) -> str:
 
 
 def _key(told: Story) -> str:
-    return "    ".join(f"{SIGNS[mark]} {mark.value}" for mark in marks_of(told.snapshot.origin.corpus))
+    return "    ".join(f"{SIGNS[mark]} {mark.value}" for mark in marks_of(told.snapshot.setup.corpus))
 
 
 def _data(told: Story) -> str:
-    return glyphs.shorten(glyphs.harmless(told.snapshot.origin.corpus.text.name), 30)
+    return glyphs.shorten(glyphs.escape_controls(told.snapshot.setup.corpus.text.name), 30)
 
 
 def _word(told: Story) -> str:

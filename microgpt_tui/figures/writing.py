@@ -14,7 +14,8 @@ from .. import files, glyphs
 from ..probes.story import Story
 from .drawing import FIGURES
 
-SLIDE_INCHES, DOTS_PER_INCH = (12.8, 7.2), 150
+SLIDE_INCHES = (12.8, 7.2)
+DOTS_PER_INCH = 150
 STYLE = {
     "font.size": 14,
     "figure.constrained_layout.h_pad": 0.1,
@@ -32,13 +33,15 @@ STYLE = {
 
 
 def write_figures(told: Story, folder: Path, kind: str, absolute: bool) -> list[Path]:
-    text, paths = told.snapshot.origin.corpus.text, []
+    text = told.snapshot.setup.corpus.text
+    paths = []
     fonts, _ = fonts_for(text.symbols + text.name)
     with matplotlib.rc_context(STYLE | {"font.family": [*fonts, "sans-serif"]}), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")  # see `fonts_for`
         logging.getLogger("matplotlib").setLevel(logging.ERROR)
         for name, draw in FIGURES.items():
-            figure, content = Figure(SLIDE_INCHES, DOTS_PER_INCH, layout="constrained"), io.BytesIO()
+            figure = Figure(SLIDE_INCHES, DOTS_PER_INCH, layout="constrained")
+            content = io.BytesIO()
             draw(figure, told, absolute)
             figure.savefig(content, format=kind, metadata={"Date": None} if kind == "svg" else None)
             paths.append(folder / f"{name}.{kind}")

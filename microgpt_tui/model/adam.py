@@ -3,17 +3,21 @@
 from ..engine.jit import inline
 from ..engine.lanes import Pointer, load, load16, rough_sqrt, splat, store, store16
 
-BETA1, BETA2, EPSILON = 0.85, 0.99, 1e-8
+BETA1 = 0.85
+BETA2 = 0.99
+EPSILON = 1e-8
 TINY = 2e-38  # keeps a single-precision root from zero; against EPSILON it is nothing
 CHUNK = 256
-FLUSH_EVERY, NEGLIGIBLE = 1024, 1e-200
+FLUSH_EVERY = 1024
+NEGLIGIBLE = 1e-200
 
 
 @inline
 def update(weights: Pointer, grads: Pointer, m: Pointer, v: Pointer, size: int, rate: float, number: int) -> None:
     """Make update `number`, counted from 1, and clear the gradients. The arrays are padded to a multiple of 16."""
     unbias = (1 - BETA2 ** float(number)) ** 0.5  # moved out of the square root, to save a product for each weight
-    stride, epsilon = rate * unbias / (1 - BETA1 ** float(number)), EPSILON * unbias
+    stride = rate * unbias / (1 - BETA1 ** float(number))
+    epsilon = EPSILON * unbias
     for start in range(0, size, CHUNK):  # two short loops overlap better in the CPU than one long one
         stop = min(size + 15 & -16, start + CHUNK)
         for i in range(start, stop, 16):
@@ -25,8 +29,10 @@ def update(weights: Pointer, grads: Pointer, m: Pointer, v: Pointer, size: int, 
         for i in range(start, stop, 4):
             # m / (sqrt(v) + epsilon). One step of Halley's method makes the rough root exact, as above / below,
             # and its division merges with the one that Adam needs anyway.
-            root, square = load(grads + i), load(v + i)
-            above, below = root * (3.0 * square + root * root), square + 3.0 * (root * root)
+            root = load(grads + i)
+            square = load(v + i)
+            above = root * (3.0 * square + root * root)
+            below = square + 3.0 * (root * root)
             store(weights + i, load(weights + i) - stride * (load(m + i) * below / (above + epsilon * below)))
             store(grads + i, splat(0.0))
     if number % FLUSH_EVERY == 0:  # the moments of dead units decay towards denormals, which are slow

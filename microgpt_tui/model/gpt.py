@@ -17,7 +17,8 @@ Memory = defaultdict[str, list[Vector]]  # the keys and the values of the tokens
 
 def matrices(shape: Shape) -> dict[str, tuple[int, int]]:
     """The (rows, columns) of every weight matrix, in the order in which they are drawn."""
-    vocab, width = shape.vocab_size, shape.n_embd
+    vocab = shape.vocab_size
+    width = shape.n_embd
     sizes = {"wte": (vocab, width), "wpe": (shape.block_size, width), "lm_head": (vocab, width)}
     for i in range(shape.n_layer):
         sizes |= {f"layer{i}.attn_w{part}": (width, width) for part in "qkvo"}
@@ -57,9 +58,11 @@ def attend(head: str, query: Vector, keys: list[Vector], values: list[Vector]) -
 def attention(w: Weights, layer: str, n_head: int, x: Vector, memory: Memory) -> Vector:
     """Let this token look back at the earlier ones, each head with its own part of q, k and v."""
     q, k, v = (named(f"{layer}.{part}", linear(w[f"{layer}.attn_w{part}"], x)) for part in "qkv")  # [width]
-    size, mixed = len(x) // n_head, list[Value]()
+    size = len(x) // n_head
+    mixed = list[Value]()
     for h in range(n_head):
-        head, part = f"{layer}.head{h}", slice(h * size, (h + 1) * size)
+        head = f"{layer}.head{h}"
+        part = slice(h * size, (h + 1) * size)
         memory[f"{head}.keys"].append(k[part])
         memory[f"{head}.values"].append(v[part])
         mixed += attend(head, q[part], memory[f"{head}.keys"], memory[f"{head}.values"])

@@ -10,7 +10,7 @@ from . import adam
 from .limits import DIVERGED
 
 
-class Ports(NamedTuple):
+class Slots(NamedTuple):
     """The slots through which the loops talk to the graph."""
 
     first_token: int
@@ -20,18 +20,18 @@ class Ports(NamedTuple):
 
 
 @inline
-def _read(machine: Machine, ports: Ports, documents: Documents, document: int) -> int:
+def _read(machine: Machine, slots: Slots, documents: Documents, document: int) -> int:
     """Run one document forwards. Returns how many tokens it predicts."""
     start = documents.starts[document]
-    length: int = min(len(ports.losses), documents.starts[document + 1] - start)
+    length: int = min(len(slots.losses), documents.starts[document + 1] - start)
     for i in range(length + 1):
-        machine.values[ports.first_token + i] = documents.tokens[start + i]
+        machine.values[slots.first_token + i] = documents.tokens[start + i]
     forward(machine, 0, length, len(machine.code))
     return length
 
 
 def _gradient(
-    machine: Machine, ports: Ports, documents: Documents, first: int, batch: int, keep: bool, document_losses: Floats
+    machine: Machine, slots: Slots, documents: Documents, first: int, batch: int, keep: bool, document_losses: Floats
 ) -> float:
     """Add the share of some documents to a batch's gradient, and write the mean loss of each.
 
@@ -39,11 +39,11 @@ def _gradient(
     """
     loss = 0.0
     for i in range(len(document_losses)):
-        length = _read(machine, ports, documents, (first + i) % (len(documents.starts) - 1))
+        length = _read(machine, slots, documents, (first + i) % (len(documents.starts) - 1))
         share = 1 / (length * batch)
         whole = 0.0
         for position in range(length):
-            slot = ports.losses[position]
+            slot = slots.losses[position]
             loss += share * machine.values[slot]
             whole += machine.values[slot]
             machine.grads[slot] = share
@@ -58,7 +58,7 @@ gradient = entry(inline(_gradient))
 @entry
 def train(
     machine: Machine,
-    ports: Ports,
+    slots: Slots,
     documents: Documents,
     first: int,
     step: int,
@@ -77,7 +77,7 @@ def train(
     weights = address(machine.values)
     grads = address(machine.grads)
     for i in range(len(rates)):
-        losses[i] += _gradient(machine, ports, documents, first + i * batch, batch, False, document_losses[i])
+        losses[i] += _gradient(machine, slots, documents, first + i * batch, batch, False, document_losses[i])
         if not losses[i] < DIVERGED:
             return i
         adam.update(weights, grads, address(m), address(v), len(m), rates[i], step + i + 1)
@@ -85,17 +85,17 @@ def train(
 
 
 @entry
-def examine(machine: Machine, ports: Ports, documents: Documents, losses: Floats, guesses: Ints) -> int:
+def evaluate(machine: Machine, slots: Slots, documents: Documents, losses: Floats, guesses: Ints) -> int:
     """Write each token's loss, and the likeliest token if `guesses` has room. Returns how many there are."""
     done = 0
     for document in range(len(documents.starts) - 1):
-        length = _read(machine, ports, documents, document)
+        length = _read(machine, slots, documents, document)
         for i in range(length):
-            losses[done + i] = machine.values[ports.losses[i]]
+            losses[done + i] = machine.values[slots.losses[i]]
             if len(guesses):
                 best = 0
-                for token in range(ports.logits.shape[1]):
-                    if machine.values[ports.logits[i, token]] > machine.values[ports.logits[i, best]]:
+                for token in range(slots.logits.shape[1]):
+                    if machine.values[slots.logits[i, token]] > machine.values[slots.logits[i, best]]:
                         best = token
                 guesses[done + i] = best
         done += length

@@ -12,7 +12,7 @@ from ..engine import replay
 from ..engine.graph import OUTPUT
 from ..engine.tape import Tape
 from . import loops, sampling
-from .choosing import Choosing, HeadsOff
+from .sampling_options import HeadsOff, SamplingOptions
 
 SHARED_FROM = 200_000  # weights times documents in a step
 NO_DOCUMENTS = np.empty((1, 0))
@@ -31,14 +31,17 @@ class Network:
     def __init__(self, tape: Tape) -> None:
         self.tape = tape
         self._whole = self._machine = replay.machine(tape)
-        self._ports = loops.Ports(
+        self._slots = loops.Slots(
             tape.first_input, tape.table(OUTPUT)[:, 0].copy(), tape.table("logits"), tape.instructions_until("logits")
         )
-        self._until_logits = self._ports.until_logits
+        self._until_logits = self._slots.until_logits
         self._off: HeadsOff = frozenset()
-        self.values, self.grads = self._machine.values, self._machine.grads
+        self.values = self._machine.values
+        self.grads = self._machine.grads
         size = tape.graph.n_weights
-        self.weights, self.m, self.v = self.values[:size], replay.aligned(size), replay.aligned(size)
+        self.weights = self.values[:size]
+        self.m = replay.aligned(size)
+        self.v = replay.aligned(size)
 
     def switch_off(self, heads: HeadsOff) -> None:
         """Zero the output of these heads, and of no others, in what runs forwards from now on."""
@@ -47,7 +50,7 @@ class Network:
             for layer, head in sorted(heads):
                 tape = tape.silenced(f"layer{layer}.head{head}.out")
             self._machine = self._whole._replace(code=tape.code, runs=tape.runs)
-            self._ports = self._ports._replace(until_logits=self._until_logits + len(heads))
+            self._slots = self._slots._replace(until_logits=self._until_logits + len(heads))
             self._off = heads
 
     def train(self, documents: Documents, first: int, batch: int, step: int, rates: Floats) -> Steps:
@@ -57,7 +60,7 @@ class Network:
 
         def take_steps(part: slice, document_losses: Floats) -> int:
             return loops.train(
-                self._whole, self._ports, documents, first, step + part.start, rates[part], self.m, self.v,
+                self._whole, self._slots, documents, first, step + part.start, rates[part], self.m, self.v,
                 losses[part], document_losses,
             )  # fmt: skip
 
@@ -113,58 +116,62 @@ class Network:
     def _add_gradient(
         self, documents: Documents, first: int, batch: int, document_losses: Floats, keep: bool = False
     ) -> float:
-        return loops.gradient(self._whole, self._ports, documents, first, batch, keep, document_losses)
+        return loops.gradient(self._whole, self._slots, documents, first, batch, keep, document_losses)
 
     def losses(self, documents: Documents) -> Floats:
         """Of every token. Afterwards `values` holds the last document."""
-        return self.examine(documents, guess=False)[0]
+        return self.evaluate(documents, guess=False)[0]
 
-    def examine(self, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
+    def evaluate(self, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
         """Each token's loss and, with `guess`, the token that the model found likeliest there."""
         room = documents.starts[-1] - documents.starts[0]
         losses = np.empty(room)
         guesses = np.empty(room if guess else 0, np.int32)
-        count = loops.examine(self._machine, self._ports, documents, losses, guesses)
+        count = loops.evaluate(self._machine, self._slots, documents, losses, guesses)
         return losses[:count], guesses[:count]
 
-    def examine_in_halves(self, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
-        """As `examine`, on two cores."""
+    def evaluate_in_halves(self, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
+        """As `evaluate`, on two cores."""
         middle = documents.size // 2
         twin = self._twin
         twin.weights[:] = self.weights
-        theirs = _helper.submit(twin.examine, documents._replace(starts=documents.starts[middle:]), guess)
-        first_losses, first_guesses = self.examine(documents._replace(starts=documents.starts[: middle + 1]), guess)
+        theirs = _helper.submit(twin.evaluate, documents._replace(starts=documents.starts[middle:]), guess)
+        first_losses, first_guesses = self.evaluate(documents._replace(starts=documents.starts[: middle + 1]), guess)
         second_losses, second_guesses = theirs.result()
         return np.concatenate([first_losses, second_losses]), np.concatenate([first_guesses, second_guesses])
 
     def named(self, name: str, *positions: int) -> Floats:
         return self.values[self.tape.slots(name, *positions)]
 
-    def sample(self, draws: Floats, choosing: Choosing, prefix: Sequence[int] = ()) -> Ints:
+    def sample(self, draws: Floats, sampling_options: SamplingOptions, prefix: Sequence[int] = ()) -> Ints:
         """[sample, position] tokens, padded with the end token. `draws` has the same shape, from 0 up to 1."""
-        block, size = self._ports.logits.shape
+        block, size = self._slots.logits.shape
         out = np.full((len(draws), block), size - 1, np.int32)
         out[:, : len(prefix)] = prefix
         if len(draws) and len(prefix) < block:
-            start, (temperature, top_k, top_p) = np.array([size - 1, *prefix], np.int32), choosing
+            start = np.array([size - 1, *prefix], np.int32)
+            (temperature, top_k, top_p) = sampling_options
             scratch = replay.aligned(size), np.empty((3, len(draws)), np.int32), np.full(size, -1, np.int32)
             sampling.sample(
-                self._machine, self._ports, start, float(temperature), top_k, float(top_p), draws, out, *scratch
+                self._machine, self._slots, start, float(temperature), top_k, float(top_p), draws, out, *scratch
             )
         return out
 
     @staticmethod
-    def distribution(logits: Floats, choosing: Choosing) -> Floats:
+    def distribution(logits: Floats, sampling_options: SamplingOptions) -> Floats:
         odds = replay.aligned(len(logits))
         odds[:] = logits
-        sampling.distribution(odds, float(choosing.temperature), choosing.top_k, float(choosing.top_p))
+        sampling.distribution(
+            odds, float(sampling_options.temperature), sampling_options.top_k, float(sampling_options.top_p)
+        )
         return odds
 
     def warm_up(self) -> None:
         """Compile or load every loop now, so that no key has to wait for one."""
-        documents, (block, size) = Documents(np.zeros(2, np.int32), np.arange(2)), self._ports.logits.shape
+        documents = Documents(np.zeros(2, np.int32), np.arange(2))
+        (block, size) = self._slots.logits.shape
         self.train(documents, 0, 1, 0, np.empty(0))
         self.trace(documents, 0, 1)
         self.losses(documents)
-        self.sample(np.zeros((1, block)), Choosing(1.0))
-        self.distribution(np.zeros(size), Choosing(1.0))
+        self.sample(np.zeros((1, block)), SamplingOptions(1.0))
+        self.distribution(np.zeros(size), SamplingOptions(1.0))

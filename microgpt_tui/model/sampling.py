@@ -6,7 +6,7 @@ from ..engine.jit import entry, inline, kernel
 from ..engine.lanes import Pointer, address, load, store
 from ..engine.replay import Machine, forward
 from ..engine.rows import row_index, row_largest, row_total
-from .loops import Ports
+from .loops import Slots
 
 NOBODY = -1
 
@@ -14,7 +14,8 @@ NOBODY = -1
 @kernel
 def _keep_likeliest(odds: Pointer, size: int, goal: float, by_count: bool) -> None:
     """Zero all but the fewest likeliest that reach `goal`, in number or in sum. Ties stay together."""
-    enough, too_high = 0.0, 2.0  # bounds on the cut-off, closed in as in quickselect
+    enough = 0.0
+    too_high = 2.0  # bounds on the cut-off, closed in as in quickselect
     for i in range(size):
         if enough < odds[i] < too_high:
             reached = 0.0
@@ -52,7 +53,7 @@ def distribution(logits: Floats, temperature: float, top_k: int, top_p: float) -
 
 @entry
 def sample(
-    machine: Machine, ports: Ports, prefix: Ints, temperature: float, top_k: int, top_p: float, draws: Floats,
+    machine: Machine, slots: Slots, prefix: Ints, temperature: float, top_k: int, top_p: float, draws: Floats,
     out: Ints, odds: Floats, lists: Ints, heads: Ints,
 ) -> None:  # fmt: skip
     """Go on from `prefix` once for each row of `draws`, into the rows of `out`, which start full of end tokens.
@@ -60,37 +61,51 @@ def sample(
     Samples that agree so far share one replay: this walks the tree of their prefixes depth first, so the keys and
     values of the earlier positions are always in place.
     """
-    size, block, count = len(odds), out.shape[1], len(out)
-    following, waiting, positions = lists[0], lists[1], lists[2]  # a group of samples is a linked list
+    size = len(odds)
+    block = out.shape[1]
+    count = len(out)
+    following = lists[0]
+    waiting = lists[1]
+    positions = lists[2]  # a group of samples is a linked list
     for i in range(count):
         following[i] = i + 1 if i + 1 < count else NOBODY
     for i in range(len(prefix)):
-        machine.values[ports.first_token + i] = prefix[i]
-    forward(machine, 0, len(prefix) - 1, ports.until_logits)
-    waiting[0], positions[0], top = 0, len(prefix) - 1, 1
+        machine.values[slots.first_token + i] = prefix[i]
+    forward(machine, 0, len(prefix) - 1, slots.until_logits)
+    waiting[0] = 0
+    positions[0] = len(prefix) - 1
+    top = 1
     while top:
         top -= 1
-        member, position, first_new = waiting[top], positions[top], top
+        member = waiting[top]
+        position = positions[top]
+        first_new = top
         if position >= len(prefix):
-            machine.values[ports.first_token + position] = out[member, position - 1]
-        forward(machine, position, position + 1, ports.until_logits)
+            machine.values[slots.first_token + position] = out[member, position - 1]
+        forward(machine, position, position + 1, slots.until_logits)
         for token in range(size):
-            odds[token] = machine.values[ports.logits[position, token]]
+            odds[token] = machine.values[slots.logits[position, token]]
         _distribution(address(odds), size, temperature, top_k, top_p)
         for token in range(1, size):
             odds[token] += odds[token - 1]
         while member != NOBODY:
-            point, token, span = draws[member, position] * odds[size - 1], 0, size
+            point = draws[member, position] * odds[size - 1]
+            token = 0
+            span = size
             while span > 1:  # the first token whose running sum passes the point
                 token += span // 2 if odds[token + span // 2 - 1] <= point else 0
                 span -= span // 2
-            out[member, position], after = token, following[member]
+            out[member, position] = token
+            after = following[member]
             if token != size - 1 and position + 1 < block:
                 if heads[token] == NOBODY:
-                    waiting[top], positions[top] = token, position + 1
+                    waiting[top] = token
+                    positions[top] = position + 1
                     top += 1
-                following[member], heads[token] = heads[token], member
+                following[member] = heads[token]
+                heads[token] = member
             member = after
         for i in range(first_new, top):
             token = waiting[i]
-            waiting[i], heads[token] = heads[token], NOBODY
+            waiting[i] = heads[token]
+            heads[token] = NOBODY

@@ -23,7 +23,8 @@ def initial(shape: Shape, rng: random.Random) -> Floats:
 
 def by_name(shape: Shape, flat: Floats) -> dict[str, Floats]:
     """Views of anything that is laid out like the weights."""
-    matrices, start = {}, 0
+    matrices = {}
+    start = 0
     for name, (rows, columns) in gpt.matrices(shape).items():
         matrices[name] = flat[start : start + rows * columns].reshape(rows, columns)
         start += rows * columns

@@ -22,9 +22,9 @@ def letter_map(snapshot: Snapshot) -> LetterMap:
     An exact solver may flip a component, or swap two of equal weight, from one step to the next. A fixed number of
     rounds from a fixed start turns smoothly instead, and gives the same map whenever the run is at this step.
     """
-    table = weights.by_name(snapshot.origin.shape, snapshot.state.weights)["wte"]
+    table = weights.by_name(snapshot.setup.shape, snapshot.state.weights)["wte"]
     centred = np.pad(table - table.mean(axis=0), ((0, 0), (0, 1)))  # a width of 1 still has two axes
-    points = snapshot.origin.corpus.letter_layout
+    points = snapshot.setup.corpus.letter_layout
     for _ in range(ROUNDS):
         axes, triangle = np.linalg.qr(centred.T @ points)
         points = centred @ (axes * np.where(np.diag(triangle) < 0, -1, 1))

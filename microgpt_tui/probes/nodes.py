@@ -13,8 +13,8 @@ from ..engine.graph import LIST_OPERANDS, NOTHING, OUTPUT, Graph
 from ..engine.value import Value, apply
 from ..model import weights
 from ..training.snapshot import Snapshot
-from .bench import network_of
 from .parameters import Update, next_documents, update
+from .scratch import scratch_network
 
 LOSS = -1  # the mean of the positions' losses, which the training loop takes outside the tape
 MOST_LINKS = 60
@@ -67,7 +67,8 @@ def neighbourhood(snapshot: Snapshot, member: int, *trail: int) -> Neighbourhood
 
 def path_to_weight(snapshot: Snapshot, member: int, node: int) -> list[int]:
     """Down from `node`, always along the largest contribution."""
-    walk, path = _walk(snapshot, member % len(next_documents(snapshot))), list[int]()
+    walk = _walk(snapshot, member % len(next_documents(snapshot)))
+    path = list[int]()
     while onward := [link.other.id for link in walk.inputs(node).largest if link.other.toward_weight]:
         path.append(node := onward[0])
     return path
@@ -77,13 +78,18 @@ class Walk:
     """One document's values and gradients, from a replay. Local derivatives come from eager `Value`s."""
 
     def __init__(self, snapshot: Snapshot, member: int) -> None:
-        origin, network, batch = snapshot.origin, network_of(snapshot), next_documents(snapshot)
-        self.shape, self.graph, self.batch_size = origin.shape, origin.tape.graph, len(batch)
-        self.tokenizer = origin.corpus.tokenizer
-        self.text = origin.corpus.texts[batch[member]]
-        self.loss = network.trace(origin.corpus.train, batch[member], len(batch))
-        positions = range(min(len(self.text) + 1, origin.shape.block_size))
-        self.values, self.grads = network.values[origin.tape.slot], network.grads[origin.tape.slot]
+        setup = snapshot.setup
+        network = scratch_network(snapshot)
+        batch = next_documents(snapshot)
+        self.shape = setup.shape
+        self.graph = setup.tape.graph
+        self.batch_size = len(batch)
+        self.tokenizer = setup.corpus.tokenizer
+        self.text = setup.corpus.texts[batch[member]]
+        self.loss = network.trace(setup.corpus.train, batch[member], len(batch))
+        positions = range(min(len(self.text) + 1, setup.shape.block_size))
+        self.values = network.values[setup.tape.slot]
+        self.grads = network.grads[setup.tape.slot]
         self.outputs = np.concatenate([self.graph.names[OUTPUT][position] for position in positions])
 
     def reaches(self, node: int) -> bool:
@@ -92,7 +98,9 @@ class Walk:
     def node(self, node: int) -> Node:
         if node == LOSS:
             return Node(LOSS, "loss", "mean", self.loss, 1 / self.batch_size, None, True)
-        graph, value, grad = self.graph, float(self.values[node]), float(self.grads[node])
+        graph = self.graph
+        value = float(self.values[node])
+        grad = float(self.grads[node])
         if node < graph.n_weights:
             return Node(node, "{}[{},{}]".format(*weights.locate(self.shape, node)), "weight", value, grad, None, True)
         if rule := self._rule(node):
@@ -131,7 +139,8 @@ class Walk:
             return self.outputs, np.full(len(self.outputs), 1 / len(self.outputs))
         if not (rule := self._rule(node)):
             return np.empty(0, np.int64), np.empty(0)
-        n_lists, given = LIST_OPERANDS.get(rule, 0), [x for x in self.graph.operands[node].tolist() if x != NOTHING]
+        n_lists = LIST_OPERANDS.get(rule, 0)
+        given = [x for x in self.graph.operands[node].tolist() if x != NOTHING]
         sources = [self.graph.members(x) if side < n_lists else np.array([x]) for side, x in enumerate(given)]
         eager = [[Value(number) for number in self.values[nodes].tolist()] for nodes in sources]
         result = apply(rule, *(xs if side < n_lists else xs[0] for side, xs in enumerate(eager)))
@@ -142,7 +151,8 @@ class Walk:
         holds = np.zeros(len(graph.list_starts), bool)
         holds[np.searchsorted(graph.list_starts, np.flatnonzero(graph.items == node), side="right") - 1] = True
         end = int(np.searchsorted(graph.position, len(self.outputs)))
-        operands, is_list = graph.operands[graph.n_weights : end], _is_list(graph)[graph.n_weights : end]
+        operands = graph.operands[graph.n_weights : end]
+        is_list = _is_list(graph)[graph.n_weights : end]
         uses = np.where(is_list, holds[operands * is_list], operands == node)
         users: list[int] = (np.flatnonzero(uses[:, 0] | uses[:, 1]) + graph.n_weights).tolist()
         return users + [LOSS] * (node in self.outputs)

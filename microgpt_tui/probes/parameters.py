@@ -8,9 +8,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..model import weights
-from ..training.origin import Origin
+from ..training.setup import RunSetup
 from ..training.snapshot import Snapshot
-from .bench import network_of
+from .scratch import scratch_network
 
 
 class Histogram(NamedTuple):
@@ -34,26 +34,28 @@ def weight_limit(values: Floats) -> float:
 def histograms(snapshot: Snapshot, bins: int) -> tuple[Histogram, Histogram]:
     """Now and at step 0, on one axis."""
     limit = weight_limit(snapshot.state.weights)
-    return histogram(snapshot.state.weights, limit, bins), _initial_histogram(snapshot.origin, limit, bins)
+    return histogram(snapshot.state.weights, limit, bins), _initial_histogram(snapshot.setup, limit, bins)
 
 
 @functools.lru_cache(maxsize=4)
-def _initial_histogram(origin: Origin, limit: float, bins: int) -> Histogram:
-    return histogram(origin.weights, limit, bins)
+def _initial_histogram(setup: RunSetup, limit: float, bins: int) -> Histogram:
+    return histogram(setup.weights, limit, bins)
 
 
 def next_documents(snapshot: Snapshot) -> list[int]:
     """The batch of the next update. After the last step, the document that would come next."""
-    first, size = snapshot.schedule.document(snapshot.step), snapshot.schedule.at(snapshot.step).batch_size
-    return [(first + i) % snapshot.origin.corpus.n_train for i in range(1 if snapshot.done else size)]
+    first = snapshot.schedule.document(snapshot.step)
+    size = snapshot.schedule.at(snapshot.step).batch_size
+    return [(first + i) % snapshot.setup.corpus.n_train for i in range(1 if snapshot.done else size)]
 
 
 @functools.lru_cache(maxsize=2)
 def gradients(snapshot: Snapshot) -> Floats:
     """Of every weight, for the next update."""
-    network, batch = network_of(snapshot), next_documents(snapshot)
+    network = scratch_network(snapshot)
+    batch = next_documents(snapshot)
     network.grads[:] = 0
-    network.gradient(snapshot.origin.corpus.train, batch[0], len(batch))
+    network.gradient(snapshot.setup.corpus.train, batch[0], len(batch))
     return network.grads[: len(network.weights)].copy()
 
 
@@ -65,8 +67,8 @@ class Matrix(NamedTuple):
 
 
 def matrix(snapshot: Snapshot, name: str) -> Matrix:
-    flats = snapshot.state.weights, gradients(snapshot), snapshot.origin.weights
-    values, slopes, initial = (weights.by_name(snapshot.origin.shape, flat)[name] for flat in flats)
+    flats = snapshot.state.weights, gradients(snapshot), snapshot.setup.weights
+    values, slopes, initial = (weights.by_name(snapshot.setup.shape, flat)[name] for flat in flats)
     return Matrix(name, values, slopes, values - initial)
 
 
@@ -83,7 +85,9 @@ class Update(NamedTuple):
 
 
 def update(snapshot: Snapshot, index: int) -> Update:
-    state, rate, (m, v, after) = snapshot.state, snapshot.schedule.rate(snapshot.step), _after_next_step(snapshot)
+    state = snapshot.state
+    rate = snapshot.schedule.rate(snapshot.step)
+    (m, v, after) = _after_next_step(snapshot)
     numbers = state.m[index], state.v[index], m[index], v[index], rate, after[index] - state.weights[index]
     return Update(float(gradients(snapshot)[index]), *map(float, numbers))
 
@@ -91,7 +95,11 @@ def update(snapshot: Snapshot, index: int) -> Update:
 @functools.lru_cache(maxsize=1)
 def _after_next_step(snapshot: Snapshot) -> tuple[Floats, Floats, Floats]:
     """The real step, taken on a copy."""
-    network, batch, step = network_of(snapshot), next_documents(snapshot), snapshot.step
-    network.m[:], network.v[:], network.grads[:] = snapshot.state.m, snapshot.state.v, 0
-    network.train(snapshot.origin.corpus.train, batch[0], len(batch), step, np.array([snapshot.schedule.rate(step)]))
+    network = scratch_network(snapshot)
+    batch = next_documents(snapshot)
+    step = snapshot.step
+    network.m[:] = snapshot.state.m
+    network.v[:] = snapshot.state.v
+    network.grads[:] = 0
+    network.train(snapshot.setup.corpus.train, batch[0], len(batch), step, np.array([snapshot.schedule.rate(step)]))
     return network.m.copy(), network.v.copy(), network.weights.copy()

@@ -10,11 +10,11 @@ import numpy as np
 from .. import glyphs
 from ..arrays import Floats
 from ..data.corpus import Corpus
-from ..model.choosing import Choosing, HeadsOff
-from ..training.origin import FINAL_SAMPLES, Origin
+from ..model.sampling_options import HeadsOff, SamplingOptions
 from ..training.settings import MAX_CONTEXT
+from ..training.setup import FINAL_SAMPLES, RunSetup
 from ..training.snapshot import Snapshot
-from .bench import network_of
+from .scratch import scratch_network
 
 STREAM = 310  # any would do; with this one the default run writes nothing embarrassing on stage
 
@@ -53,33 +53,49 @@ def generator(seed: int, redraws: int = 0) -> np.random.Generator:
     return np.random.default_rng([STREAM, abs(seed), redraws])
 
 
-def slot_draws(origin: Origin, count: int, redraws: int) -> Floats:
+def slot_draws(setup: RunSetup, count: int, redraws: int) -> Floats:
     """[slot, position]. A slot's draws are its own, however many slots there are, and in every run alike."""
-    block = origin.shape.block_size
+    block = setup.shape.block_size
     return generator(0, redraws).random((count, max(block, MAX_CONTEXT)))[:, :block].copy()
 
 
 def final_draws(snapshot: Snapshot) -> Floats:
     """The original's: one stream, in which each sample starts where the one before it ended."""
-    origin, network, rows, used = snapshot.origin, network_of(snapshot), [], 0
+    setup = snapshot.setup
+    network = scratch_network(snapshot)
+    rows = []
+    used = 0
     for _ in range(FINAL_SAMPLES):
-        rows.append(origin.draws[used : used + origin.shape.block_size])
-        tokens = network.sample(rows[-1][None], Choosing(origin.settings.temperature))
-        used += min(origin.shape.block_size, len(origin.corpus.tokenizer.decode(tokens)[0]) + 1)
+        rows.append(setup.draws[used : used + setup.shape.block_size])
+        tokens = network.sample(rows[-1][None], SamplingOptions(setup.settings.temperature))
+        used += min(setup.shape.block_size, len(setup.corpus.tokenizer.decode(tokens)[0]) + 1)
     return np.stack(rows)
 
 
 def samples(
-    snapshot: Snapshot, choosing: Choosing, count: int, redraws: int = 0, prefix: str = "", off: HeadsOff = frozenset()
+    snapshot: Snapshot,
+    sampling_options: SamplingOptions,
+    count: int,
+    redraws: int = 0,
+    prefix: str = "",
+    off: HeadsOff = frozenset(),
 ) -> Samples:
-    return _written(snapshot, slot_draws(snapshot.origin, count, redraws), choosing, prefix, off)
+    return _written(snapshot, slot_draws(snapshot.setup, count, redraws), sampling_options, prefix, off)
 
 
 def at_temperatures(
-    snapshot: Snapshot, temperatures: list[float], choosing: Choosing, count: int, redraws: int, prefix: str,
+    snapshot: Snapshot,
+    temperatures: list[float],
+    sampling_options: SamplingOptions,
+    count: int,
+    redraws: int,
+    prefix: str,
     off: HeadsOff,
-) -> dict[float, Samples]:  # fmt: skip
-    return {t: samples(snapshot, choosing._replace(temperature=t), count, redraws, prefix, off) for t in temperatures}
+) -> dict[float, Samples]:
+    return {
+        t: samples(snapshot, sampling_options._replace(temperature=t), count, redraws, prefix, off)
+        for t in temperatures
+    }
 
 
 def shown_samples(
@@ -87,22 +103,22 @@ def shown_samples(
 ) -> Samples:
     """As `samples`, except that a finished run shows the original's final twenty, which differ from run to run."""
     if snapshot.done and not redraws and not comparing:
-        return _written(snapshot, final_draws(snapshot), Choosing(temperature))
-    return samples(snapshot, Choosing(temperature), count, redraws)
+        return _written(snapshot, final_draws(snapshot), SamplingOptions(temperature))
+    return samples(snapshot, SamplingOptions(temperature), count, redraws)
 
 
 def _written(
-    snapshot: Snapshot, draws: Floats, choosing: Choosing, prefix: str = "", off: HeadsOff = frozenset()
+    snapshot: Snapshot, draws: Floats, sampling_options: SamplingOptions, prefix: str = "", off: HeadsOff = frozenset()
 ) -> Samples:
-    tokenizer = snapshot.origin.corpus.tokenizer
-    texts = tokenizer.decode(network_of(snapshot, off).sample(draws, choosing, tokenizer.encode(prefix)))
+    tokenizer = snapshot.setup.corpus.tokenizer
+    texts = tokenizer.decode(scratch_network(snapshot, off).sample(draws, sampling_options, tokenizer.encode(prefix)))
     return Samples(snapshot.step, [Sample(text, _mark(snapshot, text)) for text in texts])
 
 
 def _mark(snapshot: Snapshot, text: str) -> Mark:
-    corpus = snapshot.origin.corpus
+    corpus = snapshot.setup.corpus
     if corpus.task:
         return Mark.RIGHT if corpus.task.is_right(text) else Mark.WRONG
-    if (place := corpus.first_place.get(text)) is None:
+    if (place := corpus.first_index.get(text)) is None:
         return Mark.NEW
     return Mark.TRAINED if place < min(corpus.n_train, snapshot.schedule.document(snapshot.step)) else Mark.IN_DATA

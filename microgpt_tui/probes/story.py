@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..model.choosing import Choosing
+from ..model.sampling_options import SamplingOptions
 from ..training.history import History
-from ..training.origin import Origin
 from ..training.schedule import Schedule
+from ..training.setup import RunSetup
 from ..training.snapshot import Snapshot, State
 from ..training.trainer import ReplayMismatch, rewound
 from .parameters import Histogram, histogram, weight_limit
@@ -66,7 +66,7 @@ def story(snapshot: Snapshot, word: str, temperature: float, redraws: int = 0, b
     states = _past_states(snapshot, [0, *passed])
     milestones = []
     for state in [*filter(None, states.values()), snapshot.state]:
-        milestone = _milestone(snapshot.origin, snapshot.schedule, state, options)
+        milestone = _milestone(snapshot.setup, snapshot.schedule, state, options)
         if state.step:
             milestone = milestone._replace(loss=snapshot.history.smoothed_at(state.step))
         milestones.append(milestone)
@@ -76,7 +76,7 @@ def story(snapshot: Snapshot, word: str, temperature: float, redraws: int = 0, b
 
 def _past_states(snapshot: Snapshot, steps: list[int]) -> dict[int, State | None]:
     """None where no replay leads to the step."""
-    known = _replayed_states(snapshot.origin, snapshot.schedule)
+    known = _replayed_states(snapshot.setup, snapshot.schedule)
     for step in steps:
         if step not in known:
             keyframes = (*snapshot.keyframes, *filter(None, list(known.values())))
@@ -88,19 +88,19 @@ def _past_states(snapshot: Snapshot, steps: list[int]) -> dict[int, State | None
 
 
 @functools.lru_cache(maxsize=2)
-def _replayed_states(_origin: Origin, _schedule: Schedule) -> dict[int, State | None]:
+def _replayed_states(_setup: RunSetup, _schedule: Schedule) -> dict[int, State | None]:
     """A place to keep one run's milestones."""
     return {}
 
 
 @functools.lru_cache(maxsize=10)
-def _milestone(origin: Origin, schedule: Schedule, state: State, options: _Options) -> Milestone:
+def _milestone(setup: RunSetup, schedule: Schedule, state: State, options: _Options) -> Milestone:
     """Without its loss."""
-    snapshot = Snapshot(origin, schedule, state, History.empty())
+    snapshot = Snapshot(setup, schedule, state, History.empty())
     return Milestone(
         step=state.step,
         loss=math.nan,
-        samples=samples(snapshot, Choosing(options.temperature), SAMPLES, options.redraws).items,
+        samples=samples(snapshot, SamplingOptions(options.temperature), SAMPLES, options.redraws).items,
         histogram=histogram(state.weights, options.limit, options.bins),
         reading=read(snapshot, options.word),
     )

@@ -73,7 +73,7 @@ class Autosave:
             if furthest := self._furthest(self._path, ours):
                 break
             self._path = None
-        has_data = keep_text(newest.origin.corpus.text)
+        has_data = keep_text(newest.setup.corpus.text)
         furthest.write(self._path, private=True)
         self._is_ours = furthest is ours
         self.saved_step = newest.step
@@ -114,6 +114,6 @@ class Autosave:
 
 
 def _identity(snapshot: Snapshot) -> str:
-    origin = snapshot.origin
-    facts = origin.model.sha256, checkpoint.recipe(origin.settings), snapshot.schedule, origin.corpus.text.sha256
+    setup = snapshot.setup
+    facts = setup.model.sha256, checkpoint.recipe(setup.settings), snapshot.schedule, setup.corpus.text.sha256
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:10]

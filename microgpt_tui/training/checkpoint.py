@@ -19,7 +19,7 @@ from ..model import weights
 from ..model.fingerprint import Fingerprint
 from ..model.model import Model
 from ..model.shape import Shape
-from .history import Exam
+from .history import Evaluation
 from .options import OPTIONS, checked
 from .schedule import Schedule, Segment
 from .settings import Settings
@@ -48,29 +48,29 @@ class Checkpoint:
     state_tensors: dict[str, Floats]  # the weights and the optimiser's state, by name
     losses: Floats
     totals: Floats | None  # as in `History`. Version 1 has none
-    exams: tuple[Exam, ...]
+    evaluations: tuple[Evaluation, ...]
     shown_step: int  # where the dashboard stood, if it had been wound back
 
     @classmethod
     def of(cls, snapshot: Snapshot, shown_step: int | None = None) -> Checkpoint:
-        origin = snapshot.origin
+        setup = snapshot.setup
         state = snapshot.state
         history = snapshot.history.until(state.step)
         state_tensors = {}
         for prefix, flat in zip(STATE_PREFIXES, (state.weights, state.m, state.v)):
-            for name, matrix in weights.by_name(origin.shape, flat).items():
+            for name, matrix in weights.by_name(setup.shape, flat).items():
                 state_tensors[prefix + name] = matrix
         return cls(
-            settings=origin.settings,
+            settings=setup.settings,
             schedule=snapshot.schedule,
-            symbols=origin.corpus.text.symbols,
-            data_sha256=origin.corpus.text.sha256,
-            model_source=origin.model.source,
-            fingerprint=origin.fingerprint,
+            symbols=setup.corpus.text.symbols,
+            data_sha256=setup.corpus.text.sha256,
+            model_source=setup.model.source,
+            fingerprint=setup.fingerprint,
             state_tensors=state_tensors,
             losses=history.losses,
             totals=history.totals,
-            exams=history.exams,
+            evaluations=history.evaluations,
             shown_step=state.step if shown_step is None else min(state.step, shown_step),
         )
 
@@ -107,7 +107,7 @@ class Checkpoint:
         tensors = self.state_tensors | {
             "history.loss": self.losses,
             "history.token_totals": self.totals,
-            "history.held_out": np.array(self.exams, np.float64).reshape(-1, 3),
+            "history.held_out": np.array(self.evaluations, np.float64).reshape(-1, 3),
             "model.fingerprint": self.fingerprint.values,
         }
         facts = {
@@ -194,7 +194,9 @@ def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
         state_tensors={name: tensor for name, tensor in tensors.items() if not name.startswith(NOT_STATE)},
         losses=_tensor(tensors, "history.loss", step),
         totals=totals,
-        exams=tuple(Exam(int(at), loss, accuracy) for at, loss, accuracy in tensors["history.held_out"].tolist()),
+        evaluations=tuple(
+            Evaluation(int(at), loss, accuracy) for at, loss, accuracy in tensors["history.held_out"].tolist()
+        ),
         shown_step=shown_step,
     )
 

@@ -13,7 +13,7 @@ from ..arrays import Floats, Ints
 LOSS, TOKENS = range(2)  # the columns of `totals`
 
 
-class Exam(NamedTuple):
+class Evaluation(NamedTuple):
     """How the model did on the held-out documents."""
 
     step: int
@@ -25,7 +25,7 @@ class Exam(NamedTuple):
 class History:
     losses: Floats  # [step - 1] the mean of the documents' means, as the original prints it
     totals: Floats  # [step, column] so far, of the tokens that compare with held-out ones; any mean costs the same
-    exams: tuple[Exam, ...]
+    evaluations: tuple[Evaluation, ...]
 
     @classmethod
     def empty(cls) -> History:
@@ -36,12 +36,12 @@ class History:
         return len(self.losses)
 
     def until(self, step: int) -> History:
-        exams = tuple(exam for exam in self.exams if exam.step <= step)
-        return History(self.losses[:step], self.totals[: step + 1], exams)
+        evaluations = tuple(evaluation for evaluation in self.evaluations if evaluation.step <= step)
+        return History(self.losses[:step], self.totals[: step + 1], evaluations)
 
-    def exam_at(self, step: int) -> Exam | None:
+    def evaluation_at(self, step: int) -> Evaluation | None:
         """The latest by `step`."""
-        return next((exam for exam in reversed(self.exams) if exam.step <= step), None)
+        return next((evaluation for evaluation in reversed(self.evaluations) if evaluation.step <= step), None)
 
     def smoothed(self, steps: Ints, smoothing: float = 1.0) -> Floats:
         """The loss per token of a stretch that ends at each of `steps`. It grows with the step, as change slows."""
@@ -57,13 +57,13 @@ class History:
         return float(self.smoothed(np.array([step]), smoothing)[0])
 
 
-class Journal:
+class HistoryRecorder:
     """A history that grows. What it has handed out never changes."""
 
     def __init__(self, past: History, steps: int) -> None:
         """With room for `steps` in all."""
         self.last_step = past.last_step
-        self.exams = list(past.exams)
+        self.evaluations = list(past.evaluations)
         self._losses = np.empty(steps)
         self._losses[: self.last_step] = past.losses
         self._totals = np.empty((steps + 1, 2))
@@ -82,4 +82,4 @@ class Journal:
 
     def history(self) -> History:
         step = self.last_step
-        return History(self._losses[:step], self._totals[: step + 1], tuple(self.exams))
+        return History(self._losses[:step], self._totals[: step + 1], tuple(self.evaluations))

@@ -3,8 +3,11 @@
 import math
 from collections import deque
 
-AUTOMATIC, UNLIMITED = 0.0, math.inf  # any other pace is steps a second
-AUTOMATIC_SECONDS, BEAT_SECONDS, CATCH_UP_SECONDS = 30, 0.01, 0.5
+AUTOMATIC = 0.0
+UNLIMITED = math.inf  # any other pace is steps a second
+AUTOMATIC_SECONDS = 30
+BEAT_SECONDS = 0.01
+CATCH_UP_SECONDS = 0.5
 LADDER: list[float] = [base * 10**power for power in range(5) for base in (1, 2, 5)]
 
 
@@ -20,11 +23,12 @@ def seconds_left(pace: float, step: int, steps: int, measured: float) -> float:
     return (steps - step) / measured
 
 
-class Metronome:
+class Pacer:
     """Says when steps are due, and measures how fast they come."""
 
     def __init__(self, pace: float) -> None:
-        self.pace, self.due = pace, 0.0
+        self.pace = pace
+        self.due = 0.0
         self._recent: deque[tuple[float, int]] = deque()
 
     def restart(self, now: float) -> None:

@@ -12,10 +12,10 @@ from ..model.model import Model, built_in
 from . import checkpoint, saves
 from .checkpoint import Checkpoint
 from .options import Choices, flag
-from .origin import Origin
 from .restore import restored
 from .run import Run
 from .settings import Settings, read_text, resolve
+from .setup import RunSetup
 from .snapshot import Snapshot
 
 FREE_ON_RESUME = ("data", "encoding", "temperature")
@@ -50,14 +50,15 @@ class Plan:
         return set(word) <= set(self.text.symbols) and len(word) < self.settings.block_size
 
     def start(self, rewindable: bool = True) -> Run:
-        origin = Origin.build(self.model, self.settings, self.text)
-        start = restored(self.saved, origin) if self.saved else Snapshot.initial(origin)
+        setup = RunSetup.build(self.model, self.settings, self.text)
+        start = restored(self.saved, setup) if self.saved else Snapshot.initial(setup)
         return Run(start, rewindable)
 
 
 def find_text(saved: Checkpoint, choices: Choices) -> Text:
     """The data that a checkpoint was trained on."""
-    name, text = saved.settings.data, None if "data" in choices else saves.kept_text(saved)
+    name = saved.settings.data
+    text = None if "data" in choices else saves.kept_text(saved)
     if text is None:
         if name == sources.PIPE and "data" not in choices:
             raise UserError("this run's data came from a pipe; give it again with --data")

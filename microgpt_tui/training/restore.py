@@ -7,8 +7,8 @@ import numpy as np
 from ..errors import UserError
 from ..model.model import Model
 from .checkpoint import Checkpoint
-from .history import History, Journal
-from .origin import Origin
+from .history import History, HistoryRecorder
+from .setup import RunSetup
 from .snapshot import Snapshot, State
 from .trainer import ReplayMismatch, Trainer
 
@@ -23,34 +23,34 @@ def weights_for(saved: Checkpoint, model: Model) -> State:
     return state
 
 
-def restored(saved: Checkpoint, origin: Origin) -> Snapshot:
-    initial = Snapshot.initial(origin)
+def restored(saved: Checkpoint, setup: RunSetup) -> Snapshot:
+    initial = Snapshot.initial(setup)
     has_fingerprint = saved.model_source is not None
-    state = weights_for(saved, origin.model) if has_fingerprint else saved.state(origin.model)
+    state = weights_for(saved, setup.model) if has_fingerprint else saved.state(setup.model)
     if state is None or not _starts_alike(saved, initial):
         raise UserError(ANOTHER_MODEL)
-    return replace(initial, schedule=saved.schedule, state=state, history=_history(saved, origin))
+    return replace(initial, schedule=saved.schedule, state=state, history=_history(saved, setup))
 
 
 def _starts_alike(saved: Checkpoint, initial: Snapshot) -> bool:
     """The first loss depends on the model and its first weights, and hardly on the CPU."""
     try:
-        Trainer(initial.origin, saved.schedule, initial.state).check(saved.losses)
+        Trainer(initial.setup, saved.schedule, initial.state).check(saved.losses)
     except ReplayMismatch:
         return False
     return True
 
 
-def _history(saved: Checkpoint, origin: Origin) -> History:
+def _history(saved: Checkpoint, setup: RunSetup) -> History:
     if saved.totals is not None:
-        return History(saved.losses, saved.totals, saved.exams)
+        return History(saved.losses, saved.totals, saved.evaluations)
     # Version 1 has only the mean of each batch, so that stands for each of its documents.
-    journal = Journal(History.empty(), saved.step)
+    recorder = HistoryRecorder(History.empty(), saved.step)
     for segment, end in saved.schedule.spans():
         losses = saved.losses[segment.first_step : end]
         chunk = 1 + 2**20 // segment.batch_size  # bounds the memory
         for part in np.split(losses, range(chunk, len(losses), chunk)):
-            first = segment.document(journal.last_step)
-            tokens = origin.corpus.comparable_tokens_from(first, (len(part), segment.batch_size))
-            journal.extend(part, part[:, None], tokens)
-    return replace(journal.history(), exams=saved.exams)
+            first = segment.document(recorder.last_step)
+            tokens = setup.corpus.comparable_tokens_from(first, (len(part), segment.batch_size))
+            recorder.extend(part, part[:, None], tokens)
+    return replace(recorder.history(), evaluations=saved.evaluations)

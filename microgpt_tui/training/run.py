@@ -6,8 +6,8 @@ import bisect
 from dataclasses import replace
 
 from ..model.limits import DIVERGED
-from .exams import exam_steps, examine
-from .history import Exam, History, Journal
+from .evaluation import evaluate, evaluation_steps
+from .history import Evaluation, History, HistoryRecorder
 from .keyframes import BUDGET_BYTES, Keyframes, nearest
 from .snapshot import Snapshot
 from .trainer import ReplayMismatch, Trainer
@@ -22,16 +22,16 @@ class Run:
 
     def __init__(self, start: Snapshot, rewindable: bool = True) -> None:
         """Goes on from `start`, whose keyframes it keeps for good."""
-        self.origin = start.origin
+        self.setup = start.setup
         self.schedule = start.schedule
         self.first_step = start.step
         self.diverges_at: int | None = None  # the step whose loss is out of bounds; it is never reached
         self.gaps: list[range] = []  # steps that were taken elsewhere, and that no replay here leads to
         self.keyframes = Keyframes(_keyframe_spacing(start), pinned=[start.state, *start.keyframes])
         self._rewindable = rewindable
-        self._trainer = Trainer(start.origin, start.schedule, start.state)
-        self._journal = Journal(start.history, start.schedule.steps)
-        self._exam_steps = exam_steps(start.origin, start.schedule)
+        self._trainer = Trainer(start.setup, start.schedule, start.state)
+        self._recorder = HistoryRecorder(start.history, start.schedule.steps)
+        self._evaluation_steps = evaluation_steps(start.setup, start.schedule)
         self._newest = start.state
         self._unchecked = False  # whether a replay has led to weights that no saved loss has vouched for yet
         self._test_weights()
@@ -48,16 +48,16 @@ class Run:
     @property
     def furthest_step(self) -> int:
         """That the run has got to so far."""
-        return self._journal.last_step
+        return self._recorder.last_step
 
     @property
     def history(self) -> History:
-        return self._journal.history()
+        return self._recorder.history()
 
     @property
     def newest(self) -> Snapshot:
         """At the furthest step of which a snapshot has been taken."""
-        return Snapshot(self.origin, self.schedule, self._newest, self.history, self.keyframes.states)
+        return Snapshot(self.setup, self.schedule, self._newest, self.history, self.keyframes.states)
 
     def snapshot(self) -> Snapshot:
         if self.step > self._newest.step:
@@ -90,7 +90,7 @@ class Run:
         there = self.seek(step)
         schedule = self.schedule.forked(there.step, steps, lr, batch_size)
         pinned = tuple(state for state in self.keyframes.pinned if state.step < there.step)
-        fork = Run(Snapshot(self.origin, schedule, there.state, there.history.until(there.step), pinned))
+        fork = Run(Snapshot(self.setup, schedule, there.state, there.history.until(there.step), pinned))
         shared = [state for state in self.keyframes.states if state.step < there.step]
         fork.keyframes = Keyframes(fork.keyframes.spacing, fork.keyframes.pinned, shared)
         fork.gaps = [gap for gap in self.gaps if gap.stop <= there.step]
@@ -102,7 +102,7 @@ class Run:
         return gap.start - 1 if gap else step
 
     def _approach(self, target: int, seconds: float) -> bool:
-        if target < self.step or self.step < self._journal.last_step:
+        if target < self.step or self.step < self._recorder.last_step:
             self._restore_near(target)
         if self.step < target:
             self._advance(min(target, self.step + self._trainer.steps_in(seconds)))
@@ -116,7 +116,7 @@ class Run:
 
     def _restore_near(self, target: int) -> None:
         """Unless the run stands nearer already."""
-        if self.step == self._journal.last_step:
+        if self.step == self._recorder.last_step:
             self.snapshot()  # so that the furthest state is kept
         state = nearest([self._newest, *self.keyframes.states], target)
         if not state.step <= self.step <= target:
@@ -127,33 +127,33 @@ class Run:
         if self._rewindable:
             spacing = self.keyframes.spacing
             stop = min(stop, (self.step // spacing + 1) * spacing)
-        if self.step < self._journal.last_step:
+        if self.step < self._recorder.last_step:
             self._trainer.replay(stop, self.history.losses)
             self._unchecked = self.step < self.first_step  # later steps were taken here, and repeat bit for bit
         else:
             self._train(stop)
 
     def _train(self, stop: int) -> None:
-        next_exam = bisect.bisect_right(self._exam_steps, self.step)
-        if next_exam < len(self._exam_steps):
-            stop = min(stop, self._exam_steps[next_exam])
+        next_evaluation = bisect.bisect_right(self._evaluation_steps, self.step)
+        if next_evaluation < len(self._evaluation_steps):
+            stop = min(stop, self._evaluation_steps[next_evaluation])
         first_document = self.schedule.document(self.step)
         steps = self._trainer.train(stop)
-        tokens = self.origin.corpus.comparable_tokens_from(first_document, steps.document_losses.shape)
-        self._journal.extend(steps.losses, steps.document_losses, tokens)
+        tokens = self.setup.corpus.comparable_tokens_from(first_document, steps.document_losses.shape)
+        self._recorder.extend(steps.losses, steps.document_losses, tokens)
         if steps.diverged:
             self.diverges_at = self.step + 1
         self._test_weights()
 
     def _test_weights(self) -> None:
         """On the held-out documents, if that is due. The last weights are tested for divergence too."""
-        corpus = self.origin.corpus
-        exams = self._journal.exams
-        if self.step in self._exam_steps and (not exams or exams[-1].step < self.step):
-            in_halves = len(self.origin.weights) * len(corpus.held.tokens) >= EVALUATE_IN_HALVES_FROM
-            exams.append(Exam(self.step, *examine(self._trainer.network, corpus, in_halves)))
+        corpus = self.setup.corpus
+        evaluations = self._recorder.evaluations
+        if self.step in self._evaluation_steps and (not evaluations or evaluations[-1].step < self.step):
+            in_halves = len(self.setup.weights) * len(corpus.held_out.tokens) >= EVALUATE_IN_HALVES_FROM
+            evaluations.append(Evaluation(self.step, *evaluate(self._trainer.network, corpus, in_halves)))
         if self.step == self.schedule.steps:
-            losses = [self._trainer.next_loss(), *(exam.loss for exam in exams[-1:])]
+            losses = [self._trainer.next_loss(), *(evaluation.loss for evaluation in evaluations[-1:])]
             if not all(loss < DIVERGED for loss in losses):
                 self.diverges_at = self.step + 1
 
@@ -170,7 +170,7 @@ class Run:
 def _keyframe_spacing(start: Snapshot) -> int:
     """Close enough for a seek to be instant, if the memory allows."""
     schedule = start.schedule
-    instant = int(KEYFRAME_SECONDS / start.origin.seconds_per_step(schedule.segments[-1].batch_size))
+    instant = int(KEYFRAME_SECONDS / start.setup.seconds_per_step(schedule.segments[-1].batch_size))
     room = max(1, BUDGET_BYTES // start.state.bytes)
     return max(instant, schedule.steps // room + 1)
 

@@ -19,7 +19,7 @@ class Saved(NamedTuple):
 
 def save(snapshot: Snapshot, path: Path) -> Saved:
     Checkpoint.of(snapshot).write(path)
-    return Saved(path, snapshot.step, needs_data=not keep_text(snapshot.origin.corpus.text))
+    return Saved(path, snapshot.step, needs_data=not keep_text(snapshot.setup.corpus.text))
 
 
 def save_beside(snapshot: Snapshot, folder: Path) -> Path:
@@ -41,7 +41,7 @@ def newest() -> Path:
 
 def keep_text(text: Text) -> bool:
     """Data from a pipe or a URL may not come again, so a copy goes with the save. Returns whether it is at hand."""
-    if not text.fleeting:
+    if not text.transient:
         return True
     try:
         path = private_folder("data") / f"{text.sha256}.txt"
@@ -59,7 +59,7 @@ def kept_text(saved: Checkpoint) -> Text | None:
         content = (folders.state() / "data" / f"{saved.data_sha256}.txt").read_bytes()
     except OSError:
         return None
-    return texts.from_bytes(saved.settings.data, content, "utf-8", fleeting=True)
+    return texts.from_bytes(saved.settings.data, content, "utf-8", transient=True)
 
 
 def private_folder(name: str) -> Path:

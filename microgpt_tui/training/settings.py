@@ -9,7 +9,8 @@ from ..errors import UserError
 from ..model.shape import Shape
 from .options import PRESETS, Choices
 
-MIN_CONTEXT, MAX_CONTEXT = 16, 128
+MIN_CONTEXT = 16
+MAX_CONTEXT = 128
 MAX_RECORDING_BYTES = 2e9
 RECIPES: dict[str, Choices] = {
     "sort": {"batch_size": 16, "steps": 2000, "lr": 0.01},

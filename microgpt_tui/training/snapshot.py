@@ -8,8 +8,8 @@ import numpy as np
 
 from ..arrays import Floats
 from .history import History
-from .origin import Origin
 from .schedule import Schedule, Segment
+from .setup import RunSetup
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,19 +32,19 @@ class State:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    origin: Origin
+    setup: RunSetup
     schedule: Schedule
     state: State
     history: History  # as far as the run has ever got, which may be past this step
     keyframes: tuple[State, ...] = ()  # to replay earlier steps from
 
     @classmethod
-    def initial(cls, origin: Origin) -> Snapshot:
-        settings = origin.settings
+    def initial(cls, setup: RunSetup) -> Snapshot:
+        settings = setup.settings
         segment = Segment(0, settings.steps, settings.lr, settings.batch_size, first_document=0)
-        zeros = np.zeros(len(origin.weights))
-        state = State(0, origin.weights, zeros, zeros)
-        return cls(origin, Schedule((segment,)), state, History.empty(), keyframes=(state,))
+        zeros = np.zeros(len(setup.weights))
+        state = State(0, setup.weights, zeros, zeros)
+        return cls(setup, Schedule((segment,)), state, History.empty(), keyframes=(state,))
 
     @property
     def step(self) -> int:

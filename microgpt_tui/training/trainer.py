@@ -9,8 +9,8 @@ import numpy as np
 
 from ..arrays import Floats
 from .keyframes import nearest
-from .origin import Origin
 from .schedule import Schedule
+from .setup import RunSetup
 from .snapshot import Snapshot, State
 
 if TYPE_CHECKING:
@@ -31,10 +31,10 @@ class ReplayMismatch(Exception):
 class Trainer:
     """For one thread at a time."""
 
-    def __init__(self, origin: Origin, schedule: Schedule, state: State) -> None:
-        self.origin = origin
+    def __init__(self, setup: RunSetup, schedule: Schedule, state: State) -> None:
+        self.setup = setup
         self.schedule = schedule
-        self.network = origin.network()
+        self.network = setup.network()
         self.restore(state)
 
     def restore(self, state: State) -> None:
@@ -48,21 +48,21 @@ class Trainer:
         return State(self.step, network.weights.copy(), network.m.copy(), network.v.copy())
 
     def steps_in(self, seconds: float) -> int:
-        return max(1, int(seconds / self.origin.seconds_per_step(self.schedule.at(self.step).batch_size)))
+        return max(1, int(seconds / self.setup.seconds_per_step(self.schedule.at(self.step).batch_size)))
 
     def train(self, stop: int) -> Steps:
         """Towards `stop`, but no further than the end of this segment of the schedule."""
         start = self.step
         segment, end = next((segment, end) for segment, end in self.schedule.spans() if start < end)
         rates = segment.rates(start, min(stop, end))
-        steps = self.network.train(self.origin.corpus.train, segment.document(start), segment.batch_size, start, rates)
+        steps = self.network.train(self.setup.corpus.train, segment.document(start), segment.batch_size, start, rates)
         self.step += len(steps.losses)
         return steps
 
     def next_loss(self) -> float:
         """Of the next batch, without an update."""
         batch_size = self.schedule.at(self.step).batch_size
-        loss = self.network.gradient(self.origin.corpus.train, self.schedule.document(self.step), batch_size)
+        loss = self.network.gradient(self.setup.corpus.train, self.schedule.document(self.step), batch_size)
         self.network.grads[:] = 0
         return loss
 
@@ -89,7 +89,7 @@ def rewound(snapshot: Snapshot, step: int) -> Snapshot:
     """The same run at a step that it has passed. Raises `ReplayMismatch` if no replay leads there."""
     state = nearest([snapshot.state, *snapshot.keyframes], step)
     if state.step < step:
-        trainer = Trainer(snapshot.origin, snapshot.schedule, state)
+        trainer = Trainer(snapshot.setup, snapshot.schedule, state)
         while trainer.step < step:
             stop = min(step, trainer.step + trainer.steps_in(REPLAY_SLICE_SECONDS))
             trainer.replay(stop, snapshot.history.losses)

@@ -18,7 +18,8 @@ from .plan import Plan
 from .run import Run, gap_message
 from .snapshot import Snapshot
 
-PUBLISH_SECONDS, LONG_SEEK_SECONDS = 0.04, 0.5
+PUBLISH_SECONDS = 0.04
+LONG_SEEK_SECONDS = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,9 @@ class Worker:
         self._runs: list[Run] = []
         self._run: Run | None = None
         self._playing = self._stopping = self._warm = False
-        self._beat, self._error, self._cue = paces.Metronome(pace), "", 0
+        self._beat = paces.Pacer(pace)
+        self._error = ""
+        self._cue = 0
         self._sent = self._taken = self._finished = 0  # commands
         self._target: int | None = None  # of a seek under way
         self._until: int | None = None  # where playing stops, if not at the end
@@ -92,7 +95,9 @@ class Worker:
 
     def show(self, plan: Plan, step: int, until: int | None, pace: float, cue: int) -> None:
         def command() -> None:
-            self._run, self._beat.pace, self._cue = self._prepare(plan), pace, cue
+            self._run = self._prepare(plan)
+            self._beat.pace = pace
+            self._cue = cue
             self._go(step, play=until is not None, until=until)
 
         self._send(command)
@@ -109,7 +114,8 @@ class Worker:
 
         def command(run: Run) -> None:
             runs = list(dict.fromkeys([*self._runs, run]))
-            step, self._run = self._heading(run), runs[(runs.index(run) + 1) % len(runs)]
+            step = self._heading(run)
+            self._run = runs[(runs.index(run) + 1) % len(runs)]
             self._go(step, self._playing)
 
         self._with_run(command)
@@ -159,8 +165,11 @@ class Worker:
         gap = self._run.gap_at(step)
         if gap and self._run.step == gap.start - 1:
             step = self._cross(gap)
-        self._target, self._playing, self._until = max(0, min(step, self._run.last_step)), play, until
-        self._sought, self._error = time.monotonic(), ""
+        self._target = max(0, min(step, self._run.last_step))
+        self._playing = play
+        self._until = until
+        self._sought = time.monotonic()
+        self._error = ""
 
     def _cross(self, gap: range) -> int:
         """Returns the step after it."""
@@ -175,9 +184,9 @@ class Worker:
         self._tell(replace(self.status, busy="compiling (first start only)" if compiling else "recording the graph"))
         run = plan.start()
         if not self._warm:
-            run.origin.network().warm_up()
+            run.setup.network().warm_up()
             self._warm = True
-        _ = run.origin.corpus.baselines, run.origin.corpus.summary()  # slow on a large text, so not left to a frame
+        _ = run.setup.corpus.baselines, run.setup.corpus.summary()  # slow on a large text, so not left to a frame
         gc.freeze()  # a full collection of all that is loaded by now would hold up a key for 80 ms
         gc.set_threshold(10_000)
         return run
@@ -206,7 +215,8 @@ class Worker:
                 self._work(self._obey())
                 self._save_what_is_due()
             except Exception as error:  # shown, so that the screen never just stands still
-                self._playing, self._target = False, None
+                self._playing = False
+                self._target = None
                 self._error = str(error) if isinstance(error, UserError) else faults.record(error)
                 self._tell(replace(self.status, playing=False, busy="", error=self._error))
             if self._target is None:
@@ -227,7 +237,8 @@ class Worker:
                 if self._run and self._run.step == self._run.furthest_step:
                     self._run.snapshot()  # the command may leave this run
                 command()
-                obeyed, wait = True, 0
+                obeyed = True
+                wait = 0
         except queue.Empty:
             pass
         return obeyed
@@ -248,7 +259,8 @@ class Worker:
                         self._tell(replace(self.status, notice=self._notice))
 
     def _work(self, urgent: bool) -> None:
-        run, now = self._run, time.monotonic()
+        run = self._run
+        now = time.monotonic()
         if run is None or self._stopping:
             return
         if self._target is not None:
@@ -258,7 +270,8 @@ class Worker:
                 return
             if gap := run.gap_at(self._target):
                 self._notice = Notice(gap_message(gap), is_bad=True)
-            self._target, urgent = None, True
+            self._target = None
+            urgent = True
             self._beat.restart(now)
         if self._playing:
             urgent |= self._play(run, now)
@@ -269,7 +282,8 @@ class Worker:
 
     def _play(self, run: Run, now: float) -> bool:
         """Take the steps that are due. Returns whether that was the end."""
-        end, before = min(self._until or run.last_step, run.last_step), run.step
+        end = min(self._until or run.last_step, run.last_step)
+        before = run.step
         if count := min(end - before, self._beat.steps_due(now, before, run.schedule.steps)):
             gap = run.gap_at(before + 1)
             run.approach(self._cross(gap) if gap else before + max(0, count))
@@ -278,6 +292,7 @@ class Worker:
         return not self._playing
 
     def _tell(self, status: Status, urgent: bool = True) -> None:
-        self.status, self._published = status, time.monotonic()
+        self.status = status
+        self._published = time.monotonic()
         if urgent:
             self.notify()

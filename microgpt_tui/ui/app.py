@@ -17,7 +17,7 @@ from textual.driver import Driver
 from textual.filter import LineFilter, NoColor
 from textual.screen import Screen
 
-from ..charts.palette import palette
+from ..charts.palette import palette_for
 from ..training import saves
 from ..training.worker import Worker
 from . import command_palette, keys
@@ -26,7 +26,7 @@ from .export import export
 from .jobs import Jobs
 from .looks import THEMES, AsciiFilter, Looks
 from .stage import Stage
-from .terminal.link import Link
+from .terminal.writer import TerminalWriter
 from .type_ahead import TypeAhead, Typed
 
 if TYPE_CHECKING:
@@ -53,7 +53,9 @@ class Dashboard(App[None]):
 
     def __init__(self, worker: Worker, temperature: float, looks: Looks, guide: Guide | None = None) -> None:
         super().__init__()
-        self.worker, self.looks, self.guide = worker, looks, guide
+        self.worker = worker
+        self.looks = looks
+        self.guide = guide
         self.director = Director(worker, temperature, guide, lambda: self.soon(self._paint))
         self.stage = Stage(self.changed, self.press)
         self.jobs = Jobs(self._job_ended)
@@ -72,13 +74,13 @@ class Dashboard(App[None]):
     def get_driver_class(self) -> type[Driver]:
         if os.name != "posix":
             return super().get_driver_class()
-        from .terminal.driver import SparingDriver
+        from .terminal.driver import DiffingDriver
 
-        return SparingDriver
+        return DiffingDriver
 
     @property
-    def link(self) -> Link | None:
-        return getattr(self._driver, "link", None)
+    def writer(self) -> TerminalWriter | None:
+        return getattr(self._driver, "writer", None)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return self._line_filters  # without Textual's own, which would turn the 256 colours into longer codes
@@ -93,7 +95,7 @@ class Dashboard(App[None]):
         self._events = asyncio.get_running_loop()
         self.worker.notify = lambda: self.soon(self.changed)
         self.set_interval(1 / self.looks.fps, self._tick)
-        self.stage.show(self.director.draw(*self.size, palette(self.looks.theme, self._colours), self.press))
+        self.stage.show(self.director.draw(*self.size, palette_for(self.looks.theme, self._colours), self.press))
         self.call_after_refresh(self.worker.start)
 
     def on_unmount(self) -> None:
@@ -124,7 +126,7 @@ class Dashboard(App[None]):
         if self._late_paint:
             self._late_paint.cancel()
             self._late_paint = None
-        self.stage.show(self.director.draw(*self.stage.size, palette(self.looks.theme, self._colours), self.press))
+        self.stage.show(self.director.draw(*self.stage.size, palette_for(self.looks.theme, self._colours), self.press))
         if self.type_ahead.waiting and self.director.scene:  # they may have come before there was a run
             self.call_later(self.type_ahead.release)
 
@@ -132,8 +134,8 @@ class Dashboard(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         """Keys are taken here, in order and before any widget, so that `tab` and the clicker always arrive."""
-        if isinstance(event, events.Resize) and self.link:
-            self.link.resize(*event.size)
+        if isinstance(event, events.Resize) and self.writer:
+            self.writer.resize(*event.size)
             self.stage.refresh()
         interrupt = isinstance(event, events.Key) and event.key == "ctrl+c"
         if not isinstance(event, Typed) or event.is_forwarded or interrupt:
@@ -194,9 +196,11 @@ class Dashboard(App[None]):
 
     async def _key(self, event: events.Key) -> None:
         key = event.character if event.is_printable and event.character and event.key != "space" else event.key
-        director, scene = self.director, self.director.scene
+        director = self.director
+        scene = self.director.scene
         assert scene
-        controls, effect = director.controls, keys.effect_of(director.controls, key)
+        controls = director.controls
+        effect = keys.effect_of(director.controls, key)
         director.say("")
         if self._confirming_quit:
             self._confirming_quit = False
@@ -238,8 +242,8 @@ class Dashboard(App[None]):
             self.director.say("Cannot suspend: no shell here could bring it back. q saves and quits.")
 
     def action_repaint(self) -> None:
-        if self.link:
-            self.link.repaint()
+        if self.writer:
+            self.writer.repaint()
 
     async def action_form(self, name: str) -> None:
         """The run waits while the form is open."""

@@ -27,8 +27,10 @@ class Arrangement(NamedTuple):
 
 def arrange(scene: Scene, area: Rect) -> Arrangement:
     """`area` is the screen without its footer or caption."""
-    controls, view = scene.controls, keys.view_of(scene.controls)
-    body, about = area.cut_top(2)[1], bool(view.about) and not scene.on_tour
+    controls = scene.controls
+    view = keys.view_of(scene.controls)
+    body = area.cut_top(2)[1]
+    about = bool(view.about) and not scene.on_tour
 
     def layout(lines: int) -> Layout:
         room = body.cut_top(lines + bool(view.header))[1]
@@ -68,11 +70,13 @@ def draw(canvas: Canvas, scene: Scene, answer: Answer, guard: Guard) -> None:
 
 
 def _view(canvas: Canvas, scene: Scene, answer: Answer, guard: Guard) -> None:
-    controls, view, plan = scene.controls, keys.view_of(scene.controls), arrange(scene, canvas.area)
+    controls = scene.controls
+    view = keys.view_of(scene.controls)
+    plan = arrange(scene, canvas.area)
     if controls.help_line is not None:
         return help.draw(canvas.part(*plan.body), controls)
     if plan.about:
-        canvas.put(1, plan.body.y, view.about, canvas.ink.dim)
+        canvas.put(1, plan.body.y, view.about, canvas.palette.dim)
         chrome.hidden_panes(canvas.part(y=plan.hidden_row, height=1), controls, plan.hidden)
     if view.header:
         with guard("the header"):
@@ -87,13 +91,13 @@ def _contents(inside: Canvas, scene: Scene, pane: Pane, answer: Answer) -> Capti
     if failure := next((found for found in answers.values() if isinstance(found, Failure)), None):
         return failure
     if any(answers[key] is None and not question.slow for key, question in asked.items()):
-        inside.centre(inside.height // 2, "working…", inside.ink.dim)
+        inside.centre(inside.height // 2, "working…", inside.palette.dim)
         return Captions()
     return pane.draw(inside, scene, *answers.values())
 
 
 def _pane(canvas: Canvas, scene: Scene, pane: Pane, answer: Answer) -> None:
-    ink = canvas.ink
+    palette = canvas.palette
     inside = canvas.box()
     try:
         captions = _contents(inside, scene, pane, answer)
@@ -101,10 +105,10 @@ def _pane(canvas: Canvas, scene: Scene, pane: Pane, answer: Answer) -> None:
         captions = Failure.of(error)
     if isinstance(captions, Failure):
         inside.clear()
-        inside.paragraph(0, f"cannot show this: {captions.message}", ink.bad)
+        inside.paragraph(0, f"cannot show this: {captions.message}", palette.bad)
         captions = Captions()
     number = keys.view_of(scene.controls).panes.index(pane) + 1
-    x = canvas.line(1, 0, (f" {number} ", ink.dim), (f"{pane.title} ", ink.strong))
+    x = canvas.line(1, 0, (f" {number} ", palette.dim), (f"{pane.title} ", palette.strong))
     canvas.part(0, 0, x, 1).on_click(keys.zoom, scene.controls, number)
     if top := _fitting(canvas, captions.top, canvas.width - x - 1):
         canvas.right(0, *top, margin=1)
@@ -112,5 +116,5 @@ def _pane(canvas: Canvas, scene: Scene, pane: Pane, answer: Answer) -> None:
 
 
 def _fitting(canvas: Canvas, ways: Sequence[Sequence[Span]], room: int) -> list[Span]:
-    space = " ", canvas.ink.text
+    space = " ", canvas.palette.text
     return next(([space, *spans, space] for spans in ways if span_width(*spans) + 2 <= room), [])

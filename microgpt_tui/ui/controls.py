@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from ..model.choosing import Choosing, HeadsOff
+from ..model.sampling_options import HeadsOff, SamplingOptions
 from ..probes.nodes import LOSS
 
-MAX_TEMPERATURE, TEMPERATURE_STEP = 2.0, 0.05
+MAX_TEMPERATURE = 2.0
+TEMPERATURE_STEP = 0.05
 
 
 @dataclass
@@ -54,8 +55,8 @@ class Controls:
     member: int = 0  # of the batch
 
     @property
-    def choosing(self) -> Choosing:
-        return Choosing(self.temperature, self.top_k, self.top_p)
+    def sampling_options(self) -> SamplingOptions:
+        return SamplingOptions(self.temperature, self.top_k, self.top_p)
 
     def set_temperature(self, temperature: float) -> None:
         self.temperature = round(

@@ -67,11 +67,12 @@ class Form(ModalScreen[Start]):
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(can_focus=False) as box:
-            box.border_title, box.border_subtitle = self._heading, "enter starts · ↑↓ move · esc cancels"
+            box.border_title = self._heading
+            box.border_subtitle = "enter starts · ↑↓ move · esc cancels"
             for name, value in self._values.items():
                 with Horizontal():
                     yield Label(LABELS[name], classes="name")
-                    yield PlainInput(glyphs.harmless(value), id=name, compact=True)
+                    yield PlainInput(glyphs.escape_controls(value), id=name, compact=True)
             yield Label(self._about, id="note", markup=False)
             with Horizontal():
                 yield Button("Start", id="start", compact=True)
@@ -144,14 +145,14 @@ class Form(ModalScreen[Start]):
             self.dismiss(start)
 
     def _note(self, text: str, wrong: bool = False) -> None:
-        self.query_one("#note", Label).set_class(wrong, "wrong").update(glyphs.harmless(text))
+        self.query_one("#note", Label).set_class(wrong, "wrong").update(glyphs.escape_controls(text))
 
 
 class PlainInput(Input):
     cursor_blink = False
 
     def replace(self, text: str, start: int, end: int) -> None:
-        super().replace(glyphs.harmless(text), start, end)
+        super().replace(glyphs.escape_controls(text), start, end)
 
 
 def _without_flags(message: str) -> str:
@@ -176,7 +177,8 @@ def new_run(scene: Scene) -> Form:
 
 
 def fork(scene: Scene) -> Form:
-    step, schedule = scene.snapshot.step, scene.snapshot.schedule
+    step = scene.snapshot.step
+    schedule = scene.snapshot.schedule
     segment = schedule.at(step)
     rate, steps = (segment.lr / 2, 2 * step) if scene.snapshot.done else (schedule.rate(step), schedule.steps)
     defaults: Choices = {"lr": rate, "batch_size": segment.batch_size, "steps": min(steps, int(OPTIONS["steps"].high))}

@@ -27,10 +27,15 @@ MESSAGE_SECONDS = 8.0
 class Director:
     def __init__(self, worker: Worker, temperature: float, guide: Guide | None, deliver: Callable[[], object]) -> None:
         """`deliver` is called, from another thread, when there are new answers to draw."""
-        self.worker, self.guide, self.controls = worker, guide, Controls(temperature)
-        self._quick, self._slow = Prober(deliver, always=True), Prober(deliver, always=False)
+        self.worker = worker
+        self.guide = guide
+        self.controls = Controls(temperature)
+        self._quick = Prober(deliver, always=True)
+        self._slow = Prober(deliver, always=False)
         self._asked: Status | None = None
-        self._message, self._message_is_bad, self._message_until = "", False, 0.0
+        self._message = ""
+        self._message_is_bad = False
+        self._message_until = 0.0
         self._not_shown = ""  # what failed in the frame being drawn
 
     def close(self) -> None:
@@ -72,19 +77,22 @@ class Director:
             self.say(f"{what} failed: {faults.record(error)}", bad=True, seconds=30)
 
     def say(self, message: str, bad: bool = False, seconds: float = MESSAGE_SECONDS) -> None:
-        self._message, self._message_is_bad = message, bad
+        self._message = message
+        self._message_is_bad = bad
         self._message_until = time.monotonic() + seconds if message else 0.0
 
     def ask(self, width: int, height: int) -> None:
         """Put the questions of what is in sight, about the newest snapshot."""
-        status, before = self.worker.status, self._asked
+        status = self.worker.status
+        before = self._asked
         self._asked = status
         if status.notice and not (before and before.notice is status.notice):
             self.say(status.notice.text, status.notice.is_bad)
         if 0 < self._message_until < time.monotonic():
             self.say("")
-        if before and before.snapshot and status.snapshot and before.snapshot.origin is not status.snapshot.origin:
-            old, new = before.snapshot.origin, status.snapshot.origin
+        if before and before.snapshot and status.snapshot and before.snapshot.setup is not status.snapshot.setup:
+            old = before.snapshot.setup
+            new = status.snapshot.setup
             if (old.shape, old.corpus.text.sha256) != (new.shape, new.corpus.text.sha256):
                 self.controls = self.controls.for_another_model()
         if self.guide:
@@ -99,13 +107,14 @@ class Director:
         self._slow.ask(status, {key: question for key, question in questions.items() if question.slow})
         self._quick.ask(status, {key: question for key, question in questions.items() if not question.slow})
 
-    def draw(self, width: int, height: int, ink: Palette, press: Callable[[str], object]) -> Canvas:
-        canvas, status = Canvas(width, height, ink), self.worker.status
+    def draw(self, width: int, height: int, palette: Palette, press: Callable[[str], object]) -> Canvas:
+        canvas = Canvas(width, height, palette)
+        status = self.worker.status
         scene = self.scene
         if scene is None:
-            canvas.centre(height // 2 - 1, "microgpt-tui", ink.key)
-            canvas.centre(height // 2 + 1, "" if status.error else f"{status.busy or 'starting'}…", ink.dim)
-            canvas.line(1, height - 1, ("q", ink.key), (" quit", ink.dim))
+            canvas.centre(height // 2 - 1, "microgpt-tui", palette.key)
+            canvas.centre(height // 2 + 1, "" if status.error else f"{status.busy or 'starting'}…", palette.dim)
+            canvas.line(1, height - 1, ("q", palette.key), (" quit", palette.dim))
         else:
             self._draw_scene(canvas, scene, press)
         if self._message:

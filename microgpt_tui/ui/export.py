@@ -27,6 +27,7 @@ def screen_svg(canvas: Canvas) -> str:
     console.print(
         Segments([s for y in range(canvas.height) for s in (*canvas.segments(y), Segment.line())]), crop=False
     )
-    start, end = CONSOLE_SVG_FORMAT.index("@font-face"), CONSOLE_SVG_FORMAT.index(".{unique_id}-matrix")
+    start = CONSOLE_SVG_FORMAT.index("@font-face")
+    end = CONSOLE_SVG_FORMAT.index(".{unique_id}-matrix")
     without_web_fonts = CONSOLE_SVG_FORMAT[:start] + CONSOLE_SVG_FORMAT[end:]
     return console.export_svg(title="microgpt-tui", code_format=without_web_fonts)

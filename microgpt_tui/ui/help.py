@@ -11,15 +11,17 @@ KEY_COLUMN = 11
 
 
 def draw(canvas: Canvas, controls: Controls) -> None:
-    ink, view, inside = canvas.ink, keys.view_of(controls), canvas.box()
-    canvas.put(2, 0, f" Help: {view.name} ", ink.strong)
+    palette = canvas.palette
+    view = keys.view_of(controls)
+    inside = canvas.box()
+    canvas.put(2, 0, f" Help: {view.name} ", palette.strong)
     two = inside.width >= 110
     width = min(90, inside.width // (1 + two)) - 3
     panes: list[Sequence[Span]] = []
     for number, pane in enumerate(view.panes, start=1):
         panes += [
-            [(f"{number} ", ink.key), (pane.title, ink.strong)],
-            *([(line, ink.text)] for line in wrap(pane.about, width)),
+            [(f"{number} ", palette.key), (pane.title, palette.strong)],
+            *([(line, palette.text)] for line in wrap(pane.about, width)),
             [],
         ]
     own = _keys(canvas, "Keys in this view", view.actions, width)
@@ -31,14 +33,14 @@ def draw(canvas: Canvas, controls: Controls) -> None:
         for y, spans in enumerate(lines[first : first + inside.height]):
             inside.line(1 + i * (width + 3), y, *spans)
     if hidden:
-        canvas.right(canvas.height - 1, (" ↓ more " if first < hidden else " ↑ more ", ink.key), margin=2)
+        canvas.right(canvas.height - 1, (" ↓ more " if first < hidden else " ↑ more ", palette.key), margin=2)
 
 
 def _keys(canvas: Canvas, title: str, actions: Sequence[Action], width: int) -> list[Sequence[Span]]:
-    ink = canvas.ink
-    lines: list[Sequence[Span]] = [[(title, ink.strong)]]
+    palette = canvas.palette
+    lines: list[Sequence[Span]] = [[(title, palette.strong)]]
     for action in actions:
         about = "zoom a pane, and back" if action is keys.ZOOM else "; ".join(a for a, _ in action.effects.values())
         for i, line in enumerate(wrap(about, width - KEY_COLUMN)):
-            lines.append([(("" if i else action.keys).ljust(KEY_COLUMN), ink.key), (line, ink.text)])
+            lines.append([(("" if i else action.keys).ljust(KEY_COLUMN), palette.key), (line, palette.text)])
     return lines

@@ -23,7 +23,10 @@ def view_of(controls: Controls) -> View:
 
 
 def show_view(controls: Controls, name: str) -> None:
-    controls.view, controls.zoom, controls.typing, controls.help_line = name, 0, "", None
+    controls.view = name
+    controls.zoom = 0
+    controls.typing = ""
+    controls.help_line = None
 
 
 def _turn_view(step: int) -> Effect:
@@ -49,7 +52,8 @@ def _move(steps: int, far: bool = False) -> Effect:
 
 
 def _type_step(scene: Scene) -> None:
-    scene.controls.typing, scene.controls.typed_step = "typed_step", ""
+    scene.controls.typing = "typed_step"
+    scene.controls.typed_step = ""
 
 
 def _switch(scene: Scene) -> str | None:
@@ -116,7 +120,8 @@ def type_text(controls: Controls, text: str) -> None:
 
 def edit(scene: Scene, key: str, character: str | None) -> bool:
     """A key while typing. Returns whether it was used."""
-    controls, field = scene.controls, scene.controls.typing
+    controls = scene.controls
+    field = scene.controls.typing
     if key in ("enter", "escape"):
         controls.typing = ""
         if field == "typed_step" and key == "enter" and controls.typed_step:

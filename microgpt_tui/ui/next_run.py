@@ -16,10 +16,10 @@ AS_SHOWN = "as in this run"
 
 class NextRun:
     def __init__(self, shown: Snapshot) -> None:
-        self._settings = shown.origin.settings
-        self._text = shown.origin.corpus.text
+        self._settings = shown.setup.settings
+        self._text = shown.setup.corpus.text
         self._segment = shown.schedule.segments[-1]  # a fork has its own steps, rate and batch
-        self.same_data = glyphs.harmless(self._text.source)
+        self.same_data = glyphs.escape_controls(self._text.source)
 
     def hints(self, typed: Choices) -> dict[str, str]:
         hints = {"data": "the same data", "preset": f"none, or one of {', '.join(PRESETS)}"}

@@ -39,7 +39,8 @@ class Prober:
         """Calls `deliver` when a frame has answers or, with `always`, after every request."""
         self.frame = Frame(Status(), {}, {})
         self.idle = True
-        self._deliver, self._always = deliver, always
+        self._deliver = deliver
+        self._always = always
         self._request: tuple[Status, Mapping[Hashable, Question]] | None = None
         self._asked = threading.Condition()
         self._known: dict[Hashable, tuple[Snapshot, Question, float, Any]] = {}
@@ -48,7 +49,8 @@ class Prober:
 
     def ask(self, status: Status, questions: Mapping[Hashable, Question]) -> None:
         with self._asked:
-            self._request, self.idle = (status, questions), False
+            self._request = (status, questions)
+            self.idle = False
             self._asked.notify()
 
     def close(self) -> None:
@@ -62,7 +64,8 @@ class Prober:
                 self._asked.wait_for(lambda: self._request or self._closed)
                 if self._closed or not self._request:
                     return
-                (status, questions), self._request = self._request, None
+                (status, questions) = self._request
+                self._request = None
             answers = {key: self._answer(key, status, question) for key, question in questions.items()}
             self._known = {key: self._known[key] for key in answers}
             self.frame = Frame(status, questions, answers)
@@ -72,12 +75,13 @@ class Prober:
                 self._deliver()
 
     def _answer(self, key: Hashable, status: Status, question: Question) -> Any:
-        snapshot, now = status.snapshot, time.monotonic()
+        snapshot = status.snapshot
+        now = time.monotonic()
         assert snapshot
         try:
             if key in self._known:
                 about, asked, when, answer = self._known[key]
-                same_run = about.origin is snapshot.origin and about.schedule is snapshot.schedule
+                same_run = about.setup is snapshot.setup and about.schedule is snapshot.schedule
                 recent = status.playing and about.step <= snapshot.step and now - when < question.patience
                 if asked == question and same_run and (about.step == snapshot.step or recent):
                     return answer

@@ -27,11 +27,11 @@ class Scene:
 
     @property
     def corpus(self) -> Corpus:
-        return self.snapshot.origin.corpus
+        return self.snapshot.setup.corpus
 
     @property
     def shape(self) -> Shape:
-        return self.snapshot.origin.shape
+        return self.snapshot.setup.shape
 
     @property
     def history(self) -> History:
@@ -56,7 +56,7 @@ class Scene:
     @property
     def letters(self) -> str:
         """Those of the prefix that the model can read."""
-        return readable(self.snapshot.origin, self.prefix)
+        return readable(self.snapshot.setup, self.prefix)
 
     @property
     def position(self) -> int:

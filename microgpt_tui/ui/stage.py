@@ -19,12 +19,14 @@ class Stage(Widget):
         super().__init__()
         share_with_rich()
         self.canvas: Canvas | None = None
-        self._changed, self._scrolled = changed, scrolled
+        self._changed = changed
+        self._scrolled = scrolled
         self._dragging: Hotspot | None = None
 
     def show(self, canvas: Canvas) -> None:
         """Only the rows that differ are drawn again."""
-        old, self.canvas = self.canvas, canvas
+        old = self.canvas
+        self.canvas = canvas
         if old is None or old.area != canvas.area:
             self.refresh()
             return

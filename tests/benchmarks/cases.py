@@ -6,7 +6,8 @@ from pathlib import Path
 
 def written(name, lines, symbols, shortest, longest):
     if not Path(name).exists():
-        rng, letters = random.Random(0), [chr((0x4E00 if symbols > 26 else 97) + i) for i in range(symbols)]
+        rng = random.Random(0)
+        letters = [chr((0x4E00 if symbols > 26 else 97) + i) for i in range(symbols)]
         texts = ("".join(rng.choices(letters, k=rng.randint(shortest, longest))) for _ in range(lines))
         Path(name).write_text("\n".join(texts), encoding="utf-8")
     return ["--data", name]

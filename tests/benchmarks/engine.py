@@ -28,7 +28,9 @@ def rows(arguments):
     yield "work", "µs", *(f"peer {number}" for number, _ in enumerate(arguments.peer, start=1))
     for layers, width, batch, steps in WORK:
         flags = "train", "--data", data, "--n-layer", layers, "--n-embd", width, "--batch-size", batch
-        whole, start, theirs = [], [], []
+        whole = []
+        start = []
+        theirs = []
         for _ in range(ROUNDS):
             whole.append(timed(*flags, "--steps", steps)[0])
             start.append(timed(*flags, "--steps", 1, "--holdout", 0)[0])
@@ -46,7 +48,8 @@ def rows(arguments):
         ours = (whole - start) / Path("out.txt").stat().st_size * 1e6
         yield compared(f"a sampled token, of a million samples at {temperature}", ours, theirs)
 
-    run, blank = Plan.new({"data": data, "steps": 1_010_000, "holdout": 0}).start(), [""] * len(theirs)
+    run = Plan.new({"data": data, "steps": 1_010_000, "holdout": 0}).start()
+    blank = [""] * len(theirs)
     for first in (1000, 1_000_000):
         run.seek(first)
         spans = []

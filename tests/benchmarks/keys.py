@@ -18,7 +18,9 @@ TIME = {"left", "right", "shift+left", "shift+right"}
 
 def answer(terminal, key):
     """The first and the last output before the program comes to rest, read without emulating the screen."""
-    process, times, start = psutil.Process(terminal.process.pid), [], time.perf_counter()
+    process = psutil.Process(terminal.process.pid)
+    times = []
+    start = time.perf_counter()
     terminal.press(key)
     used = -1
     while (now := sum(process.cpu_times()[:2])) > used + 0.015:
@@ -50,7 +52,8 @@ def rows(arguments):
             terminal.wait("done", timeout=600)
             middle = str(terminal.step * 6 // 10)
             moves = [(key, answer(terminal, key)) for key in ("home", "end", "g", middle, "enter", *sorted(TIME))]
-            cells, arrival = [], None
+            cells = []
+            arrival = None
             for view in keys.VIEWS.values():
                 own = [names.split()[0] for action in [*view.actions, *keys.EVERYWHERE] for names in action.effects]
                 twice = [key for key in own if key not in APART | TIME for _ in range(2)]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from microgpt_tui.ui.terminal.link import QUERY
+from microgpt_tui.ui.terminal.writer import QUERY
 from tests.terminal import ssh
 from tests.terminal.emulator import Terminal
 
@@ -40,10 +40,12 @@ def traffic(seconds, *arguments):
     with Terminal(*arguments) as terminal:
         terminal.wait(r"step \d+/")
         terminal.watch(0.5)
-        process, before = psutil.Process(terminal.process.pid), len(terminal.output)
+        process = psutil.Process(terminal.process.pid)
+        before = len(terminal.output)
         used = sum(process.cpu_times()[:2])
         rate = terminal.watch(seconds) / seconds / 1000
-        frames, cpu = terminal.output[before:].count(QUERY.encode()) / seconds, sum(process.cpu_times()[:2]) - used
+        frames = terminal.output[before:].count(QUERY.encode()) / seconds
+        cpu = sum(process.cpu_times()[:2]) - used
     return f"{rate:.1f} kB/s, {frames:.0f} frames/s, {cpu / seconds:.1%} of a core"
 
 
@@ -113,7 +115,8 @@ def slow_link(folder):
     ):
         terminal.wait("paused")
         terminal.press("space")
-        start, lags = time.perf_counter() + 0.2, []
+        start = time.perf_counter() + 0.2
+        lags = []
         for _ in range(100):
             terminal.watch(0.1)
             if match := re.search(r"step (\d+)/", terminal.text):

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from microgpt_tui import glyphs
 from microgpt_tui.charts import ascii, bars, dots
 from microgpt_tui.charts.canvas import Canvas, wrap
-from microgpt_tui.charts.palette import palette
+from microgpt_tui.charts.palette import palette_for
 from microgpt_tui.charts.plot import Plot
 
-INK = palette("dark", 256)
+PALETTE = palette_for("dark", 256)
 TEXT = st.text(st.one_of(st.sampled_from("aさ👍\u0301\x1b \u200d"), st.characters()), max_size=8)
 
 
@@ -20,7 +20,7 @@ def rows(canvas):
 
 @given(st.lists(st.tuples(st.integers(-4, 12), TEXT), max_size=8))
 def test_rows_keep_their_width_and_hold_no_control_character(writes):
-    canvas = Canvas(12, 1, INK)
+    canvas = Canvas(12, 1, PALETTE)
     for x, text in writes:
         canvas.part(1, 0, 10).put(x, 0, text)
     assert glyphs.width(rows(canvas)[0]) == 12
@@ -51,7 +51,7 @@ def test_wrapping_loses_nothing_and_fits(text, width):
 
 @given(st.floats(0, 5), st.floats(0.1, 50), st.integers(5, 45))
 def test_a_value_lands_on_the_row_that_its_label_names(low, span, height):
-    canvas = Canvas(40, height, INK)
+    canvas = Canvas(40, height, PALETTE)
     plot = Plot(canvas, 100)
     plot.axes(low, low + span)
     labelled = {y: float(row[:4]) for y, row in enumerate(rows(canvas)) if row[4] == "┤"}
@@ -60,6 +60,6 @@ def test_a_value_lands_on_the_row_that_its_label_names(low, span, height):
 
 
 def test_columns_are_as_tall_as_their_shares():
-    canvas = Canvas(4, 2, INK)
-    bars.columns(canvas, np.array([0, 0.001, 0.75, 1]), INK.text)
+    canvas = Canvas(4, 2, PALETTE)
+    bars.columns(canvas, np.array([0, 0.001, 0.75, 1]), PALETTE.text)
     assert rows(canvas) == ["  ▄█", " ▁██"]

@@ -119,7 +119,7 @@ def test_sample_obeys_its_flags(trained):
     assert sample("--top-k", 1) == sample("--top-p", 0.01) == sample("--temperature", 0, "--count", 1) * 20
     assert {text[:2] for text in sample("--prefix", "zo")} == {"zo"}
     new = sample("--new-only", "--count", 300)
-    assert len(set(new) - set(trained.origin.corpus.texts)) == 300 > len(set(many) - set(trained.origin.corpus.texts))
+    assert len(set(new) - set(trained.setup.corpus.texts)) == 300 > len(set(many) - set(trained.setup.corpus.texts))
     assert "never seen" in refusal("sample", "run.st", "--prefix", "Zo")
     assert "higher --temperature" in refusal("sample", "run.st", "--new-only", "--temperature", 0)
 

@@ -10,7 +10,7 @@ from tests.support import ODD_DATA, plan_of
 
 
 def corpus_of(content=None, **choices):
-    return plan_of(content, **choices).start().origin.corpus
+    return plan_of(content, **choices).start().setup.corpus
 
 
 def numbers(count):
@@ -19,20 +19,20 @@ def numbers(count):
 
 @pytest.mark.parametrize(("lines", "held"), [(99, 0), (100, 10), (20_000, 1000)])
 def test_a_tenth_is_held_out_within_limits(lines, held):
-    assert corpus_of(numbers(lines)).held.size == held
+    assert corpus_of(numbers(lines)).held_out.size == held
 
 
 def test_the_last_of_the_shuffle_is_held_out_and_still_gives_its_symbols():
     lines = list("abcdefgh")
     random.Random(42).shuffle(lines)
     corpus = corpus_of("\n".join("abcdefgh"), holdout=3)
-    assert (corpus.texts[: corpus.n_train], corpus.held_texts, corpus.tokenizer.size) == (lines[:5], lines[5:], 9)
+    assert (corpus.texts[: corpus.n_train], corpus.held_out_texts, corpus.tokenizer.size) == (lines[:5], lines[5:], 9)
 
 
 def test_a_text_that_is_trained_on_does_not_count_as_held_out():
     corpus = corpus_of(ODD_DATA["all the same"])
-    assert (corpus.n_train, corpus.held.size) == (270, 0)
-    assert corpus.why_none_held == "the same texts are trained on"
+    assert (corpus.n_train, corpus.held_out.size) == (270, 0)
+    assert corpus.why_none_held_out == "the same texts are trained on"
 
 
 @pytest.mark.parametrize(("longest", "context"), [(3, 16), (40, 41), (500, 128)])
@@ -44,7 +44,7 @@ def test_long_lines_are_split_with_nothing_dropped_and_no_line_on_both_sides():
     lines = [letter * 300 for letter in "abcdef"]
     corpus = corpus_of("\n".join(lines), holdout=2)
     assert sorted("".join(corpus.texts)) == sorted("".join(lines))
-    assert not set("".join(corpus.texts[: corpus.n_train])) & set("".join(corpus.held_texts))
+    assert not set("".join(corpus.texts[: corpus.n_train])) & set("".join(corpus.held_out_texts))
     assert "6 lines split to fit the context of 128" in corpus.summary()
 
 
@@ -75,7 +75,7 @@ def test_the_baselines_count_what_is_trained_on_and_score_what_they_did_not_coun
     trained = pairs(corpus.texts[: corpus.n_train])
     size = corpus.tokenizer.size
     if seed % 2:
-        scored = pairs(corpus.held_texts)
+        scored = pairs(corpus.held_out_texts)
         expected = counted_losses(trained, scored, size) / len(scored)
     else:
         each = [counted_losses(trained[:i] + trained[i + 1 :], [pair], size) for i, pair in enumerate(trained)]
@@ -110,5 +110,5 @@ def test_tasks_tell_right_from_wrong():
 @pytest.mark.parametrize(("task", "seed"), [(task, seed) for task in TASKS for seed in (42, 1)])
 def test_each_task_is_learned_with_its_own_defaults(task, seed):
     run = plan_of(data=task, seed=seed).start()
-    first, *_, last = run.seek(run.schedule.steps).history.exams
+    first, *_, last = run.seek(run.schedule.steps).history.evaluations
     assert first.accuracy < 0.05 and last.accuracy >= 0.99

@@ -170,7 +170,8 @@ def test_a_download_may_be_gzipped_as_a_file_or_on_the_way_or_both(times, coding
 
 
 def test_credentials_follow_redirects_until_one_leaves_their_origin():
-    here, there = {}, {}
+    here = {}
+    there = {}
     with serving(b"anna", redirects=here) as (home, at_home), serving(b"", redirects=there) as (away, abroad):
         here |= {"/a": "b?page=2", "/b?page=2": f"http://{home}/c", "/c": f"http://{away}/d"}
         there |= {"/d": f"http://{home}/e"}

@@ -7,8 +7,11 @@ from microgpt_tui.engine.value import Value, dot, largest, log_sum_exp, pick, to
 
 class Case:
     def __init__(self, seed, smooth=False):
-        self.seed, self.smooth, self.rng = seed, smooth, random.Random(seed)
-        self.width, self.positions = self.rng.choice([2, 3, 4, 8, 16, 20]), self.rng.randint(1, 5)
+        self.seed = seed
+        self.smooth = smooth
+        self.rng = random.Random(seed)
+        self.width = self.rng.choice([2, 3, 4, 8, 16, 20])
+        self.positions = self.rng.randint(1, 5)
         self.matrices = {
             "a": (self.width, self.width),
             "b": (self.width, self.width),
@@ -34,7 +37,8 @@ class Case:
             rng = random.Random(self.seed + position * (self.seed % 4 == 0))  # sometimes no two positions are alike
             vectors = [[pick(column, token) for column in zip(*w["a"])], w["b"][position % self.width]]
             for stage in range(6):
-                x, y = rng.choice(vectors[-2:]), rng.choice(vectors)
+                x = rng.choice(vectors[-2:])
+                y = rng.choice(vectors)
                 pasts.setdefault(stage, []).append(y)
                 result = rng.choice(self._operations(rng, w, x, y, pasts[stage], token, vectors))()
                 vectors.append([v * (v * v + 1) ** -0.5 for v in result] if rng.random() < 0.6 else result)

@@ -12,7 +12,8 @@ def test_gradients_agree_with_finite_differences(seed):
     case = Case(seed, smooth=True)
     _, grads = case.eager(case.numbers, case.positions)
     for i in case.rng.sample(range(len(case.numbers)), 4):
-        higher, lower = case.numbers.copy(), case.numbers.copy()
+        higher = case.numbers.copy()
+        lower = case.numbers.copy()
         higher[i] += 1e-6
         lower[i] -= 1e-6
         rise = sum(case.eager(higher, case.positions)[0]) - sum(case.eager(lower, case.positions)[0])

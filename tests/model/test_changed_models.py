@@ -51,7 +51,8 @@ SAME_MODEL = {"unchanged", "k before q", "a chain of +"}
 
 
 def turn(x, angle):
-    cos, sin = math.cos(angle), math.sin(angle)
+    cos = math.cos(angle)
+    sin = math.sin(angle)
     return [part for a, b in zip(x[::2], x[1::2]) for part in (a * cos - b * sin, a * sin + b * cos)]
 
 

@@ -23,14 +23,15 @@ def test_matches_the_original(path):
     if expected["data"] not in SOURCES and not Path(data).is_file():
         pytest.skip("set MAKEMORE_NAMES to the absolute path of karpathy/makemore's names.txt")
     run = Plan.new(expected["settings"] | {"data": data}).start()
-    end, origin = run.seek(run.schedule.steps), run.origin
+    end = run.seek(run.schedule.steps)
+    setup = run.setup
 
-    sizes = len(origin.corpus.texts), origin.shape.vocab_size, len(origin.weights)
+    sizes = len(setup.corpus.texts), setup.shape.vocab_size, len(setup.weights)
     assert sizes == (expected["num_docs"], expected["vocab_size"], expected["num_params"])
     np.testing.assert_allclose(end.history.losses, expected["losses"], rtol=0, atol=1e-8)
-    sums = {name: matrix.sum() for name, matrix in weights.by_name(origin.shape, end.state.weights).items()}
+    sums = {name: matrix.sum() for name, matrix in weights.by_name(setup.shape, end.state.weights).items()}
     assert sums == pytest.approx(expected["final_weight_sums"], rel=0, abs=1e-8)
-    assert [sample.text for sample in shown_samples(end, origin.settings.temperature).items] == expected["samples"]
+    assert [sample.text for sample in shown_samples(end, setup.settings.temperature).items] == expected["samples"]
 
     reading = read(end, expected["probe"]["text"])
     np.testing.assert_allclose(reading.losses, expected["probe"]["token_losses"], rtol=0, atol=1e-8)

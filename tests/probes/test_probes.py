@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from microgpt_tui.model import weights
-from microgpt_tui.model.choosing import Choosing
+from microgpt_tui.model.sampling_options import SamplingOptions
 from microgpt_tui.probes import embeddings, nodes, parameters, reading, samples, story
 from microgpt_tui.probes.samples import Mark
 from microgpt_tui.training.trainer import rewound
@@ -27,17 +27,17 @@ def test_final_samples_keep_their_draws_when_the_temperature_moves(trained):
 
 def test_samples_are_marked_by_what_has_been_trained_on():
     run = plan_of("a\nb\nc\nab", holdout=1, lr=0.001).start()
-    first, second, _, held = run.origin.corpus.texts
-    marks = {s.text: s.mark for s in samples.samples(run.seek(1), Choosing(1.0), 3000).items}
+    first, second, _, held = run.setup.corpus.texts
+    marks = {s.text: s.mark for s in samples.samples(run.seek(1), SamplingOptions(1.0), 3000).items}
     assert [marks[text] for text in (first, second, held, "cc")] == [Mark.TRAINED, Mark.IN_DATA, Mark.IN_DATA, Mark.NEW]
 
 
 def test_a_head_switched_off_is_a_head_whose_output_weights_are_zero():
     snapshot = plan_of(n_layer=2, steps=100).start().seek(100)
     flat = snapshot.state.weights.copy()
-    weights.by_name(snapshot.origin.shape, flat)["layer0.attn_wo"][:, 4:8] = 0
-    weights.by_name(snapshot.origin.shape, flat)["layer1.attn_wo"][:, 12:] = 0
-    expected, _ = loss_and_gradient(snapshot.origin.shape, flat, [26, 4, 12, 12, 0, 26])
+    weights.by_name(snapshot.setup.shape, flat)["layer0.attn_wo"][:, 4:8] = 0
+    weights.by_name(snapshot.setup.shape, flat)["layer1.attn_wo"][:, 12:] = 0
+    expected, _ = loss_and_gradient(snapshot.setup.shape, flat, [26, 4, 12, 12, 0, 26])
     assert reading.read(snapshot, "emma", frozenset({(0, 1), (1, 3)})).losses.mean() == pytest.approx(
         expected, rel=1e-12
     )
@@ -45,7 +45,7 @@ def test_a_head_switched_off_is_a_head_whose_output_weights_are_zero():
 
 
 def test_the_next_letter_is_where_the_draw_falls(trained):
-    answer = reading.next_letter(trained.newest, "em", Choosing(0.7, top_k=5), 0, NONE)
+    answer = reading.next_letter(trained.newest, "em", SamplingOptions(0.7, top_k=5), 0, NONE)
     assert answer.token == np.searchsorted(np.cumsum(answer.shaped), answer.draw, side="right")
     assert np.count_nonzero(answer.shaped) == 5
     assert -np.log(answer.raw[12]) == pytest.approx(reading.read(trained.newest, "emm").losses[2])
@@ -76,11 +76,13 @@ def test_the_letter_map_is_the_principal_plane_and_never_flips(trained):
 @pytest.mark.parametrize("batch_size", [1, 3])
 def test_the_chain_rule_adds_up_everywhere_and_agrees_with_eager_values(batch_size):
     run = plan_of(batch_size=batch_size).start()
-    snapshot, origin, member = run.seek(40), run.origin, batch_size - 1
+    snapshot = run.seek(40)
+    setup = run.setup
+    member = batch_size - 1
     text = nodes.neighbourhood(snapshot, member, nodes.LOSS).document
-    assert text == origin.corpus.texts[40 * batch_size + member]
+    assert text == setup.corpus.texts[40 * batch_size + member]
     loss, gradient = loss_and_gradient(
-        origin.shape, snapshot.state.weights, [26, *origin.corpus.tokenizer.encode(text), 26]
+        setup.shape, snapshot.state.weights, [26, *setup.corpus.tokenizer.encode(text), 26]
     )
     assert nodes.neighbourhood(snapshot, member, nodes.LOSS).node.value == pytest.approx(loss)
     operations = set()
@@ -100,10 +102,11 @@ def test_the_update_shown_is_the_change_that_the_next_step_makes():
     run = plan_of(batch_size=2).start()
     before = run.seek(70)
     weight = nodes.path_to_weight(before, 0, nodes.LOSS)[-1]
-    update, after = nodes.neighbourhood(before, 0, weight).update, run.seek(71).state
+    update = nodes.neighbourhood(before, 0, weight).update
+    after = run.seek(71).state
     assert update.change == after.weights[weight] - before.state.weights[weight] != 0
     assert update.next_m == after.m[weight] == pytest.approx(0.85 * update.m + 0.15 * update.gradient)
-    assert update.rate == pytest.approx(run.origin.settings.lr * 0.93)
+    assert update.rate == pytest.approx(run.setup.settings.lr * 0.93)
 
 
 def test_the_story_has_the_walkthroughs_milestones(trained):
@@ -111,5 +114,5 @@ def test_the_story_has_the_walkthroughs_milestones(trained):
     assert [milestone.step for milestone in told.milestones] == [1, 11, 51, 101, 201, 501, 1000]
     assert [milestone.step for milestone in told.early_middle_end] == [1, 101, 1000]
     assert told.milestones[3].samples == samples.shown_samples(rewound(trained.newest, 101), 0.5).items[:5]
-    assert told.start.histogram.spread == trained.origin.weights.std()
+    assert told.start.histogram.spread == trained.setup.weights.std()
     assert (story.milestone_steps(3), story.milestone_steps(10_000)[1]) == ([1, 2, 3], 101)

@@ -90,7 +90,8 @@ class Terminal:
 
     def watch(self, seconds):
         """Returns how many bytes came."""
-        before, end = len(self.output), time.monotonic() + seconds
+        before = len(self.output)
+        end = time.monotonic() + seconds
         while time.monotonic() < end:
             self.read(0.01)
         return len(self.output) - before

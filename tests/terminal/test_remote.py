@@ -26,7 +26,8 @@ def test_a_dropped_connection_loses_nothing(tmp_path):
     with ssh.server(tmp_path) as port:
         with Terminal(program=ssh.client(tmp_path, port, "--steps", 876543, "--pace", 100)) as terminal:
             terminal.wait(lambda: terminal.step > 30)
-            seen, remote = terminal.step, running("876543")
+            seen = terminal.step
+            remote = running("876543")
             terminal.process.kill()
             assert remote and not psutil.wait_procs(remote, timeout=30)[1]
         step = checkpoint.read(saves.newest()).step

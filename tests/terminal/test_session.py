@@ -122,7 +122,8 @@ def test_suspending_and_coming_back():
 def test_a_stalled_terminal_stalls_neither_training_nor_leaving():
     with Terminal("--pace", 3000, "--steps", 9000, "--fps", 60, size=(200, 50), answers=False) as terminal:
         terminal.wait(lambda: terminal.step > 0)
-        process, used = psutil.Process(terminal.process.pid), -1
+        process = psutil.Process(terminal.process.pid)
+        used = -1
         while (now := sum(process.cpu_times()[:2])) > used + 0.05:  # reading nothing, until it has come to rest
             used = now
             time.sleep(1)

@@ -107,7 +107,8 @@ def test_cut_off_foreign_and_newer_files_each_get_their_message():
 
 
 def test_no_changed_byte_goes_unnoticed():
-    whole, rng = (FIXTURES / "version-1.safetensors").read_bytes(), random.Random(0)
+    whole = (FIXTURES / "version-1.safetensors").read_bytes()
+    rng = random.Random(0)
     good = checkpoint.read(FIXTURES / "version-1.safetensors")
     for _ in range(400):
         content = bytearray(whole)
@@ -125,7 +126,8 @@ def test_nonsense_with_a_right_checksum_is_refused_or_runs(version):
     good = FIXTURES / "version-1.safetensors"
     if version == 2:
         good = saves.save_beside(Plan.resume(good, {}).start().newest, Path())
-    rng, refused = random.Random(0), 0
+    rng = random.Random(0)
+    refused = 0
     junk = [None, -1, 0, 1, 3, 10**30, 1e999, "x", "", [], {}, [[]], True, ["\ud800"]]
     for _ in range(300):
         tensors, metadata = parts(good)

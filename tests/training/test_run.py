@@ -7,9 +7,9 @@ from microgpt_tui.data.tasks import TASKS
 from microgpt_tui.errors import UserError
 from microgpt_tui.model import network
 from microgpt_tui.model.adam import FLUSH_EVERY
-from microgpt_tui.probes.bench import network_of
 from microgpt_tui.probes.reading import read
-from microgpt_tui.training.exams import exam_steps, examine
+from microgpt_tui.probes.scratch import scratch_network
+from microgpt_tui.training.evaluation import evaluate, evaluation_steps
 from microgpt_tui.training.options import PRESETS
 from microgpt_tui.training.plan import Plan
 from microgpt_tui.training.trainer import rewound
@@ -25,9 +25,10 @@ def same_state(one, other):
 
 def test_a_batch_takes_the_mean_of_its_documents():
     run = plan_of(batch_size=3).start()
-    origin, first = run.origin, run.seek(1)
-    documents = [[26, *origin.corpus.tokenizer.encode(text), 26] for text in origin.corpus.texts[:3]]
-    losses, gradients = zip(*(loss_and_gradient(origin.shape, origin.weights, tokens) for tokens in documents))
+    setup = run.setup
+    first = run.seek(1)
+    documents = [[26, *setup.corpus.tokenizer.encode(text), 26] for text in setup.corpus.texts[:3]]
+    losses, gradients = zip(*(loss_and_gradient(setup.shape, setup.weights, tokens) for tokens in documents))
     assert first.history.losses[0] == pytest.approx(np.mean(losses), rel=1e-12)
     np.testing.assert_allclose(first.state.m, 0.15 * np.mean(gradients, axis=0), rtol=1e-8, atol=1e-15)
 
@@ -43,12 +44,14 @@ def test_a_batch_shared_between_two_cores_is_the_same_batch(monkeypatch):
 
 def test_held_out_loss_is_the_mean_per_token():
     end = plan_of(steps=30, holdout=40).start().seek(30)
-    losses = np.concatenate([read(end, text).losses for text in end.origin.corpus.held_texts])
-    assert end.history.exams[-1][:2] == (30, pytest.approx(losses.mean()))
+    losses = np.concatenate([read(end, text).losses for text in end.setup.corpus.held_out_texts])
+    assert end.history.evaluations[-1][:2] == (30, pytest.approx(losses.mean()))
 
 
 def test_any_walk_through_a_run_finds_the_same_states_and_history():
-    straight, wandering, rng = plan_of(steps=3000).start(), plan_of(steps=3000).start(), random.Random(0)
+    straight = plan_of(steps=3000).start()
+    wandering = plan_of(steps=3000).start()
+    rng = random.Random(0)
     steps = [*(rng.randrange(3001) for _ in range(25)), 0, 3000]
     states = {step: straight.seek(step).state for step in sorted(steps)}
     for step in steps:
@@ -76,7 +79,7 @@ def test_a_fork_shares_the_past_and_leaves_its_parent_alone(trained):
     fork = parent.fork(400, 1500, 0.02, 4)
     end = fork.seek(1500)
     np.testing.assert_equal(end.history.losses[:400], trained.history.losses[:400])
-    assert end.history.losses[400] != trained.history.losses[400] and end.history.exams[-1].step == 1500
+    assert end.history.losses[400] != trained.history.losses[400] and end.history.evaluations[-1].step == 1500
     assert (fork.schedule.rate(399), fork.schedule.rate(400)) == (pytest.approx(0.00601), 0.02)
     assert fork.schedule.document(402) == 408
     assert same_state(fork.seek(250).state, rewound(trained.newest, 250).state)
@@ -117,7 +120,7 @@ def test_the_training_curve_is_measured_as_the_held_out_loss_is(batch_size):
     rng = random.Random(0)
     lines = ["".join(rng.choices("abcdefgh", k=rng.randint(8, 14))) if i % 2 else "z" for i in range(8000)]
     end = plan_of("\n".join(lines), steps=7000 // max(7, batch_size), batch_size=batch_size).start().seek(10**6)
-    held_out = end.history.exams[-1].loss
+    held_out = end.history.evaluations[-1].loss
     assert end.history.losses[-20:].mean() < held_out - 0.4
     assert end.history.smoothed_at(end.step) == pytest.approx(held_out, abs=0.04)
 
@@ -125,7 +128,7 @@ def test_the_training_curve_is_measured_as_the_held_out_loss_is(batch_size):
 def test_the_training_curve_weighs_each_token_of_the_texts_that_occur_once():
     run = plan_of("ab\n" * 6 + "abcabc\nba\nc\ncab\nbb\nacb\nbca", holdout=3, lr=0, batch_size=2).start()
     end = run.seek(100)
-    trained = run.origin.corpus.texts[:10]
+    trained = run.setup.corpus.texts[:10]
     losses = np.concatenate([read(end, text).losses for text in trained if text != "ab"])
     assert end.history.smoothed_at(100) == pytest.approx(losses.mean())
     assert np.isfinite(end.history.smoothed(np.arange(1, 101), smoothing=0)).all()
@@ -135,13 +138,13 @@ def test_the_training_curve_weighs_each_token_of_the_texts_that_occur_once():
 @pytest.mark.parametrize("data", ["names", "japanese-names", *TASKS])
 def test_every_built_in_recipe_is_tested_often(data, preset):
     run = Plan.new({"data": data, "preset": preset}).start()
-    assert len(exam_steps(run.origin, run.schedule)) >= 25
+    assert len(evaluation_steps(run.setup, run.schedule)) >= 25
 
 
 def test_a_test_on_two_cores_is_the_same_test():
     run = plan_of(data="addition").start()
-    network = network_of(run.seek(50))
-    assert examine(network, run.origin.corpus, in_halves=True) == examine(network, run.origin.corpus)
+    network = scratch_network(run.seek(50))
+    assert evaluate(network, run.setup.corpus, in_halves=True) == evaluate(network, run.setup.corpus)
 
 
 @pytest.mark.parametrize("holdout", [0, 100])

@@ -16,7 +16,9 @@ from tests.support import plan_of
 
 class User:
     def __init__(self, app, pilot):
-        self.app, self.pilot, self.worker = app, pilot, app.worker
+        self.app = app
+        self.pilot = pilot
+        self.worker = app.worker
 
     @property
     def text(self):

@@ -65,7 +65,7 @@ async def test_a_word_is_pinned_explained_or_follows_the_training_data():
         assert "qu1 (1 is not in the data" in user.text
         await user.press("w", "enter", "right")
         assert "following" in user.text
-        assert re.search(" +".join(user.worker.status.run.origin.corpus.texts[0]), user.text)
+        assert re.search(" +".join(user.worker.status.run.setup.corpus.texts[0]), user.text)
 
 
 async def test_every_head_of_every_layer_can_be_reached():
@@ -141,7 +141,7 @@ async def test_the_new_run_dialog_explains_bad_values_in_place():
         await user.until(lambda: "heads 5 does not divide the width" in note())
         await user.press("backspace", "2", "enter")
         await user.until("accuracy")
-        assert user.worker.status.run.origin.shape.n_head == 2 and len(user.worker.status.runs) == 2
+        assert user.worker.status.run.setup.shape.n_head == 2 and len(user.worker.status.runs) == 2
 
 
 async def test_saving_and_exporting_say_where():
@@ -208,7 +208,7 @@ async def test_a_view_that_is_not_shown_costs_nothing(monkeypatch):
     async with dashboard() as user:
         await user.press("tab")
         asked = []
-        monkeypatch.setattr(reading, "network_of", lambda *arguments: asked.append(arguments))
+        monkeypatch.setattr(reading, "scratch_network", lambda *arguments: asked.append(arguments))
         await user.press("right", "right")
         assert not asked
         await user.press("shift+tab")
@@ -231,7 +231,7 @@ async def test_a_paused_step_between_two_tests_shows_its_own_figures():
         await user.go_to(150)
         snapshot = user.worker.status.snapshot
         loss, accuracy = reading.held_out(snapshot, frozenset())
-        assert f"{snapshot.history.exam_at(150).loss:.2f}" != f"{loss:.2f}"
+        assert f"{snapshot.history.evaluation_at(150).loss:.2f}" != f"{loss:.2f}"
         assert re.search(rf"accuracy {percent(accuracy)} .* held-out {loss:.2f} ╮", user.text)
 
 

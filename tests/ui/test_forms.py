@@ -24,7 +24,7 @@ async def test_a_new_seed_changes_nothing_else(choices):
     async with dashboard(plan) as user:
         await user.press("n", "up", "up", "up", "7", "enter")
         await user.until(lambda: len(user.worker.status.runs) == 2)
-        assert user.worker.status.run.origin.settings == replace(plan.settings, seed=7)
+        assert user.worker.status.run.setup.settings == replace(plan.settings, seed=7)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ async def test_a_new_seed_changes_nothing_else(choices):
 )
 def test_what_follows_from_a_choice_and_that_the_hints_say_so(shown, typed, changes):
     settings = vars(NextRun(shown).plan(typed).settings)
-    expected = vars(shown.origin.settings) | changes | typed
+    expected = vars(shown.setup.settings) | changes | typed
     expected.pop("preset", None)
     assert settings == pytest.approx(expected)
     hints = NextRun(shown).hints(typed)

@@ -9,7 +9,7 @@ import pytest
 
 from microgpt_tui.charts import attention
 from microgpt_tui.charts.canvas import Canvas
-from microgpt_tui.charts.palette import palette
+from microgpt_tui.charts.palette import palette_for
 from microgpt_tui.probes.nodes import neighbourhood
 from microgpt_tui.probes.reading import Reading
 from microgpt_tui.ui.panes import word
@@ -17,11 +17,11 @@ from tests.support import plan_of
 
 from .driving import dashboard
 
-INK = palette("dark", 256)  # with fewer colours, levels differ by character and not by style
+PALETTE = palette_for("dark", 256)  # with fewer colours, levels differ by character and not by style
 
 
 def in_colour(user):
-    return user.app.director.draw(*user.app.size, INK, user.app.press)
+    return user.app.director.draw(*user.app.size, PALETTE, user.app.press)
 
 
 def chosen(user, pattern):
@@ -29,14 +29,14 @@ def chosen(user, pattern):
     canvas = user.app.stage.canvas
     for chars, styles in zip(canvas.chars, canvas.styles):
         for match in re.finditer(pattern, "".join(chars)):
-            if styles[match.start()] == canvas.ink.chosen:
+            if styles[match.start()] == canvas.palette.chosen:
                 return match[0]
     return None
 
 
 def numbered_cells(canvas):
     """(number, unit, level) for each number that is written on a colour of the heat ramp."""
-    levels = {style: level for level, (_, style) in enumerate(canvas.ink.heat)}
+    levels = {style: level for level, (_, style) in enumerate(canvas.palette.heat)}
     cells = []
     for chars, styles in zip(canvas.chars, canvas.styles):
         for match in re.finditer(r"(\d+(?:\.\d)?)([%×]?)", "".join(chars)):
@@ -55,7 +55,7 @@ def assert_colours_follow_numbers(cells):
 
 def one_head(weights, absolute, cell_width):
     size = len(weights)
-    canvas = Canvas(size * cell_width + 4, size + 2, INK)
+    canvas = Canvas(size * cell_width + 4, size + 2, PALETTE)
     fit = attention.Fit(cell_width, cell_height=1, across=1, down=1, rows=size, columns=size)
     attention.grids(canvas, fit, [("head", weights)], ["a"] * size, absolute, numbers=True)
     return canvas
@@ -122,7 +122,7 @@ async def test_the_heads_of_a_single_layer_count_from_one():
 def test_a_surprise_s_number_and_colour_agree():
     losses = np.linspace(0, 12, 400)
     reading = Reading("", ["a"] * len(losses), losses, np.empty(0))
-    canvas = Canvas(word.LABELS + 5 * len(losses), 2, INK)
+    canvas = Canvas(word.LABELS + 5 * len(losses), 2, PALETTE)
     word._letters(canvas, SimpleNamespace(controls=None), reading, range(len(losses)), position=0, width=5)
     assert_colours_follow_numbers(numbered_cells(canvas))
     assert "surprise 0–6" in "".join(canvas.row(1))
@@ -130,5 +130,5 @@ def test_a_surprise_s_number_and_colour_agree():
 
 def test_the_graph_counts_heads_as_the_labels_do(trained):
     snapshot = trained.newest
-    node = int(snapshot.origin.tape.graph.names["layer0.head0.attention"][1][0])
+    node = int(snapshot.setup.tape.graph.names["layer0.head0.attention"][1][0])
     assert neighbourhood(snapshot, 0, node).node.name == "layer0.head1.attention[0]"

@@ -30,12 +30,15 @@ SIZES = [(80, 24), (80, 24), (120, 36), (200, 50), (60, 18), (40, 12), (20, 8), 
 @pytest.mark.parametrize("case", CASES)
 async def test_random_use(case, seed):
     content, choices = CASES[case]
-    plan, rng = plan_of(content, steps=60, **choices), random.Random(f"{case}{seed}")
+    plan = plan_of(content, steps=60, **choices)
+    rng = random.Random(f"{case}{seed}")
     log = folders.state() / "faults.log"
     async with dashboard(plan) as user:
         first = user.worker.status.run
         for _ in range(220):
-            luck, controls, (width, height) = rng.random(), user.app.director.controls, user.app.size
+            luck = rng.random()
+            controls = user.app.director.controls
+            (width, height) = user.app.size
             known = [key for action in keys.actions(controls) for names in action.effects for key in names.split()]
             if luck < 0.05:
                 await user.pilot.resize_terminal(*rng.choice(SIZES))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from microgpt_tui.errors import UserError
-from microgpt_tui.model.choosing import Choosing
+from microgpt_tui.model.sampling_options import SamplingOptions
 from microgpt_tui.probes import embeddings, parameters, reading, samples
 from microgpt_tui.training.trainer import rewound
 from microgpt_tui.ui.tour import script
@@ -41,49 +41,53 @@ def test_the_loss_passes_each_baseline_at_its_stop(talk):
     ]:
         stop, run, end = talk[title]
         assert (
-            end.history.exam_at(stop.step).loss > run.origin.corpus.baselines[name] > end.history.exam_at(end.step).loss
+            end.history.evaluation_at(stop.step).loss
+            > run.setup.corpus.baselines[name]
+            > end.history.evaluation_at(end.step).loss
         )
     _, run, end = talk["Pairs of letters"]
-    assert all(exam.loss > run.origin.corpus.baselines["letter pairs"] for exam in end.history.exams if exam.step < 200)
+    assert all(
+        evaluation.loss > run.setup.corpus.baselines["letter pairs"]
+        for evaluation in end.history.evaluations
+        if evaluation.step < 200
+    )
 
 
 def test_the_untrained_model_writes_noise_and_knows_nothing(talk):
     stop, _, start = talk["Before learning"]
     assert {sample.mark for sample in samples.shown_samples(start, stop.temperature).items} == {samples.Mark.NEW}
-    odds = reading.next_letter(start, talk["One job"][0].prefix, Choosing(1), 0, frozenset()).raw
+    odds = reading.next_letter(start, talk["One job"][0].prefix, SamplingOptions(1), 0, frozenset()).raw
     assert odds.min() > 0.3 / 27 and odds.max() < 2.2 / 27
 
 
 def test_one_step_moves_the_letters_that_were_read_against_their_gradients(talk):
     _, run, after = talk["One step"]
-    changes, gradients = (
-        parameters.matrix(after, "wte").changes,
-        parameters.matrix(rewound(run.newest, 0), "wte").gradients,
-    )
+    changes = parameters.matrix(after, "wte").changes
+    gradients = parameters.matrix(rewound(run.newest, 0), "wte").gradients
     assert set(np.flatnonzero(changes.any(axis=1))) == {
         26,
-        *run.origin.corpus.tokenizer.encode(run.origin.corpus.texts[0]),
+        *run.setup.corpus.tokenizer.encode(run.setup.corpus.texts[0]),
     }
     np.testing.assert_equal(np.sign(changes), -np.sign(gradients))
 
 
 def test_the_weights_spread_and_the_vowels_gather(talk):
     _, run, end = talk["The vowels gather"]
-    assert end.state.weights.std() > 1.5 * run.origin.weights.std()
-    order = "".join(run.origin.corpus.text.symbols[i] for i in np.argsort(embeddings.letter_map(end).points[:26, 0]))
+    assert end.state.weights.std() > 1.5 * run.setup.weights.std()
+    order = "".join(run.setup.corpus.text.symbols[i] for i in np.argsort(embeddings.letter_map(end).points[:26, 0]))
     assert set("aeiouy") in (set(order[:6]), set(order[-6:]))
 
 
 def test_temperature_runs_from_one_answer_to_many(talk):
     stop, _, end = talk["Temperature"]
-    cold, hot = ({s.text for s in samples.samples(end, Choosing(t), 20, 0, stop.prefix).items} for t in (0, 2))
+    cold, hot = ({s.text for s in samples.samples(end, SamplingOptions(t), 20, 0, stop.prefix).items} for t in (0, 2))
     assert len(cold) == 1 and len(hot) >= 18
 
 
 def test_fifty_names_are_memorised(talk):
     stop, run, end = talk["Memorising"]
-    held = [exam.loss for exam in end.history.exams]
-    assert (run.origin.corpus.n_train, run.origin.corpus.held.size) == (50, 200)
+    held = [evaluation.loss for evaluation in end.history.evaluations]
+    assert (run.setup.corpus.n_train, run.setup.corpus.held_out.size) == (50, 200)
     assert end.history.smoothed_at(end.step) < 1 and held[-1] > min(held) + 1 and min(held) < held[0]
     assert sum(s.mark == samples.Mark.TRAINED for s in samples.shown_samples(end, stop.temperature).items) > 10
 
@@ -105,7 +109,9 @@ def test_no_step_of_any_stop_shows_an_offensive_sample(talk):
             for temperature in np.arange(0, 2.1, 0.25):
                 shown |= {
                     s.text
-                    for s in samples.samples(end, Choosing(temperature), 20, stop.draws, stop.prefix, stop.off).items
+                    for s in samples.samples(
+                        end, SamplingOptions(temperature), 20, stop.draws, stop.prefix, stop.off
+                    ).items
                 }
     assert len(shown) > 1000 and not [text for text in shown if OFFENSIVE.search(text)]
 
@@ -173,13 +179,12 @@ def test_a_mistake_anywhere_is_found_before_the_talk(line, message):
 def test_a_mangled_tour_is_read_or_refused_in_a_line():
     Path("list.txt").write_text("".join(f"abcdem={i}\n" for i in range(300)))
     whole = re.sub(r'data = "\w+"', 'data = "list.txt"', script.BUILT_IN.read_text(encoding="utf-8")).splitlines()
-    rng, junk, refused = (
-        random.Random(0),
-        ["-1", "1e99", "nan", "[]", "{}", "true", '""', '"\\u0000"', "2027-01-01", "3"],
-        0,
-    )
+    rng = random.Random(0)
+    junk = ["-1", "1e99", "nan", "[]", "{}", "true", '""', '"\\u0000"', "2027-01-01", "3"]
+    refused = 0
     for _ in range(300):
-        lines, at = whole.copy(), rng.randrange(len(whole))
+        lines = whole.copy()
+        at = rng.randrange(len(whole))
         key = rng.choice([lines[at].partition(" =")[0], "runs", "stop"])
         lines[at] = rng.choice([f"{key} = {rng.choice(junk)}", "", rng.choice(whole), "[stop]", "[[runs]]"])
         Path("tour.toml").write_text("\n".join(lines), encoding="utf-8")

@@ -6,7 +6,7 @@ from textual.strip import Strip
 
 from microgpt_tui import glyphs
 from microgpt_tui.charts.canvas import Canvas
-from microgpt_tui.charts.palette import palette
+from microgpt_tui.charts.palette import palette_for
 from microgpt_tui.ui.widths import share_with_rich
 from tests.support import ODD_DATA
 from tests.terminal.emulator import Terminal
@@ -17,7 +17,7 @@ DISPUTED = "aमा\u0947さ👍🏽❤\ufe0f\u200d\u200c\u3164☰\u0378\ud7b0\x
 @given(st.text(st.one_of(st.sampled_from(DISPUTED), st.characters()), max_size=12), st.integers(1, 23))
 def test_textual_cuts_a_row_at_the_cell_that_it_means(text, cut):
     share_with_rich()
-    canvas = Canvas(24, 1, palette("dark", 256))
+    canvas = Canvas(24, 1, palette_for("dark", 256))
     canvas.put(0, 0, text)
     left, right = Strip(canvas.segments(0)).divide([cut, 24])
     assert glyphs.width(left.text) == cut

@@ -15,7 +15,10 @@ def ask(scene: Scene, *_: int) -> list[Question]:
 
 def heads(canvas: Canvas, scene: Scene, reading: Reading) -> list[str]:
     """Draw the chosen page of heads. Returns the keys that bring more into sight."""
-    controls, total, per_layer, size = scene.controls, scene.n_heads, scene.shape.n_head, len(reading.labels)
+    controls = scene.controls
+    total = scene.n_heads
+    per_layer = scene.shape.n_head
+    size = len(reading.labels)
     wanted = (1,) if controls.one_head else (total, per_layer, *range(per_layer // 2, 1, -1))
     fit = attention.fit(canvas.width, canvas.height, reading.labels, *wanted)
     room = 1 if controls.one_head else fit.across * fit.down
@@ -38,19 +41,20 @@ def draw(canvas: Canvas, scene: Scene, reading: Reading) -> Captions:
 
 
 def captions(canvas: Canvas, scene: Scene, more: list[str]) -> Captions:
-    ink = canvas.ink
-    legend, hints = attention.legend(canvas, scene.absolute), [(f" · {hint}", ink.dim) for hint in more]
-    explained = (" · each row: where that letter looks", ink.dim)
-    short = [(f" · {' '.join(hint[:3].strip() for hint in more)} more", ink.dim)] * bool(more)
+    palette = canvas.palette
+    legend = attention.legend(canvas, scene.absolute)
+    hints = [(f" · {hint}", palette.dim) for hint in more]
+    explained = (" · each row: where that letter looks", palette.dim)
+    short = [(f" · {' '.join(hint[:3].strip() for hint in more)} more", palette.dim)] * bool(more)
     return Captions(_word(canvas, scene), [[*legend, explained, *hints], legend + hints, legend + short, legend])
 
 
 def _word(canvas: Canvas, scene: Scene) -> list[list[Span]]:
-    ink = canvas.ink
+    palette = canvas.palette
     if scene.following:
-        return [[("following the training data", ink.dim)], [("following", ink.dim)]]
-    shown = glyphs.shorten(glyphs.visible(scene.word), max(12, canvas.width - 34)), ink.strong
-    return [[shown, (f" ({problem})", ink.bad)] for problem in unreadable(scene, scene.word)] + [[shown]]
+        return [[("following the training data", palette.dim)], [("following", palette.dim)]]
+    shown = glyphs.shorten(glyphs.visible(scene.word), max(12, canvas.width - 34)), palette.strong
+    return [[shown, (f" ({problem})", palette.bad)] for problem in unreadable(scene, scene.word)] + [[shown]]
 
 
 def unreadable(scene: Scene, word: str) -> list[str]:

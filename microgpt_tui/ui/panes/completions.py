@@ -13,26 +13,29 @@ SECONDS = 0.01  # of sampling for one answer, so that a large model gets fewer r
 
 
 def ask(scene: Scene, width: int, height: int) -> list[Question]:
-    controls, origin = scene.controls, scene.snapshot.origin
+    controls = scene.controls
+    setup = scene.snapshot.setup
     columns = clamp(width // max(13, samples.column_width(scene)), 2, len(TEMPERATURES))
     temperatures = sorted(list(dict.fromkeys([controls.temperature, *TEMPERATURES]))[:columns])
     tokens = min(len(scene.corpus.train.tokens) / scene.corpus.train.size, scene.shape.block_size)  # in a sample
-    affordable = int(SECONDS / (origin.seconds_per_token * tokens * columns))
+    affordable = int(SECONDS / (setup.seconds_per_token * tokens * columns))
     rows = clamp(height - 1, 1, clamp(affordable, 4, 20))
-    arguments = temperatures, controls.choosing, rows, controls.redraws, scene.context, controls.off
+    arguments = temperatures, controls.sampling_options, rows, controls.redraws, scene.context, controls.off
     return [Question(at_temperatures, arguments, patience=1.0)]
 
 
 def draw(canvas: Canvas, scene: Scene, columns: dict[float, Samples]) -> Captions:
-    ink, width = canvas.ink, (canvas.width - 1) // len(columns)
+    palette = canvas.palette
+    width = (canvas.width - 1) // len(columns)
     for i, (temperature, written) in enumerate(columns.items()):
-        column, chosen = canvas.part(1 + i * width, 0, width), temperature == scene.controls.temperature
-        column.put(0, 0, f"{temperature:.2f}{NAMES.get(temperature, '')}", ink.chosen if chosen else ink.dim)
+        column = canvas.part(1 + i * width, 0, width)
+        chosen = temperature == scene.controls.temperature
+        column.put(0, 0, f"{temperature:.2f}{NAMES.get(temperature, '')}", palette.chosen if chosen else palette.dim)
         spacing = 2 if canvas.height > 2 * len(written.items) else 1
         for y, sample in enumerate(written.items, start=1):
             column.line(0, y * spacing, *samples.marked(canvas, sample, width - 1))
         column.on_click(scene.controls.set_temperature, temperature)
-    return Captions([[("each row: the same draws, from cold to hot", ink.dim)]], samples.legends(canvas, scene))
+    return Captions([[("each row: the same draws, from cold to hot", palette.dim)]], samples.legends(canvas, scene))
 
 
 COMPLETIONS = Pane(

@@ -6,12 +6,17 @@ from ...data.tokenizer import Tokenizer
 from ..scene import Scene
 from .pane import Captions, Pane
 
-EXAMPLES, GAP = 60, 4
+EXAMPLES = 60
+GAP = 4
 
 
 def draw(canvas: Canvas, scene: Scene) -> Captions:
-    corpus, ink, canvas = scene.corpus, canvas.ink, canvas.padded()
-    facts, x, y = corpus.summary(), 0, 0
+    corpus = scene.corpus
+    palette = canvas.palette
+    canvas = canvas.padded()
+    facts = corpus.summary()
+    x = 0
+    y = 0
     for fact in facts if canvas.height > 14 else [" · ".join(facts)]:
         y = canvas.paragraph(y, fact)
     if canvas.height - y > 2:
@@ -20,11 +25,14 @@ def draw(canvas: Canvas, scene: Scene) -> Captions:
     for text in dict.fromkeys([corpus.example, *corpus.text.lines[:EXAMPLES]]):
         width = (len(text) + 2) * token_width
         if x and x + width > canvas.width:
-            x, y = 0, y + 3
+            x = 0
+            y = y + 3
         if y + 2 <= canvas.height:
             _tokens(canvas.part(x, y), corpus.tokenizer, text, token_width)
         x += width + GAP
-    return Captions([[(glyphs.shorten(corpus.text.name, 24), ink.dim)]], [[("letters over their tokens", ink.dim)]])
+    return Captions(
+        [[(glyphs.shorten(corpus.text.name, 24), palette.dim)]], [[("letters over their tokens", palette.dim)]]
+    )
 
 
 def _tokens(canvas: Canvas, tokenizer: Tokenizer, text: str, width: int) -> None:
@@ -32,10 +40,10 @@ def _tokens(canvas: Canvas, tokenizer: Tokenizer, text: str, width: int) -> None
     room = (canvas.width + 1) // width
     if len(tokens) > room:
         tokens = tokens[: max(0, room - 1)]
-        canvas.put(len(tokens) * width, 0, "…", canvas.ink.dim)
+        canvas.put(len(tokens) * width, 0, "…", canvas.palette.dim)
     for i, token in enumerate(tokens):
-        canvas.put(i * width, 0, tokenizer.label(token), canvas.ink.strong)
-        canvas.put(i * width, 1, str(token), canvas.ink.accent)
+        canvas.put(i * width, 0, tokenizer.label(token), canvas.palette.strong)
+        canvas.put(i * width, 1, str(token), canvas.palette.accent)
 
 
 DOCUMENTS = Pane(

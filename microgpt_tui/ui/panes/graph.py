@@ -25,7 +25,8 @@ def ask(scene: Scene, *_: int) -> list[Question]:
 
 def visit(scene: Scene, *nodes: int) -> None:
     scene.controls.trail += nodes
-    scene.controls.link, scene.controls.among_consumers = 0, False
+    scene.controls.link = 0
+    scene.controls.among_consumers = False
 
 
 def active_links(scene: Scene, around: Neighbourhood) -> Links:
@@ -38,85 +39,95 @@ def _label(node: Node) -> str:
 
 
 def draw_node(canvas: Canvas, scene: Scene, around: Neighbourhood) -> Captions:
-    ink, node, step = canvas.ink, around.node, scene.snapshot.step
+    palette = canvas.palette
+    node = around.node
+    step = scene.snapshot.step
     canvas, gap = canvas.part(1, int(canvas.height > 5), canvas.width - 2), 1 + (canvas.height > 6)
-    canvas.line(0, 0, (_label(node), ink.key), (f"  {MEANINGS[node.operation]}", ink.dim))
+    canvas.line(0, 0, (_label(node), palette.key), (f"  {MEANINGS[node.operation]}", palette.dim))
     numbers = (
-        ("value ", ink.dim),
-        (f"{node.value:+.6g}", ink.strong),
-        ("   gradient ", ink.dim),
-        (f"{node.grad:+.6g}", ink.held),
+        ("value ", palette.dim),
+        (f"{node.value:+.6g}", palette.strong),
+        ("   gradient ", palette.dim),
+        (f"{node.grad:+.6g}", palette.secondary),
     )
     x = canvas.line(0, gap, *numbers)
     if node.position is not None:
         letters = [glyphs.BOUNDARY, *map(glyphs.visible, around.document[: node.position + 1]), glyphs.BOUNDARY]
-        canvas.put(x + 3, gap, f"reading {letters[node.position]}, before {letters[node.position + 1]}", ink.dim)
+        canvas.put(x + 3, gap, f"reading {letters[node.position]}, before {letters[node.position + 1]}", palette.dim)
     way = " › ".join(map(_label, around.trail))
-    canvas.put(0, 2 * gap, glyphs.shorten(way, canvas.width, keep_end=True), ink.dim)
+    canvas.put(0, 2 * gap, glyphs.shorten(way, canvas.width, keep_end=True), palette.dim)
     member = f" ({scene.controls.member % around.batch_size + 1} of {around.batch_size})" * (around.batch_size > 1)
     when = "no update follows" if scene.snapshot.done else f"update {step} → {step + 1}"
-    document = glyphs.shorten(glyphs.visible(around.document), 20), ink.strong
-    return Captions([[document, (f"{member} · {when}", ink.dim)]])
+    document = glyphs.shorten(glyphs.visible(around.document), 20), palette.strong
+    return Captions([[document, (f"{member} · {when}", palette.dim)]])
 
 
 def draw_inputs(canvas: Canvas, scene: Scene, around: Neighbourhood) -> Captions:
-    ink = canvas.ink
+    palette = canvas.palette
     if around.update:
         return _draw_update(canvas.padded(), scene, around, around.update)
     if not around.inputs.largest:
-        canvas.put(1, 0, "None: this number is given, and learns nothing.", ink.dim)
+        canvas.put(1, 0, "None: this number is given, and learns nothing.", palette.dim)
         return Captions()
     _table(canvas, scene, around, around.inputs, ("slope", "gradient", "passes down"))
-    return Captions([[("the gradient flows on into these", ink.dim)]], [[("slope: d this node / d input", ink.dim)]])
+    return Captions(
+        [[("the gradient flows on into these", palette.dim)]], [[("slope: d this node / d input", palette.dim)]]
+    )
 
 
 def draw_consumers(canvas: Canvas, scene: Scene, around: Neighbourhood) -> Captions:
-    ink, links = canvas.ink, around.consumers
+    palette = canvas.palette
+    links = around.consumers
     if not links.largest:
         start = "None: the backward pass starts here, with a gradient of 1"
         start += f" shared among the batch of {around.batch_size}." if around.batch_size > 1 else "."
-        canvas.padded().paragraph(0, start if around.node.id == LOSS else "None pass it a gradient.", ink.dim)
+        canvas.padded().paragraph(0, start if around.node.id == LOSS else "None pass it a gradient.", palette.dim)
         return Captions()
     _table(canvas, scene, around, links, ("slope", "its gradient", "sends here"))
     whole = sum(link.contribution for link in links.largest) + links.rest
     total = [
-        (f"all {len(links.largest) + links.n_rest} add up to the gradient: ", ink.dim),
-        (f"{whole:+.6g}", ink.held),
+        (f"all {len(links.largest) + links.n_rest} add up to the gradient: ", palette.dim),
+        (f"{whole:+.6g}", palette.secondary),
     ]
-    return Captions([[("the gradient comes from these", ink.dim)]], [total])
+    return Captions([[("the gradient comes from these", palette.dim)]], [total])
 
 
 def _table(canvas: Canvas, scene: Scene, around: Neighbourhood, links: Links, heads: tuple[str, str, str]) -> None:
-    ink, active, count = canvas.ink, links is active_links(scene, around), len(links.largest)
+    palette = canvas.palette
+    active = links is active_links(scene, around)
+    count = len(links.largest)
     cursor = min(scene.controls.link, count - 1) if active else 0
     cut = count > canvas.height - 1 or links.n_rest > 0
-    shown, lead = window(count, canvas.height - 1 - cut, cursor), max(8, min(30, canvas.width - 50))
-    canvas.put(1 + lead, 0, f"{'value':>10}{heads[0]:>10}{heads[1]:>14}{heads[2]:>13}", ink.dim)
+    shown = window(count, canvas.height - 1 - cut, cursor)
+    lead = max(8, min(30, canvas.width - 50))
+    canvas.put(1 + lead, 0, f"{'value':>10}{heads[0]:>10}{heads[1]:>14}{heads[2]:>13}", palette.dim)
     most = max(abs(link.contribution) for link in links.largest) or 1
     for y, (other, slope, contribution) in enumerate(links.largest[shown.start : shown.stop], start=1):
-        grad, place = (
-            around.node.grad if links is around.inputs else other.grad,
-            "" if other.position is None else f" @{other.position}",
-        )
-        style = ink.chosen if active and shown[y - 1] == cursor else ink.text
+        grad = around.node.grad if links is around.inputs else other.grad
+        place = "" if other.position is None else f" @{other.position}"
+        style = palette.chosen if active and shown[y - 1] == cursor else palette.text
         canvas.put(1, y, glyphs.shorten(_label(other), lead - len(place)) + place, style)
-        x = canvas.put(1 + lead, y, f"{other.value:>+10.3g}", ink.dim)
+        x = canvas.put(1 + lead, y, f"{other.value:>+10.3g}", palette.dim)
         if other.toward_weight:
             x = canvas.line(
-                x, y, (f"{slope:>+10.3g} × {grad:>+11.4g} = ", ink.text), (f"{contribution:>+10.4g} ", ink.held)
+                x,
+                y,
+                (f"{slope:>+10.3g} × {grad:>+11.4g} = ", palette.text),
+                (f"{contribution:>+10.4g} ", palette.secondary),
             )
-            canvas.put(x, y, bars.bar(abs(contribution) / most, canvas.width - x - 1), ink.held)
+            canvas.put(x, y, bars.bar(abs(contribution) / most, canvas.width - x - 1), palette.secondary)
         canvas.part(0, y, height=1).on_click(visit, scene, other.id)
     if cut:
         rest = links.rest + sum(link.contribution for i, link in enumerate(links.largest) if i not in shown)
-        canvas.put(1, len(shown) + 1, f"{count + links.n_rest - len(shown):,} more", ink.dim)
-        canvas.put(1 + lead + 37, len(shown) + 1, f"{rest:>+10.4g}", ink.held)
+        canvas.put(1, len(shown) + 1, f"{count + links.n_rest - len(shown):,} more", palette.dim)
+        canvas.put(1 + lead + 37, len(shown) + 1, f"{rest:>+10.4g}", palette.secondary)
 
 
 def _draw_update(canvas: Canvas, scene: Scene, around: Neighbourhood, update: Update) -> Captions:
-    ink, value = canvas.ink, around.node.value
+    palette = canvas.palette
+    value = around.node.value
     if scene.snapshot.done:
-        canvas.put(0, 0, f"The run is over: m {update.m:+.4g}, v {update.v:.4g}, and no update follows.", ink.dim)
+        canvas.put(0, 0, f"The run is over: m {update.m:+.4g}, v {update.v:.4g}, and no update follows.", palette.dim)
         return Captions()
     rows = [
         (
@@ -135,11 +146,11 @@ def _draw_update(canvas: Canvas, scene: Scene, around: Neighbourhood, update: Up
         canvas.line(
             0,
             y,
-            (f"{name:10}", ink.dim),
-            (f"{number:28}", ink.key if name == "update" else ink.text),
-            (meaning, ink.dim),
+            (f"{name:10}", palette.dim),
+            (f"{number:28}", palette.key if name == "update" else palette.text),
+            (meaning, palette.dim),
         )
-    return Captions([[("a weight has none; Adam moves it", ink.dim)]])
+    return Captions([[("a weight has none; Adam moves it", palette.dim)]])
 
 
 NODE = Pane(

@@ -20,7 +20,9 @@ def ask(scene: Scene, *_: int) -> list[Question]:
 
 
 def draw(canvas: Canvas, scene: Scene, vectors: dict[str, Floats]) -> Captions:
-    ink, lead, one_layer = canvas.ink, max(map(len, vectors)) + 2, len(vectors) >= canvas.height
+    palette = canvas.palette
+    lead = max(map(len, vectors)) + 2
+    one_layer = len(vectors) >= canvas.height
     room = max(1, canvas.width - lead - SCALE_COLUMNS)
     if one_layer:
         layer = f"layer{scene.controls.head % scene.n_heads // scene.shape.n_head}."
@@ -28,31 +30,34 @@ def draw(canvas: Canvas, scene: Scene, vectors: dict[str, Floats]) -> Captions:
     lines = _lines(vectors, room, canvas.height - 1)
     needed = sum(lines.values())
     tall = clamp((canvas.height - len(vectors)) // needed, 1, 3)
-    gap, y = int(canvas.height >= tall * needed + len(vectors)), 0
+    gap = int(canvas.height >= tall * needed + len(vectors))
+    y = 0
     for name, row in vectors.items():
-        limit, width = heat.round_limit(row), clamp(room // len(row), 1, 8)
-        cells = heat.levels(heat.signed_shares(row, limit), ink.signed).tolist()
-        canvas.put(1, y, name, ink.text)
-        canvas.right(y, (f"±{limit:g}" if row.any() else "all 0", ink.dim))
+        limit = heat.round_limit(row)
+        width = clamp(room // len(row), 1, 8)
+        cells = heat.levels(heat.signed_shares(row, limit), palette.signed).tolist()
+        canvas.put(1, y, name, palette.text)
+        canvas.right(y, (f"±{limit:g}" if row.any() else "all 0", palette.dim))
         for line in range(lines[name]):
-            heat.row(canvas, lead, y, cells[line * room : (line + 1) * room], ink.signed, width, tall)
+            heat.row(canvas, lead, y, cells[line * room : (line + 1) * room], palette.signed, width, tall)
             y += tall
         if lines[name] * room < len(row):
-            canvas.put(lead + room, y - 1, "…", ink.dim)
+            canvas.put(lead + room, y - 1, "…", palette.dim)
         if name == "logits" and len(row) <= room and (width > 1 or scene.corpus.text.symbols.isascii()):
             for token in range(len(row)):
-                canvas.put(lead + token * width, y, scene.corpus.tokenizer.label(token), ink.dim)
+                canvas.put(lead + token * width, y, scene.corpus.tokenizer.label(token), palette.dim)
         y += gap
     letters = [glyphs.BOUNDARY, *map(glyphs.visible, scene.letters)]
-    legend = heat.legend(canvas, "-", ink.signed, "+")
+    legend = heat.legend(canvas, "-", palette.signed, "+")
     hint = " · [ ] other layers" if one_layer and scene.shape.n_layer > 1 else " · each row on its own scale"
-    top = [("the way of ", ink.dim), (letters[scene.position], ink.key)]
-    return Captions([top], [[*legend, (hint, ink.dim)], legend])
+    top = [("the way of ", palette.dim), (letters[scene.position], palette.key)]
+    return Captions([top], [[*legend, (hint, palette.dim)], legend])
 
 
 def _lines(vectors: dict[str, Floats], room: int, height: int) -> dict[str, int]:
     """One for each vector, and more for the long ones while there are any to spare."""
-    lines, spare = {}, height - len(vectors)
+    lines = {}
+    spare = height - len(vectors)
     for name, row in vectors.items():
         lines[name] = clamp(ceil(len(row) / room), 1, min(MOST_LINES, 1 + spare))
         spare -= lines[name] - 1

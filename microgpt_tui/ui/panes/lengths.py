@@ -11,19 +11,21 @@ from .pane import Captions, Pane
 
 
 def draw(canvas: Canvas, scene: Scene) -> Captions:
-    counts, ink, canvas = scene.corpus.length_counts, canvas.ink, canvas.padded()
+    counts = scene.corpus.length_counts
+    palette = canvas.palette
+    canvas = canvas.padded()
     lengths_per_bar = ceil(len(counts) / canvas.width)
     counts = np.add.reduceat(counts, np.arange(0, len(counts), lengths_per_bar))
     bar_width = clamp(canvas.width // len(counts), 1, 8)
     shares = np.repeat(counts / counts.max(), bar_width)
     if bar_width > 1:
         shares[bar_width - 1 :: bar_width] = 0  # a gap between bars
-    bars.columns(canvas.part(height=canvas.height - 1), shares, ink.accent)
+    bars.columns(canvas.part(height=canvas.height - 1), shares, palette.accent)
     label_width = len(str(len(counts) * lengths_per_bar)) + 1
     for bar in range(0, len(counts), ceil(label_width / bar_width)):
         if bar * bar_width + label_width - 1 <= canvas.width:
-            canvas.put(bar * bar_width, canvas.height - 1, str(bar * lengths_per_bar + 1), ink.dim)
-    return Captions([[(f"tallest: {counts.max():,}", ink.dim)]], [[("documents by length", ink.dim)]])
+            canvas.put(bar * bar_width, canvas.height - 1, str(bar * lengths_per_bar + 1), palette.dim)
+    return Captions([[(f"tallest: {counts.max():,}", palette.dim)]], [[("documents by length", palette.dim)]])
 
 
 LENGTHS = Pane("Lengths", "How many documents have each length.", draw)

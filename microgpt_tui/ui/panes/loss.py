@@ -6,8 +6,8 @@ from ...charts import digits, dots
 from ...charts.canvas import Canvas, Span
 from ...charts.plot import MARGIN
 from ...probes.facts import percent
-from ...probes.reading import evaluation
-from ...training.history import Exam
+from ...probes.reading import evaluation_at_step
+from ...training.history import Evaluation
 from ..prober import Question
 from ..scene import Scene
 from . import loss_chart
@@ -16,60 +16,79 @@ from .pane import Captions, Pane
 
 def ask(scene: Scene, *_: int) -> list[Question]:
     """A paused step that lies between two tests gets one of its own."""
-    if scene.status.playing or not scene.corpus.held.size:
+    if scene.status.playing or not scene.corpus.held_out.size:
         return []
-    return [Question(evaluation, slow=True)]
+    return [Question(evaluation_at_step, slow=True)]
 
 
-def draw(canvas: Canvas, scene: Scene, own_exam: Exam | None = None) -> Captions:
-    exam = scene.history.exam_at(scene.snapshot.step)
-    if own_exam and own_exam.step == scene.snapshot.step:
-        exam = own_exam
-    figures = _figures(canvas, scene, exam)
+def draw(canvas: Canvas, scene: Scene, own_evaluation: Evaluation | None = None) -> Captions:
+    evaluation = scene.history.evaluation_at(scene.snapshot.step)
+    if own_evaluation and own_evaluation.step == scene.snapshot.step:
+        evaluation = own_evaluation
+    figures = _figures(canvas, scene, evaluation)
     if scene.controls.zoom and canvas.height >= 12:
         canvas = canvas.part(y=_large_figures(canvas, figures))
     loss_chart.draw(canvas, scene)
-    return Captions(_headlines(canvas, scene, figures, exam), _legends(canvas, scene))
+    return Captions(_headlines(canvas, scene, figures, evaluation), _legends(canvas, scene))
 
 
-def _headlines(canvas: Canvas, scene: Scene, figures: dict[str, Span], exam: Exam | None) -> list[list[Span]]:
+def _headlines(
+    canvas: Canvas, scene: Scene, figures: dict[str, Span], evaluation: Evaluation | None
+) -> list[list[Span]]:
     spans: list[Span] = []
     for name, figure in figures.items():
-        spans += [(f"  {name} " if spans else f"{name} ", canvas.ink.dim), figure]
+        spans += [(f"  {name} " if spans else f"{name} ", canvas.palette.dim), figure]
     ways = [spans, spans[:2]] if spans else []
-    if exam and exam.step != scene.snapshot.step:
-        ways.insert(0, [*spans, (f" at {exam.step}", canvas.ink.dim)])
+    if evaluation and evaluation.step != scene.snapshot.step:
+        ways.insert(0, [*spans, (f" at {evaluation.step}", canvas.palette.dim)])
     return ways
 
 
 def _legends(canvas: Canvas, scene: Scene) -> list[list[Span]]:
-    ink, controls, line = canvas.ink, scene.controls, ("⠤⠒ ", canvas.ink.key)
+    palette = canvas.palette
+    controls = scene.controls
+    line = ("⠤⠒ ", canvas.palette.key)
     axis = " · by step (log)" if controls.log_steps else " · by step"
     axis += f" · smoothing ×{controls.smoothing:g}" if controls.zoom else ""
-    if scene.corpus.held.size:
-        legend = [line, ("train, smoothed  ", ink.dim), (dots.BLOBS[1], ink.held), (" held-out", ink.dim)]
-        return [[*legend, (axis, ink.dim)], legend]
-    why = f"no held-out loss: {scene.corpus.why_none_held}"
-    return [[line, (f"train{axis} · {why}", ink.dim)], [line, (f"train · {why}", ink.dim)], [(why, ink.dim)]]
+    if scene.corpus.held_out.size:
+        legend = [
+            line,
+            ("train, smoothed  ", palette.dim),
+            (dots.BLOBS[1], palette.secondary),
+            (" held-out", palette.dim),
+        ]
+        return [[*legend, (axis, palette.dim)], legend]
+    why = f"no held-out loss: {scene.corpus.why_none_held_out}"
+    return [
+        [line, (f"train{axis} · {why}", palette.dim)],
+        [line, (f"train · {why}", palette.dim)],
+        [(why, palette.dim)],
+    ]
 
 
-def _figures(canvas: Canvas, scene: Scene, exam: Exam | None) -> dict[str, Span]:
-    step, ink, figures = scene.snapshot.step, canvas.ink, {}
-    if exam and not math.isnan(exam.accuracy):
-        figures["accuracy"] = percent(exam.accuracy), ink.good
+def _figures(canvas: Canvas, scene: Scene, evaluation: Evaluation | None) -> dict[str, Span]:
+    step = scene.snapshot.step
+    palette = canvas.palette
+    figures = {}
+    if evaluation and not math.isnan(evaluation.accuracy):
+        figures["accuracy"] = percent(evaluation.accuracy), palette.good
     if step:
-        figures["train"] = f"{scene.history.smoothed_at(step):.2f}", ink.accent
-    if exam:
-        figures["held-out"] = f"{exam.loss:.2f}" if exam.loss < 1e4 else f"{exam.loss:.0e}", ink.held
+        figures["train"] = f"{scene.history.smoothed_at(step):.2f}", palette.accent
+    if evaluation:
+        figures["held-out"] = (
+            f"{evaluation.loss:.2f}" if evaluation.loss < 1e4 else f"{evaluation.loss:.0e}",
+            palette.secondary,
+        )
     return figures
 
 
 def _large_figures(canvas: Canvas, figures: dict[str, Span]) -> int:
     """Returns the rows taken."""
-    scale, x = digits.scale_for(canvas), MARGIN
+    scale = digits.scale_for(canvas)
+    x = MARGIN
     for name, (number, style) in figures.items():
         x = digits.large(canvas, x, 0, number, style, scale)
-        x = canvas.put(x + 1, digits.height(scale) - 1, name, canvas.ink.dim) + 2 * scale
+        x = canvas.put(x + 1, digits.height(scale) - 1, name, canvas.palette.dim) + 2 * scale
     return digits.height(scale) + (canvas.height > 20)
 
 

@@ -13,13 +13,14 @@ def ask(_: Scene, width: int, _height: int) -> list[Question]:
 
 
 def draw(canvas: Canvas, _: Scene, answer: tuple[Histogram, Histogram]) -> Captions:
-    (now, start), ink = answer, canvas.ink
+    (now, start) = answer
+    palette = canvas.palette
     bars.histogram(canvas, now.counts, now.limit, start.counts)
-    spread = [("std ", ink.dim), (f"{now.spread:.2f}", ink.accent)]
-    beyond = [(f" · {now.beyond:,} beyond the axis", ink.dim)] * bool(now.beyond)
-    outline = [("⠔⠢", ink.held), (f" at the start: std {start.spread:.2f}", ink.dim)]
-    legend = [("█", ink.accent), (" weights by value  ", ink.dim), *outline]
-    short = [outline[0], (f" start, std {start.spread:.2f}", ink.dim)]
+    spread = [("std ", palette.dim), (f"{now.spread:.2f}", palette.accent)]
+    beyond = [(f" · {now.beyond:,} beyond the axis", palette.dim)] * bool(now.beyond)
+    outline = [("⠔⠢", palette.secondary), (f" at the start: std {start.spread:.2f}", palette.dim)]
+    legend = [("█", palette.accent), (" weights by value  ", palette.dim), *outline]
+    short = [outline[0], (f" start, std {start.spread:.2f}", palette.dim)]
     return Captions([spread + beyond, spread, spread[1:]], [legend, outline, short])
 
 

@@ -7,7 +7,7 @@ from ... import glyphs
 from ...charts import bars, digits
 from ...charts.canvas import Canvas, Span
 from ...probes.samples import SIGNS, Mark, Sample, Samples, marks_of, shown_samples
-from ...training.origin import FINAL_SAMPLES
+from ...training.setup import FINAL_SAMPLES
 from ..controls import MAX_TEMPERATURE
 from ..prober import Question
 from ..scene import Scene
@@ -18,18 +18,21 @@ MOST = 100
 
 
 def ask(scene: Scene, width: int, height: int) -> list[Question]:
-    controls, room = scene.controls, max(1, width // column_width(scene)) * max(1, height - 2)
+    controls = scene.controls
+    room = max(1, width // column_width(scene)) * max(1, height - 2)
     count = min(room, FINAL_SAMPLES if height < 22 or scene.on_tour else max(FINAL_SAMPLES, min(MOST, room // 3)))
     return [Question(shown_samples, (controls.temperature, count, controls.redraws, controls.comparing), patience=1.0)]
 
 
 def draw(canvas: Canvas, scene: Scene, samples: Samples) -> Captions:
-    ink, controls, top = canvas.ink, scene.controls, 0
+    palette = canvas.palette
+    controls = scene.controls
+    top = 0
     pad = int(canvas.width > 30)
     canvas = canvas.part(pad, 0, canvas.width - 2 * pad)
     if controls.zoom and canvas.height >= 12:
         scale = digits.scale_for(canvas)
-        x = digits.large(canvas, 0, 0, f"{controls.temperature:.2f}", ink.accent, scale)
+        x = digits.large(canvas, 0, 0, f"{controls.temperature:.2f}", palette.accent, scale)
         _control(canvas.part(x + 3, digits.height(scale) - 3), scene)
         top = digits.height(scale) + 1
     else:
@@ -38,13 +41,14 @@ def draw(canvas: Canvas, scene: Scene, samples: Samples) -> Captions:
     shown = grid(canvas.part(y=top), scene, samples.items)
     notes = [f"as of step {samples.step}", f"at {samples.step}"] * (samples.step != scene.snapshot.step)
     notes += [f"{shown} of {len(samples.items)}"] * (shown < len(samples.items) and scene.snapshot.done)
-    return Captions([[(note, ink.dim)] for note in notes], legends(canvas, scene))
+    return Captions([[(note, palette.dim)] for note in notes], legends(canvas, scene))
 
 
 def _control(canvas: Canvas, scene: Scene) -> None:
-    ink, controls = canvas.ink, scene.controls
-    canvas.line(0, 0, ("temperature ", ink.text), (f"{controls.temperature:.2f}", ink.key))
-    canvas.right(0, ("greedy" if controls.temperature == 0 else "+ -", ink.dim))
+    palette = canvas.palette
+    controls = scene.controls
+    canvas.line(0, 0, ("temperature ", palette.text), (f"{controls.temperature:.2f}", palette.key))
+    canvas.right(0, ("greedy" if controls.temperature == 0 else "+ -", palette.dim))
     bars.axis(canvas.part(y=1), "0", "", f"{MAX_TEMPERATURE:g}")
     track = canvas.part(2, 1, canvas.width - 4, 1)
     bars.slider(track, controls.temperature / MAX_TEMPERATURE, lambda x: controls.set_temperature(x * MAX_TEMPERATURE))
@@ -61,7 +65,8 @@ def grid(canvas: Canvas, scene: Scene, items: Sequence[Sample]) -> int:
     spacing = 2 if most * ((canvas.height + 1) // 2) >= len(items) else 1
     rows = max(1, (canvas.height + spacing - 1) // spacing)
     columns = min(most, max(ceil(len(items) / rows), canvas.width // (column_width(scene) + 8), 1))
-    rows, width = min(rows, ceil(len(items) / columns)), (canvas.width + 1) // columns
+    rows = min(rows, ceil(len(items) / columns))
+    width = (canvas.width + 1) // columns
     for i, sample in enumerate(items[: rows * columns]):
         canvas.line(i // rows * width, i % rows * spacing, *marked(canvas, sample, width - 1))
     return min(len(items), rows * columns)
@@ -69,12 +74,14 @@ def grid(canvas: Canvas, scene: Scene, items: Sequence[Sample]) -> int:
 
 def marked(canvas: Canvas, sample: Sample, width: int) -> list[Span]:
     text = glyphs.shorten(sample.label, width - 2)
-    return [_sign(canvas, sample.mark), (" " + text, canvas.ink.text if sample.text else canvas.ink.faint)]
+    return [_sign(canvas, sample.mark), (" " + text, canvas.palette.text if sample.text else canvas.palette.faint)]
 
 
 def _sign(canvas: Canvas, mark: Mark) -> Span:
-    ink = canvas.ink
-    return SIGNS[mark], {Mark.NEW: ink.good, Mark.RIGHT: ink.good, Mark.WRONG: ink.bad}.get(mark, ink.held)
+    palette = canvas.palette
+    return SIGNS[mark], {Mark.NEW: palette.good, Mark.RIGHT: palette.good, Mark.WRONG: palette.bad}.get(
+        mark, palette.secondary
+    )
 
 
 def legends(canvas: Canvas, scene: Scene) -> list[list[Span]]:
@@ -82,7 +89,11 @@ def legends(canvas: Canvas, scene: Scene) -> list[list[Span]]:
     for gap, words in [("  ", SHORTER[0]), *((" ", words) for words in SHORTER)]:
         spans: list[Span] = []
         for mark in marks_of(scene.corpus):
-            spans += [(gap, canvas.ink.dim), _sign(canvas, mark), (f" {words.get(mark, mark.value)}", canvas.ink.dim)]
+            spans += [
+                (gap, canvas.palette.dim),
+                _sign(canvas, mark),
+                (f" {words.get(mark, mark.value)}", canvas.palette.dim),
+            ]
         ways.append(spans[1:])
     return ways
 

@@ -8,7 +8,7 @@ from textual import events
 from textual._xterm_parser import XTermParser
 from textual.message import Message
 
-from .link import ANSWER
+from .writer import ANSWER
 
 ESCAPE = b"\x1b"
 X10_MOUSE = rb"\x1b\[M..."  # three raw bytes, which are not UTF-8

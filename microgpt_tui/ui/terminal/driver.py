@@ -1,4 +1,4 @@
-"""Textual's POSIX driver, with output through a `Link`, and input that survives stray bytes and a hang-up."""
+"""Textual's POSIX driver, with output through a `TerminalWriter`, and input that survives stray bytes and a hang-up."""
 
 import os
 import select
@@ -9,39 +9,39 @@ from typing import Any
 from textual.drivers.linux_driver import LinuxDriver
 
 from .decoder import Decoder
-from .link import Link
+from .writer import TerminalWriter
 
 POLL_SECONDS = 0.04
 ESCAPE_SECONDS = 0.14  # for the rest of a sequence, before an escape counts as the key
 
 
-class SparingDriver(LinuxDriver):
+class DiffingDriver(LinuxDriver):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         self._may_stop = signal.getsignal(signal.SIGTSTP) != signal.SIG_IGN  # read before Textual sets its handler
         self._continued = False
         super().__init__(*arguments, **options)
         stdout = sys.__stdout__
         assert stdout
-        self.link = Link(stdout.fileno(), stdout.encoding, lambda: os.kill(os.getpid(), signal.SIGHUP))
+        self.writer = TerminalWriter(stdout.fileno(), stdout.encoding, lambda: os.kill(os.getpid(), signal.SIGHUP))
         self._active = False
 
     def write(self, data: str) -> None:
-        self.link.write(data)
+        self.writer.write(data)
 
     def start_application_mode(self) -> None:
         if not self._active:  # a SIGCONT can come without a suspend before it
             super().start_application_mode()  # type: ignore[no-untyped-call]
             self._active = bool(self._key_thread and self._key_thread.is_alive())
-        self.link.repaint()
+        self.writer.repaint()
 
     def disable_input(self) -> None:
         if self._active:
-            self.link.settle(timeout=1.5)
+            self.writer.settle(timeout=1.5)
         self._active = False
         super().disable_input()
 
     def close(self) -> None:
-        self.link.drain(timeout=0.3)
+        self.writer.drain(timeout=0.3)
         super().close()
 
     def suspend(self) -> bool:
@@ -66,7 +66,7 @@ class SparingDriver(LinuxDriver):
         self.resume_application_mode()
 
     def run_input_thread(self) -> None:
-        decoder = Decoder(lambda: self.link.answered(1))
+        decoder = Decoder(lambda: self.writer.answered(1))
         while not self.exit_event.is_set():
             if select.select([self.fileno], [], [], ESCAPE_SECONDS if decoder.unfinished else POLL_SECONDS)[0]:
                 try:
@@ -74,7 +74,7 @@ class SparingDriver(LinuxDriver):
                 except OSError:
                     arrived = b""
                 if not arrived:
-                    return self.link.hang_up()
+                    return self.writer.hang_up()
                 messages = decoder.feed(arrived)
             else:
                 messages = decoder.pause()

@@ -15,7 +15,7 @@ from ...data import sources
 from ...data import text as texts
 from ...errors import UserError
 from ...model import gpt
-from ...model.choosing import HeadsOff
+from ...model.sampling_options import HeadsOff
 from ...probes.facts import FACTS
 from ...training.options import MAX_STEPS, OPTIONS, Choices, Option
 from ...training.plan import Plan
@@ -26,7 +26,9 @@ from ..panes.matrix import SHOWINGS
 
 BUILT_IN = Path(__file__).with_name("talk.toml")
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
-MOST_BYTES, MOST_RUNS, LONGEST_CAPTION = 1_000_000, 20, 400
+MOST_BYTES = 1_000_000
+MOST_RUNS = 20
+LONGEST_CAPTION = 400
 TEXT = Option(str, "")
 RUN_KEYS = OPTIONS | {"first_lines": Option(int, "", 1, 10**9)}
 STOP_KEYS = {
@@ -95,12 +97,14 @@ def read(path: Path) -> list[Stop]:
 
 
 def _tour(document: dict[str, Any], folder: Path) -> list[Stop]:
-    runs, stops = document.pop("runs", {"": {"data": "names"}}), document.pop("stop", [])
+    runs = document.pop("runs", {"": {"data": "names"}})
+    stops = document.pop("stop", [])
     if document:
         raise ValueError(f"{next(iter(document))!r} is not known; a tour has [runs.NAME] tables and [[stop]] tables")
     if not (isinstance(stops, list) and stops and isinstance(runs, dict) and 0 < len(runs) <= MOST_RUNS):
         raise ValueError(f"a tour needs at least one [[stop]], and from 1 to {MOST_RUNS} [runs.NAME] if it has any")
-    plans, found = {}, list[Stop]()
+    plans = {}
+    found = list[Stop]()
     try:
         for name, table in runs.items():
             place = f"run {urls.public(name)}"
@@ -134,7 +138,7 @@ def _plan(choices: Choices, folder: Path) -> Plan:
         data = str(folder.resolve() / data)
     text = read_text(choices | {"data": data})
     if first_lines:
-        text = texts.from_lines(f"{first_lines} of {text.name}", text.lines[:first_lines], fleeting=True)
+        text = texts.from_lines(f"{first_lines} of {text.name}", text.lines[:first_lines], transient=True)
     return Plan.new(choices, text)
 
 
@@ -159,7 +163,8 @@ def _stop(values: Choices, plans: Mapping[str, Plan], before: Stop | None) -> St
         values["matrix"] = names.index(values["matrix"])
     start = before.last_step if before and before.plan is plan else 0
     defaults: Choices = {"step": start, "temperature": min(MAX_TEMPERATURE, plan.settings.temperature)}
-    stop, settings = Stop(plan, **defaults | values), plan.settings
+    stop = Stop(plan, **defaults | values)
+    settings = plan.settings
     if stop.last_step > settings.steps or (stop.play_to and stop.play_to <= stop.step):
         raise ValueError(f"step must come before play_to, and neither after the run's last, {settings.steps}")
     if max(stop.head, stop.head_off) > settings.n_layer * settings.n_head:

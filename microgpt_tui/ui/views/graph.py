@@ -26,7 +26,8 @@ def _choose(step: int) -> Effect:
 
 
 def _change_list(scene: Scene) -> None:
-    scene.controls.among_consumers, scene.controls.link = not scene.controls.among_consumers, 0
+    scene.controls.among_consumers = not scene.controls.among_consumers
+    scene.controls.link = 0
 
 
 def _follow(scene: Scene) -> None:

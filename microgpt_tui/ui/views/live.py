@@ -35,7 +35,9 @@ def _scroll(rows: int, columns: int) -> Effect:
 
 
 def _type_word(scene: Scene) -> None:
-    scene.controls.typing, scene.controls.word, scene.controls.scroll = "word", "", (0, 0)
+    scene.controls.typing = "word"
+    scene.controls.word = ""
+    scene.controls.scroll = (0, 0)
 
 
 WORD = action("w enter", "word", "type the word whose attention is shown; none follows the training data", _type_word)

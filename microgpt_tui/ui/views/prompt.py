@@ -25,31 +25,36 @@ def layout(area: Rect, _: Scene) -> Layout:
 
 
 def header(canvas: Canvas, scene: Scene) -> None:
-    ink, controls = canvas.ink, scene.controls
+    palette = canvas.palette
+    controls = scene.controls
     knobs = {
         "temperature": f"{controls.temperature:.2f}",
         "top-k": str(controls.top_k or "off"),
         "top-p": f"{controls.top_p:g}" if controls.top_p < 1 else "off",
     }
-    spans = [span for name, value in knobs.items() for span in ((f"  {name} ", ink.dim), (value, ink.accent))]
+    spans = [span for name, value in knobs.items() for span in ((f"  {name} ", palette.dim), (value, palette.accent))]
     room = canvas.right(0, *spans, margin=1)
     prefix = glyphs.shorten(glyphs.visible(scene.prefix), max(8, room - 11), keep_end=True)
-    x = canvas.line(1, 0, ("prefix ", ink.dim), (prefix, ink.strong), (" " * (controls.typing == "prefix"), ink.chosen))
+    x = canvas.line(
+        1, 0, ("prefix ", palette.dim), (prefix, palette.strong), (" " * (controls.typing == "prefix"), palette.chosen)
+    )
     canvas.part(0, 0, x + 1).on_click(_type, scene)
     if problems := unreadable(scene, scene.prefix):
-        canvas.put(x + 1, 0, next((p for p in problems if x + glyphs.width(p) < room), problems[-1]) + " ", ink.bad)
+        canvas.put(x + 1, 0, next((p for p in problems if x + glyphs.width(p) < room), problems[-1]) + " ", palette.bad)
 
 
 def _type(scene: Scene) -> None:
     controls = scene.controls
-    controls.typing, controls.prefix, controls.letters_back = "prefix", controls.prefix or "", 0
+    controls.typing = "prefix"
+    controls.prefix = controls.prefix or ""
+    controls.letters_back = 0
 
 
 def _take_draw(scene: Scene) -> str | None:
     """The drawn letter replaces those after the chosen one."""
     controls = scene.controls
     context = scene.context
-    token = next_letter(scene.snapshot, context, controls.choosing, controls.redraws, controls.off).token
+    token = next_letter(scene.snapshot, context, controls.sampling_options, controls.redraws, controls.off).token
     ends = token == scene.corpus.tokenizer.boundary or scene.context_is_full
     controls.letters_back = 0
     if ends:

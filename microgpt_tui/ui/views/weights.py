@@ -26,7 +26,9 @@ def _move(down: int, across: int) -> Effect:
 
 def _open_graph(scene: Scene) -> None:
     at = cursor(scene)
-    scene.controls.view, scene.controls.zoom, scene.controls.trail = "graph", 0, [LOSS]
+    scene.controls.view = "graph"
+    scene.controls.zoom = 0
+    scene.controls.trail = [LOSS]
     visit(scene, weights.index(scene.shape, at.name, at.row, at.column))
 
 

@@ -13,7 +13,8 @@ TOKEN = re.compile(
     r"\x1b\[([\d;]*)m|\x1b\[(\d+);(\d+)H|([^\x00-\x1f]+)|(\n)|(\x1b\[[ -?]*[@-~]|\x1b\].*?(?:\x07|\x1b\\)|.)"
 )
 COLOUR = re.compile(r"[34]8;5;\d+|[34]8;2;\d+;\d+;\d+|\d+")
-SYNC_START, SYNC_END = "\x1b[?2026h", "\x1b[?2026l"
+SYNC_START = "\x1b[?2026h"
+SYNC_END = "\x1b[?2026l"
 POINTER_SHAPE = "\x1b]22;"  # never wanted, and it ends in a bell that old terminals ring
 UNKNOWN = "\0"
 
@@ -44,7 +45,7 @@ def _change(old: Pen | None, new: Pen) -> str:
     return f"\x1b[{';'.join(codes + [now for was, now in zip(base[:2], new[:2]) if was != now])}m"
 
 
-class Mirror:
+class ScreenBuffer:
     def __init__(self) -> None:
         self._wanted: list[tuple[list[str], list[Pen]]] = []
         self._shown: list[tuple[list[str], list[Pen]]] = []
@@ -71,9 +72,11 @@ class Mirror:
             if text:
                 self._draw(text)
             elif row:
-                self._x, self._y = int(column) - 1, int(row) - 1
+                self._x = int(column) - 1
+                self._y = int(row) - 1
             elif newline:
-                self._x, self._y = 0, self._y + 1
+                self._x = 0
+                self._y = self._y + 1
             elif other in (SYNC_START, SYNC_END):
                 self._synchronised = True
             elif other:
@@ -83,11 +86,13 @@ class Mirror:
         return rest
 
     def _draw(self, text: str) -> None:
-        cells, x = glyphs.cells(text), self._x
+        cells = glyphs.cells(text)
+        x = self._x
         self._x += len(cells)
         if self._y < len(self._wanted) and (count := min(len(cells), self._width - x)) > 0:
             chars, pens = self._wanted[self._y]
-            chars[x : x + count], pens[x : x + count] = cells[:count], [self._pen] * count
+            chars[x : x + count] = cells[:count]
+            pens[x : x + count] = [self._pen] * count
             self.dirty.add(self._y)
 
     def changes(self) -> str:
@@ -95,7 +100,9 @@ class Mirror:
         out: list[str] = []
         pen = None
         for y in sorted(self.dirty):
-            (chars, pens), (old_chars, old_pens), at = self._wanted[y], self._shown[y], -1
+            (chars, pens) = self._wanted[y]
+            (old_chars, old_pens) = self._shown[y]
+            at = -1
             for x, char in enumerate(chars):
                 if not char or (
                     char == old_chars[x] and (pens[x] is old_pens[x] or _alike(char, pens[x], old_pens[x]))

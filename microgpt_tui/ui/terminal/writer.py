@@ -11,18 +11,23 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from .mirror import Mirror
+from .screen_buffer import ScreenBuffer
 
-QUERY, ANSWER = "\x1b[5n", b"\x1b[0n"
-ENTER, LEAVE = "\x1b[?1049h", "\x1b[?1049l"
-WINDOW_BYTES, QUEUE_SECONDS = 6000, 0.15  # the most that may be unanswered, and the delay that it may add
+QUERY = "\x1b[5n"
+ANSWER = b"\x1b[0n"
+ENTER = "\x1b[?1049h"
+LEAVE = "\x1b[?1049l"
+WINDOW_BYTES = 6000
+QUEUE_SECONDS = 0.15  # the most that may be unanswered, and the delay that it may add
 LOST_SECONDS = 5.0
 
 
-class Link:
+class TerminalWriter:
     def __init__(self, descriptor: int, encoding: str, on_hang_up: Callable[[], object]) -> None:
-        self._descriptor, self._encoding, self._on_hang_up = descriptor, encoding, on_hang_up
-        self._mirror = Mirror()
+        self._descriptor = descriptor
+        self._encoding = encoding
+        self._on_hang_up = on_hang_up
+        self._mirror = ScreenBuffer()
         self._changed = threading.Condition()
         self._verbatim = ""
         self._under_way: deque[tuple[float, int]] = deque(maxlen=256)  # when each frame left, and its bytes
@@ -93,7 +98,8 @@ class Link:
                     self._changed.wait(1.0)
                 frame = self._mirror.changes() if draw else ""
                 output = (self._verbatim + frame + QUERY * bool(frame)).encode(self._encoding, "replace")
-                self._verbatim, self._writing = "", True
+                self._verbatim = ""
+                self._writing = True
                 if frame:
                     self._under_way.append((time.monotonic(), len(output)))
             try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from typing import TYPE_CHECKING
 
-from ..model.choosing import HeadsOff
+from ..model.sampling_options import HeadsOff
 from ..training.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 _local = threading.local()
 
 
-def network_of(snapshot: Snapshot, off: HeadsOff = frozenset()) -> Network:
+def scratch_network(snapshot: Snapshot, off: HeadsOff = frozenset()) -> Network:
     """Valid until this thread asks for another."""
     network: Network | None = getattr(_local, "network", None)
-    if network is None or network.tape is not snapshot.origin.tape:
-        network = _local.network = snapshot.origin.network()
+    if network is None or network.tape is not snapshot.setup.tape:
+        network = _local.network = snapshot.setup.network()
     network.weights[:] = snapshot.state.weights
     network.switch_off(off)
     return network

@@ -27,7 +27,7 @@ FINAL_SAMPLES = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Origin:
+class RunSetup:
     model: Model
     settings: Settings
     corpus: Corpus
@@ -37,8 +37,9 @@ class Origin:
     draws: Floats  # the random numbers that the original would spend on its final samples
 
     @classmethod
-    def build(cls, model: Model, settings: Settings, text: Text) -> Origin:
-        rng, shape = random.Random(settings.seed), settings.shape(text.symbols)  # one generator, as in the original
+    def build(cls, model: Model, settings: Settings, text: Text) -> RunSetup:
+        rng = random.Random(settings.seed)
+        shape = settings.shape(text.symbols)  # one generator, as in the original
         corpus = Corpus(text, rng, settings.holdout, settings.block_size, settings.split)
         first = weights.initial(shape, rng)
         draws = np.array([rng.random() for _ in range(FINAL_SAMPLES * shape.block_size)])

@@ -6,7 +6,7 @@ Head = tuple[int, int]  # layer, head
 HeadsOff = frozenset[Head]
 
 
-class Choosing(NamedTuple):
+class SamplingOptions(NamedTuple):
     temperature: float  # 0 is greedy
     top_k: int = 0  # 0 keeps every token
     top_p: float = 1.0

@@ -4,8 +4,8 @@ import select
 
 import pyte
 
-from microgpt_tui.ui.terminal import link
-from microgpt_tui.ui.terminal.mirror import Mirror
+from microgpt_tui.ui.terminal import writer
+from microgpt_tui.ui.terminal.screen_buffer import ScreenBuffer
 
 
 def looks(screen):
@@ -14,7 +14,10 @@ def looks(screen):
 
 
 def test_sending_only_the_changes_gives_the_same_screen():
-    rng, mirror, direct, spared = random.Random(0), Mirror(), pyte.Screen(12, 3), pyte.Screen(12, 3)
+    rng = random.Random(0)
+    mirror = ScreenBuffer()
+    direct = pyte.Screen(12, 3)
+    spared = pyte.Screen(12, 3)
     mirror.resize(12, 3)
     for _ in range(300):
         row = f"\x1b[{rng.randint(1, 3)};1H"
@@ -32,7 +35,7 @@ def test_sending_only_the_changes_gives_the_same_screen():
 
 def test_frames_are_dropped_while_the_terminal_has_not_answered():
     reading, writing = os.pipe()
-    out = link.Link(writing, "utf-8", lambda: None)
+    out = writer.TerminalWriter(writing, "utf-8", lambda: None)
 
     def arrived(wait):
         return os.read(reading, 1 << 16) if select.select([reading], [], [], wait)[0] else b""
@@ -41,8 +44,8 @@ def test_frames_are_dropped_while_the_terminal_has_not_answered():
         out.write("".join(f"\x1b[{y};1H{letter * 200}" for y in range(1, 31)))
 
     out.resize(200, 30)
-    out.write(link.ENTER)
-    assert arrived(5) == link.ENTER.encode()
+    out.write(writer.ENTER)
+    assert arrived(5) == writer.ENTER.encode()
     out.answered(0)
     draw("a")
     assert arrived(5).count(b"a") == 6000

@@ -46,6 +46,7 @@ class Canvas:
         self.chars = [[" "] * width for _ in range(height)]
         self.styles = [[palette.text] * width for _ in range(height)]
         self.hotspots: list[Hotspot] = []
+        self.measurements: dict[type, object] = {}
         self._x = self._y = 0
 
     @property
@@ -130,6 +131,10 @@ class Canvas:
 
     def on_click(self, function: Callable[..., object], *arguments: object) -> None:
         self.on_press(lambda *_: function(*arguments))
+
+    def report(self, value: object) -> None:
+        """Keep what drawing found out, such as how many heads fitted, for later keys. The last of each type stays."""
+        self.measurements[type(value)] = value
 
     def segments(self, y: int) -> list[Segment]:
         """One row of the whole grid, with equal neighbours merged."""

@@ -1,4 +1,5 @@
 import unicodedata
+from typing import NamedTuple
 
 import numpy as np
 from hypothesis import given
@@ -25,6 +26,21 @@ def test_rows_keep_their_width_and_hold_no_control_character(writes):
         canvas.part(1, 0, 10).put(x, 0, text)
     assert glyphs.width(rows(canvas)[0]) == 12
     assert not any(unicodedata.category(char) == "Cc" for char in rows(canvas)[0])
+
+
+def test_parts_report_to_their_whole_canvas_the_last_value_of_each_type():
+    class Heads(NamedTuple):
+        fitted: int
+
+    class Rows(NamedTuple):
+        fitted: int
+
+    canvas = Canvas(12, 4, PALETTE)
+    canvas.report(Heads(1))
+    canvas.part(2, 1).report(Rows(3))
+    canvas.box().padded().report(Heads(2))
+    assert canvas.measurements == {Heads: Heads(2), Rows: Rows(3)}
+    assert Canvas(12, 4, PALETTE).measurements == {}
 
 
 @given(st.characters())

@@ -11,7 +11,7 @@ from ..arrays import Floats, Ints
 from . import dots
 from .canvas import Canvas
 
-MARGIN = 5
+MARGIN = 5  # columns for the y axis and its labels, unless they need more
 TICK_WIDTH = 16  # columns for each label of the x axis, at least
 OUTER_DOT = 0.375  # rows from the middle of a row to its top or bottom dot
 EPSILON = 1e-9  # for rounding
@@ -78,9 +78,14 @@ class Plot:
         self.canvas = canvas
         self.steps = steps
         self.logarithmic = logarithmic
-        self.inside = canvas.part(x=MARGIN, width=canvas.width - MARGIN - 1, height=canvas.height - 1)
         self.low = 0.0
         self.high = 1.0
+        self._set_margin(MARGIN)
+
+    def _set_margin(self, margin: int) -> None:
+        canvas = self.canvas
+        self.margin = margin
+        self.inside = canvas.part(x=margin, width=canvas.width - margin - 1, height=canvas.height - 1)
 
     def x(self, steps: Ints) -> Floats:
         if self.logarithmic:
@@ -104,12 +109,14 @@ class Plot:
         return steps.round().astype(np.int64)
 
     def axes(self, low: float, high: float, ticks: Iterable[int] = ()) -> None:
-        """Takes in `low` and `high`, on a scale whose round numbers are a whole number of rows apart."""
+        """Takes in `low` and `high`, on a scale whose round numbers are a whole number of rows apart.
+
+        Long labels make `inside` narrower, so call this before drawing there.
+        """
         self._y_axis(low, high)
         self._x_axis(ticks or self._round_steps())
 
     def _y_axis(self, low: float, high: float) -> None:
-        palette = self.canvas.palette
         rows = max(2, self.inside.height)
         scale = _finest_scale(low, high, rows)
         top_row = max(scale.top_row(high), rows - 1)  # the axis never goes below 0
@@ -117,23 +124,31 @@ class Plot:
         self.high = (top_row + OUTER_DOT) * scale.per_row
         self.low = (bottom_row - OUTER_DOT) * scale.per_row
         decimals = scale.decimals(high)
+        labels = {}
         for y in range(self.inside.height):
             row = top_row - y
             if row % scale.rows_per_tick == 0:
-                label = f"{row * scale.per_row:4.{decimals}f}"
-                self.canvas.line(0, y, (label, palette.dim), ("┤", palette.faint))
-            else:
-                self.canvas.line(0, y, ("    ", palette.dim), ("│", palette.faint))
+                labels[y] = f"{row * scale.per_row:.{decimals}f}"
+        self._draw_y_axis(labels)
+
+    def _draw_y_axis(self, labels: dict[int, str]) -> None:
+        palette = self.canvas.palette
+        longest = max(map(len, labels.values()), default=0)
+        self._set_margin(max(MARGIN, longest + 1))
+        for y in range(self.inside.height):
+            label = labels.get(y, "").rjust(self.margin - 1)
+            axis = "┤" if y in labels else "│"
+            self.canvas.line(0, y, (label, palette.dim), (axis, palette.faint))
 
     def _x_axis(self, ticks: Iterable[int]) -> None:
         """Labels the last step, and each of the `ticks` that still has room."""
         canvas = self.canvas
         y = self.inside.height
-        canvas.put(MARGIN - 1, y, "└" + "─" * self.inside.width, canvas.palette.faint)
+        canvas.put(self.margin - 1, y, "└" + "─" * self.inside.width, canvas.palette.faint)
         taken: list[range] = []
         for tick in (self.steps, *ticks):
             label = f" {tick} "
-            centred = MARGIN + self.column(tick) - len(label) // 2
+            centred = self.margin + self.column(tick) - len(label) // 2
             x = min(centred, canvas.width + 1 - len(label))
             digits = range(x + 1, x + len(label) - 1)  # neighbours may share a space
             if not any(_overlap(digits, other) for other in taken):

@@ -2,7 +2,7 @@ import unicodedata
 from typing import NamedTuple
 
 import numpy as np
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from microgpt_tui import glyphs
@@ -65,14 +65,28 @@ def test_wrapping_loses_nothing_and_fits(text, width):
     assert "".join(lines).replace(" ", "") == text.replace(" ", "") and max(map(glyphs.width, lines)) <= width
 
 
-@given(st.floats(0, 5), st.floats(0.1, 50), st.integers(5, 45))
+@given(low=st.floats(0, 5) | st.floats(0, 800), span=st.floats(0.1, 50), height=st.integers(5, 45))
+@example(low=0.0, span=0.1, height=42)  # 0.005
+@example(low=9.8, span=0.5, height=30)  # 10.05
+@example(low=60.0, span=39.9, height=12)  # 100.0
+@example(low=700.0, span=0.1, height=42)  # 700.005
 def test_a_value_lands_on_the_row_that_its_label_names(low, span, height):
     canvas = Canvas(40, height, PALETTE)
     plot = Plot(canvas, 100)
     plot.axes(low, low + span)
-    labelled = {y: float(row[:4]) for y, row in enumerate(rows(canvas)) if row[4] == "┤"}
-    assert labelled and plot.low <= low and low + span <= plot.high
-    assert all(dots.cell(plot.inside, *plot.place(0, value))[1] == y for y, value in labelled.items())
+    plot.upright(0, PALETTE.text)
+    *plot_rows, x_axis = rows(canvas)
+    axis = plot_rows[0].index("┊") - 1
+    assert all(row[axis] in "┤│" for row in plot_rows)
+    assert x_axis.startswith(" " * axis)
+    assert x_axis[axis + 1] == "0"
+    labels = {y: float(row[:axis]) for y, row in enumerate(plot_rows) if row[axis] == "┤"}
+    assert labels
+    assert plot.low <= low
+    assert low + span <= plot.high
+    for y, value in labels.items():
+        _, row = dots.cell(plot.inside, *plot.place(0, value))
+        assert row == y
 
 
 def test_columns_are_as_tall_as_their_shares():

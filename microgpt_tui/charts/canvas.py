@@ -23,13 +23,19 @@ class Rect(NamedTuple):
     height: int
 
     def cut_top(self, height: int) -> tuple[Rect, Rect]:
-        return self._replace(height=height), self._replace(y=self.y + height, height=self.height - height)
+        top = self._replace(height=height)
+        rest = self._replace(y=self.y + height, height=self.height - height)
+        return top, rest
 
     def cut_left(self, width: int) -> tuple[Rect, Rect]:
-        return self._replace(width=width), self._replace(x=self.x + width, width=self.width - width)
+        left = self._replace(width=width)
+        rest = self._replace(x=self.x + width, width=self.width - width)
+        return left, rest
 
     def holds(self, x: int, y: int) -> bool:
-        return self.x <= x < self.x + self.width and self.y <= y < self.y + self.height
+        in_columns = self.x <= x < self.x + self.width
+        in_rows = self.y <= y < self.y + self.height
+        return in_columns and in_rows
 
 
 class Hotspot(NamedTuple):
@@ -47,7 +53,8 @@ class Canvas:
         self.styles = [[palette.text] * width for _ in range(height)]
         self.hotspots: list[Hotspot] = []
         self.measurements: dict[type, object] = {}
-        self._x = self._y = 0
+        self._x = 0  # where a part lies on the whole canvas
+        self._y = 0
 
     @property
     def area(self) -> Rect:
@@ -65,7 +72,7 @@ class Canvas:
         return part
 
     def padded(self) -> Canvas:
-        return self.part(1, 0, self.width - 2)
+        return self.part(x=1, width=self.width - 2)
 
     def put(self, x: int, y: int, text: str, style: Style | None = None) -> int:
         """Returns the column after the text."""
@@ -76,15 +83,18 @@ class Canvas:
             row = self.chars[self._y + y]
             left = self._x + start
             right = self._x + stop
-            if not row[left]:  # never leave half of a wide character
+            # The second cell of a wide character is empty. A space replaces any half that would be left alone.
+            if not row[left]:  # the text starts inside an old one
                 row[left - 1] = " "
             row[left:right] = cells[start - x : stop - x]
-            row[left] = row[left] or " "
-            if stop - x < len(cells) and not cells[stop - x]:
+            if not row[left]:  # the left edge cuts a new one
+                row[left] = " "
+            if stop - x < len(cells) and not cells[stop - x]:  # the right edge cuts a new one
                 row[right - 1] = " "
-            if right < len(row) and not row[right]:
+            if right < len(row) and not row[right]:  # the text ends inside an old one
                 row[right] = " "
-            self.styles[self._y + y][left:right] = [style or self.palette.text] * (stop - start)
+            style = style or self.palette.text
+            self.styles[self._y + y][left:right] = [style] * (stop - start)
         return x + len(cells)
 
     def line(self, x: int, y: int, *spans: Span) -> int:
@@ -99,7 +109,8 @@ class Canvas:
         return x
 
     def centre(self, y: int, text: str, style: Style | None = None) -> None:
-        self.put(max(0, (self.width - glyphs.width(text)) // 2), y, text, style)
+        spare = max(0, self.width - glyphs.width(text))
+        self.put(spare // 2, y, text, style)
 
     def paragraph(self, y: int, text: str, style: Style | None = None) -> int:
         """Returns the row after it."""
@@ -121,7 +132,7 @@ class Canvas:
         for y in range(1, self.height - 1):
             self.put(0, y, "│", faint)
             self.put(self.width - 1, y, "│", faint)
-        return self.part(1, 1, self.width - 2, self.height - 2)
+        return self.part(x=1, y=1, width=self.width - 2, height=self.height - 2)
 
     def row(self, y: int) -> list[str]:
         return self.chars[self._y + y][self._x : self._x + self.width]
@@ -141,11 +152,12 @@ class Canvas:
         chars = self.chars[y]
         styles = self.styles[y]
         segments = []
-        x = 0
+        start = 0
         for _, run in itertools.groupby(styles, key=id):
-            start = x
-            x = x + len(list(run))
-            segments.append(Segment("".join(chars[start:x]), styles[start]))
+            stop = start + len(list(run))
+            text = "".join(chars[start:stop])
+            segments.append(Segment(text, styles[start]))
+            start = stop
         return segments
 
 
@@ -156,13 +168,27 @@ def span_width(*spans: Span) -> int:
 def wrap(text: str, width: int) -> list[str]:
     """At spaces where there are any, and counting cells."""
     lines = []
-    cells = list(glyphs.cells(" ".join(text.split())))
+    single_spaced = " ".join(text.split())
+    cells = list(glyphs.cells(single_spaced))
     width = max(2, width)
     while len(cells) > width:
-        cut = next((i for i in range(width, width // 3, -1) if cells[i] == " "), width - (not cells[width]))
+        cut = _line_break(cells, width)
         lines.append("".join(cells[:cut]))
-        cells = cells[cut + (cells[cut] == " ") :]
-    return [*lines, "".join(cells)]
+        if cells[cut] == " ":
+            cut += 1
+        cells = cells[cut:]
+    lines.append("".join(cells))
+    return lines
+
+
+def _line_break(cells: list[str], width: int) -> int:
+    """At the last space that leaves the line over a third full, or else after the last character that fits."""
+    for i in range(width, width // 3, -1):
+        if cells[i] == " ":
+            return i
+    if not cells[width]:  # the second half of a wide character
+        return width - 1
+    return width
 
 
 def clamp(number: int, low: int, high: int) -> int:
@@ -173,4 +199,5 @@ def clamp(number: int, low: int, high: int) -> int:
 def window(size: int, room: int, cursor: int) -> range:
     """The part of a long list to show, with the cursor near its middle."""
     start = clamp(cursor - room // 2, 0, size - room)
-    return range(start, min(size, start + max(0, room)))
+    stop = min(size, start + max(0, room))
+    return range(start, stop)

@@ -36,7 +36,8 @@ class Scale(NamedTuple):
 
     def decimals(self, high: float) -> int:
         """Enough to tell the ticks apart."""
-        needed = -math.floor(math.log10(self.per_row * self.rows_per_tick) + EPSILON)
+        per_tick = self.per_row * self.rows_per_tick
+        needed = -math.floor(math.log10(per_tick) + EPSILON)
         least = 0 if high >= 100 else 1
         return max(least, needed)
 
@@ -49,7 +50,10 @@ def _finest_scale(low: float, high: float, rows: int) -> Scale:
         for rows_per_tick in range(2, 3 + rows // 4):
             scales.append(Scale(per_tick / rows_per_tick, rows_per_tick))
     scales.sort()
-    return next((scale for scale in scales if scale.holds(low, high, rows)), scales[-1])
+    for scale in scales:
+        if scale.holds(low, high, rows):
+            return scale
+    return scales[-1]
 
 
 def _decade(value: float) -> float:
@@ -96,7 +100,9 @@ class Plot:
         return (np.fmin(values, self.high) - self.low) / (self.high - self.low)
 
     def place(self, step: int, value: float = 0.0) -> tuple[float, float]:
-        return float(self.x(np.array(step))), float(self.y(np.array(value)))
+        x = self.x(np.array(step))
+        y = self.y(np.array(value))
+        return float(x), float(y)
 
     def column(self, step: int) -> int:
         column, _ = dots.cell(self.inside, *self.place(step))
@@ -105,7 +111,9 @@ class Plot:
     def spaced_steps(self, count: int) -> Ints:
         """Evenly spaced along the axis, from the first to the last."""
         shares = np.linspace(0, 1, max(2, count))
-        steps = np.expm1(shares * np.log1p(self.steps)) if self.logarithmic else shares * self.steps
+        steps = shares * self.steps
+        if self.logarithmic:
+            steps = np.expm1(shares * np.log1p(self.steps))
         return steps.round().astype(np.int64)
 
     def axes(self, low: float, high: float, ticks: Iterable[int] = ()) -> None:

@@ -23,9 +23,10 @@ def rows(canvas):
 def test_rows_keep_their_width_and_hold_no_control_character(writes):
     canvas = Canvas(12, 1, PALETTE)
     for x, text in writes:
-        canvas.part(1, 0, 10).put(x, 0, text)
-    assert glyphs.width(rows(canvas)[0]) == 12
-    assert not any(unicodedata.category(char) == "Cc" for char in rows(canvas)[0])
+        canvas.part(x=1, width=10).put(x, 0, text)
+    [row] = rows(canvas)
+    assert glyphs.width(row) == 12
+    assert not any(unicodedata.category(char) == "Cc" for char in row)
 
 
 def test_parts_report_to_their_whole_canvas_the_last_value_of_each_type():
@@ -45,7 +46,9 @@ def test_parts_report_to_their_whole_canvas_the_last_value_of_each_type():
 
 @given(st.characters())
 def test_every_symbol_can_be_seen(symbol):
-    assert glyphs.width(glyphs.visible(symbol)) in (1, 2) and not glyphs.visible(symbol).isspace()
+    shown = glyphs.visible(symbol)
+    assert glyphs.width(shown) in (1, 2)
+    assert not shown.isspace()
 
 
 def test_only_a_decoding_error_looks_like_one():
@@ -62,7 +65,8 @@ def test_shortened_text_fits(text, room, keep_end):
 @given(st.text("abさ ", max_size=60), st.integers(2, 20))
 def test_wrapping_loses_nothing_and_fits(text, width):
     lines = wrap(text, width)
-    assert "".join(lines).replace(" ", "") == text.replace(" ", "") and max(map(glyphs.width, lines)) <= width
+    assert "".join(lines).replace(" ", "") == text.replace(" ", "")
+    assert max(map(glyphs.width, lines)) <= width
 
 
 @given(low=st.floats(0, 5) | st.floats(0, 800), span=st.floats(0.1, 50), height=st.integers(5, 45))

@@ -16,6 +16,8 @@ from .text import Text
 from .tokenizer import Tokenizer
 
 MIN_FOR_HOLDOUT = 100
+LAYOUT_TOKENS = 200_000  # how much of the text `letter_layout` reads
+LAYOUT_RANKS = 32  # how many following tokens it tells apart; the last stands for all rarer ones
 
 
 class Corpus:
@@ -26,35 +28,45 @@ class Corpus:
         self.holdout = holdout
         self.task = TASKS.get(text.source)
         self.tokenizer = Tokenizer(text.symbols)
-        lines = text.lines.copy()
-        rng.shuffle(lines)
-        trained = lines[: len(lines) - holdout]
-        held = lines[len(lines) - holdout :]
-        room = block_size - 1 if split else block_size
-        too_long = sum(len(line) > room for line in lines) if text.longest > room else 0
-        self.n_split, self.n_cut = (too_long, 0) if split else (0, too_long)
+        trained, held = _shuffle_and_hold_out(text.lines, rng, holdout)
+        self.n_split = 0
+        self.n_cut = 0
+        piece_size = block_size - 1  # leaves a position to predict the boundary
+        if split:
+            self.n_split = _count_longer(text, piece_size)
+        else:
+            self.n_cut = _count_longer(text, block_size)
         if self.n_split:
-            trained, held = (_pieces(part, room) for part in (trained, held))
+            trained = _pieces(trained, piece_size)
+            held = _pieces(held, piece_size)
         self.n_train = len(trained)
         self.texts = trained + held
         self.first_index = _first_indices(self.texts)
-        self.held_out_texts = [line for line in held if self.first_index[line] >= self.n_train]
-        if self.n_cut:  # the model never sees past the cut, so lines that agree up to it are the same to it
-            seen = {line[:room] for line in trained}
-            self.held_out_texts = [line for line in self.held_out_texts if line[:room] not in seen]
+        self.held_out_texts = self._never_trained_on(held)
         self.train = self.tokenizer.documents(trained)
         self.held_out = self.tokenizer.documents(self.held_out_texts)
+
+    def _never_trained_on(self, lines: list[str]) -> list[str]:
+        if not self.n_cut:
+            return [line for line in lines if self.first_index[line] >= self.n_train]
+        # The model never sees past the cut, so lines that agree up to it are the same to it.
+        seen = {line[: self.block_size] for line in self.texts[: self.n_train]}
+        return [line for line in lines if line[: self.block_size] not in seen]
 
     @property
     def why_none_held_out(self) -> str:
         if self.holdout:
             return "the same texts are trained on"
-        return f"fewer than {MIN_FOR_HOLDOUT} documents" if len(self.text.lines) < MIN_FOR_HOLDOUT else "--holdout is 0"
+        if len(self.text.lines) < MIN_FOR_HOLDOUT:
+            return f"fewer than {MIN_FOR_HOLDOUT} documents"
+        return "--holdout is 0"
 
     @cached_property
     def length_counts(self) -> Ints:
         """How many documents have 1 character, 2, and so on."""
-        return np.bincount(np.diff(np.flatnonzero(self._stream == self.tokenizer.boundary)))[2:]
+        boundaries = np.flatnonzero(self._stream == self.tokenizer.boundary)
+        lengths = np.diff(boundaries) - 1
+        return np.bincount(lengths)[1:]
 
     @cached_property
     def counts(self) -> Ints:
@@ -91,7 +103,9 @@ class Corpus:
         if not self.held_out.size:
             return tokens
         is_repeated = self._is_repeated()
-        return tokens if is_repeated.all() else np.where(is_repeated, 0, tokens)
+        if is_repeated.all():
+            return tokens
+        return np.where(is_repeated, 0, tokens)
 
     def _is_repeated(self) -> NDArray[np.bool_]:
         """[training document] whether the model sees the same text in another."""
@@ -101,43 +115,65 @@ class Corpus:
             texts = [text[: self.block_size] for text in texts]
             first_index = _first_indices(texts)
         is_repeated = np.ones(len(self.texts), bool)
-        is_repeated[np.fromiter(first_index.values(), np.int64)] = False
-        repeats = np.flatnonzero(is_repeated[: self.n_train]).tolist()
-        is_repeated[[first_index[texts[place]] for place in repeats]] = True
+        firsts = np.fromiter(first_index.values(), np.int64)
+        is_repeated[firsts] = False
+        later_copies = np.flatnonzero(is_repeated[: self.n_train]).tolist()
+        originals = [first_index[texts[index]] for index in later_copies]
+        is_repeated[originals] = True
         return is_repeated[: self.n_train]
 
     @cached_property
     def letter_layout(self) -> Floats:
         """[token, 2] a fixed place for each token, close to those that are followed by the same common tokens."""
-        stream = self.train.tokens[:200_000]
+        counts = self._following_counts()
+        totals = counts.sum(axis=1, keepdims=True).clip(min=1)
+        features = np.sqrt(counts / totals)
+        centred = features - features.mean(axis=0)
+        components, _, _ = np.linalg.svd(centred, full_matrices=False)
+        layout: Floats = components[:, :2]
+        # The sign of a component is arbitrary, so make its largest entry positive.
+        largest_at = np.abs(layout).argmax(axis=0)
+        return layout * np.sign(layout[largest_at, [0, 1]])
+
+    def _following_counts(self) -> Ints:
+        """[token, rank] how often the token is followed by the commonest one, by the next commonest, and so on."""
+        stream = self.train.tokens[:LAYOUT_TOKENS]
         size = self.tokenizer.size
-        rank = np.minimum(np.argsort(self.by_count), 31)
-        following = np.bincount(stream[:-1] * 32 + rank[stream[1:]], minlength=size * 32).reshape(size, 32)
-        shares = np.sqrt(following / following.sum(axis=1, keepdims=True).clip(1))
-        layout: Floats = np.linalg.svd(shares - shares.mean(axis=0), full_matrices=False)[0][:, :2]
-        return layout * np.sign(layout[np.abs(layout).argmax(axis=0), [0, 1]])
+        rank = np.minimum(np.argsort(self.by_count), LAYOUT_RANKS - 1)
+        pairs = stream[:-1] * LAYOUT_RANKS + rank[stream[1:]]
+        counts = np.bincount(pairs, minlength=size * LAYOUT_RANKS)
+        return counts.reshape(size, LAYOUT_RANKS)
 
     @cached_property
     def example(self) -> str:
         """A word to look at: an early one that is long enough to show a pattern, and fits a small screen."""
-        early = itertools.islice(self.text.lines, 200)
-        word = self.text.lines[0] if self.task else min(early, key=lambda line: abs(len(line) - 5))
-        return word[: min(16, self.block_size - 1)]
+        if self.task:
+            word = self.text.lines[0]
+        else:
+            early = self.text.lines[:200]
+            word = min(early, key=lambda line: abs(len(line) - 5))
+        longest = min(16, self.block_size - 1)
+        return word[:longest]
 
     @cached_property
     def usual_width(self) -> int:
         """In terminal cells: nine in ten documents are no wider."""
-        return int(np.percentile([glyphs.width(text[: self.block_size]) for text in self.texts[:300]], 90))
+        widths = [glyphs.width(text[: self.block_size]) for text in self.texts[:300]]
+        return int(np.percentile(widths, 90))
 
     def summary(self) -> list[str]:
         """The facts about the data, as short phrases."""
         lengths = np.flatnonzero(self.length_counts) + 1
         rare = len(self.rare_symbols)
         mean = np.average(lengths, weights=self.length_counts[lengths - 1])
+        if self.held_out.size:
+            held_out = f"{self.held_out.size:,} held out"
+        else:
+            held_out = f"none held out ({self.why_none_held_out})"
         facts = [
             _counted(len(self.texts), "document"),
             _counted(len(self.texts) - len(self.first_index), "duplicate"),
-            f"{self.held_out.size:,} held out" if self.held_out.size else f"none held out ({self.why_none_held_out})",
+            held_out,
             f"lengths {lengths.min()} to {lengths.max()}, mean {mean:.1f}",
             f"{_counted(len(self.text.symbols), 'symbol')}, {rare:,} rare",
         ]
@@ -151,11 +187,29 @@ class Corpus:
     def rare_symbols(self) -> str:
         """Seen under ten times, and far less than most: often a typo or a stray character."""
         counts = self.counts[:-1]
-        return "".join(itertools.compress(self.text.symbols, counts < min(10, counts.mean() / 10)))
+        threshold = min(10, counts.mean() / 10)
+        is_rare = counts < threshold
+        return "".join(itertools.compress(self.text.symbols, is_rare))
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {noun}s"
+
+
+def _shuffle_and_hold_out(lines: list[str], rng: random.Random, holdout: int) -> tuple[list[str], list[str]]:
+    """The lines to train on, and those held out."""
+    shuffled = lines.copy()
+    rng.shuffle(shuffled)
+    n_train = len(shuffled) - holdout
+    return shuffled[:n_train], shuffled[n_train:]
+
+
+def _count_longer(text: Text, length: int) -> int:
+    if text.longest <= length:  # saves a pass over the lines
+        return 0
+    return sum(1 for line in text.lines if len(line) > length)
 
 
 def _pieces(lines: list[str], size: int) -> list[str]:
@@ -163,4 +217,6 @@ def _pieces(lines: list[str], size: int) -> list[str]:
 
 
 def _first_indices(texts: list[str]) -> dict[str, int]:
-    return dict(zip(reversed(texts), range(len(texts) - 1, -1, -1)))
+    """Where each text first stands. Going backwards, an earlier index replaces a later one."""
+    indices = range(len(texts))
+    return dict(zip(reversed(texts), reversed(indices)))

@@ -20,27 +20,51 @@ class Task:
 
     def is_right(self, text: str) -> bool:
         question, _, answer = text.partition("=")
-        return bool(re.fullmatch(self.pattern, question)) and answer == self.answer(question)
+        if not re.fullmatch(self.pattern, question):
+            return False
+        return answer == self.answer(question)
 
 
 def _words() -> list[str]:
     """Distinct words of five letters, the same on every machine."""
     rng = random.Random(0)
     letters = str.maketrans("0123456789", "abcdefghij")
-    numbers = dict.fromkeys([1234, *(int(rng.random() * 100_000) for _ in range(2 * CASES))])
-    return [f"{number:05}".translate(letters) for number in list(numbers)[:CASES]]
+    numbers = [1234]  # abcde
+    numbers += [int(rng.random() * 100_000) for _ in range(2 * CASES)]
+    distinct = list(dict.fromkeys(numbers))
+    return [f"{number:05}".translate(letters) for number in distinct[:CASES]]
+
+
+def _words_to_sort() -> list[str]:
+    """Last first, and without abcde, which is in order already."""
+    words = _words()[1:]
+    return words[::-1]
 
 
 def _sums() -> list[str]:
-    return [f"{n // 100:02}+{n % 100:02}" for n in (*range(4758, 10_000), *range(4758))]  # the first has carries
+    """Every pair of two-digit numbers."""
+    sums = [f"{a:02}+{b:02}" for a in range(100) for b in range(100)]
+    first = sums.index("47+58")  # it has carries, so it makes a good example
+    return sums[first:] + sums[:first]
+
+
+def _add(question: str) -> str:
+    a, b = question.split("+")
+    return f"{int(a) + int(b):03}"
 
 
 TASKS = {
-    "reverse": Task("five letters backwards: abcde=edcba", "[a-j]{5}", _words, lambda word: word[::-1]),
+    "reverse": Task(
+        about="five letters backwards: abcde=edcba",
+        pattern="[a-j]{5}",
+        questions=_words,
+        answer=lambda word: word[::-1],
+    ),
     "sort": Task(
-        "five letters in order: hcaec=acceh", "[a-j]{5}", lambda: _words()[:0:-1], lambda w: "".join(sorted(w))
+        about="five letters in order: hcaec=acceh",
+        pattern="[a-j]{5}",
+        questions=_words_to_sort,
+        answer=lambda word: "".join(sorted(word)),
     ),
-    "addition": Task(
-        "two-digit sums: 47+58=105", r"\d\d\+\d\d", _sums, lambda terms: f"{int(terms[:2]) + int(terms[3:]):03}"
-    ),
+    "addition": Task(about="two-digit sums: 47+58=105", pattern=r"\d\d\+\d\d", questions=_sums, answer=_add),
 }

@@ -14,24 +14,35 @@ class Tokenizer:
         self.symbols = symbols
         self.boundary = len(symbols)
         self.size = len(symbols) + 1
-        self._codes = np.append(code_points(symbols), 0).astype("<u4")
-        self._tokens = np.full(max(self._codes.max(), ord("\n")) + 1, self.boundary, np.int32)
-        self._tokens[self._codes[:-1]] = np.arange(len(symbols))
+        codes = code_points(symbols)
+        # The boundary decodes to 0, which NumPy drops from the end of a string.
+        self._code_of_token = np.append(codes, 0).astype("<u4")
+        # A newline encodes to the boundary.
+        highest_code = codes.max(initial=ord("\n"))
+        self._token_of_code = np.full(highest_code + 1, self.boundary, np.int32)
+        self._token_of_code[codes] = np.arange(len(symbols))
 
     def unknown(self, text: str) -> str:
-        return "".join(dict.fromkeys(char for char in text if char not in self.symbols))
+        distinct = dict.fromkeys(text)
+        return "".join(char for char in distinct if char not in self.symbols)
 
     def encode(self, text: str) -> list[int]:
         return [self.symbols.index(char) for char in text]
 
     def documents(self, texts: Sequence[str]) -> Documents:
-        tokens = self._tokens[code_points("\n".join(["", *texts, ""]))]
-        return Documents(tokens, np.flatnonzero(tokens == self.boundary))
+        joined = "\n".join(["", *texts, ""])
+        tokens = self._token_of_code[code_points(joined)]
+        boundaries = np.flatnonzero(tokens == self.boundary)
+        return Documents(tokens, boundaries)
 
     def decode(self, rows: Ints) -> list[str]:
         """Each row as text, without the boundary tokens that pad it."""
-        texts: list[str] = self._codes[rows].view(f"<U{rows.shape[1]}")[:, 0].tolist()
+        codes = self._code_of_token[rows]
+        strings = codes.view(f"<U{rows.shape[1]}")  # [row, 1]
+        texts: list[str] = strings[:, 0].tolist()
         return texts
 
     def label(self, token: int) -> str:
-        return glyphs.BOUNDARY if token == self.boundary else glyphs.visible(self.symbols[token])
+        if token == self.boundary:
+            return glyphs.BOUNDARY
+        return glyphs.visible(self.symbols[token])

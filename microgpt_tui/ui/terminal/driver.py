@@ -22,7 +22,7 @@ class DiffingDriver(LinuxDriver):
         super().__init__(*arguments, **options)
         stdout = sys.__stdout__
         assert stdout
-        self.writer = TerminalWriter(stdout.fileno(), stdout.encoding, lambda: os.kill(os.getpid(), signal.SIGHUP))
+        self.writer = TerminalWriter(stdout.fileno(), stdout.encoding, on_hang_up=_send_sighup)
         self._active = False
 
     def write(self, data: str) -> None:
@@ -68,15 +68,26 @@ class DiffingDriver(LinuxDriver):
     def run_input_thread(self) -> None:
         decoder = Decoder(lambda: self.writer.answered(1))
         while not self.exit_event.is_set():
-            if select.select([self.fileno], [], [], ESCAPE_SECONDS if decoder.unfinished else POLL_SECONDS)[0]:
-                try:
-                    arrived = os.read(self.fileno, 4096)
-                except OSError:
-                    arrived = b""
-                if not arrived:
-                    return self.writer.hang_up()
-                messages = decoder.feed(arrived)
+            timeout = ESCAPE_SECONDS if decoder.unfinished else POLL_SECONDS
+            readable, _, _ = select.select([self.fileno], [], [], timeout)
+            if readable:
+                data = self._read()
+                if not data:
+                    self.writer.hang_up()
+                    return
+                messages = decoder.feed(data)
             else:
                 messages = decoder.pause()
             for message in messages:
                 self.process_message(message)
+
+    def _read(self) -> bytes:
+        """Empty once the terminal has gone."""
+        try:
+            return os.read(self.fileno, 4096)
+        except OSError:
+            return b""
+
+
+def _send_sighup() -> None:
+    os.kill(os.getpid(), signal.SIGHUP)

@@ -10,59 +10,66 @@ from typing import NamedTuple
 from ... import glyphs
 
 TOKEN = re.compile(
-    r"\x1b\[([\d;]*)m|\x1b\[(\d+);(\d+)H|([^\x00-\x1f]+)|(\n)|(\x1b\[[ -?]*[@-~]|\x1b\].*?(?:\x07|\x1b\\)|.)"
+    r"\x1b\[([\d;]*)m"  # a style
+    r"|\x1b\[(\d+);(\d+)H"  # a move to a row and a column
+    r"|([^\x00-\x1f]+)"  # text
+    r"|(\n)"
+    r"|(\x1b\[[ -?]*[@-~]|\x1b\].*?(?:\x07|\x1b\\)|.)"  # any other sequence or control character
 )
-COLOUR = re.compile(r"[34]8;5;\d+|[34]8;2;\d+;\d+;\d+|\d+")
+STYLE_CODE = re.compile(
+    r"[34]8;5;\d+"  # one of 256 colours
+    r"|[34]8;2;\d+;\d+;\d+"  # red, green and blue
+    r"|\d+"
+)
+RESET_CODE = "0"
+DOUBLE_UNDERLINE_CODE = "21"  # the one attribute with two digits
+RESET = "\x1b[0m"
 SYNC_START = "\x1b[?2026h"
 SYNC_END = "\x1b[?2026l"
 POINTER_SHAPE = "\x1b]22;"  # never wanted, and it ends in a bell that old terminals ring
 UNKNOWN = "\0"
 
 
-class Pen(NamedTuple):
-    ink: str = "39"
-    paper: str = "49"
-    effects: tuple[str, ...] = ()
+class Style(NamedTuple):
+    """As SGR codes."""
+
+    foreground: str = "39"
+    background: str = "49"
+    attributes: tuple[str, ...] = ()  # bold, reverse and so on
 
 
-@functools.lru_cache(maxsize=1024)
-def _pen(codes: str) -> Pen:
-    """Textual resets the style after each segment, so one sequence always describes a whole pen."""
-    pen = Pen()
-    for code in COLOUR.findall(codes):
-        if len(code) == 1 or code == "21":
-            pen = pen._replace(effects=(*pen.effects, code)) if code != "0" else Pen()
-        else:
-            pen = pen._replace(ink=code) if code[0] in "39" else pen._replace(paper=code)
-    return pen
+class Row(NamedTuple):
+    chars: list[str]  # empty in the second cell of a wide character
+    styles: list[Style]
 
-
-@functools.lru_cache(maxsize=4096)
-def _change(old: Pen | None, new: Pen) -> str:
-    reset = old is None or old.effects != new.effects
-    base = Pen() if old is None or reset else old
-    codes = ["0", *new.effects] if reset else []
-    return f"\x1b[{';'.join(codes + [now for was, now in zip(base[:2], new[:2]) if was != now])}m"
+    def resized(self, width: int) -> "Row":
+        chars = self.chars + [" "] * width
+        styles = self.styles + [Style()] * width
+        return Row(chars[:width], styles[:width])
 
 
 class ScreenBuffer:
     def __init__(self) -> None:
-        self._wanted: list[tuple[list[str], list[Pen]]] = []
-        self._shown: list[tuple[list[str], list[Pen]]] = []
-        self._x = self._y = self._width = 0
-        self._pen = Pen()
+        self._wanted: list[Row] = []
+        self._shown: list[Row] = []
+        self._width = 0
+        self._x = 0  # of the cursor, as Textual left it
+        self._y = 0
+        self._style = Style()
         self._synchronised = False
         self.dirty: set[int] = set()
 
     def resize(self, width: int, height: int) -> None:
         """Also forgets what is shown, since the terminal may have moved it."""
-        rows = [*self._wanted, *[([], [])] * height][:height]
-        self._wanted = [((chars + [" "] * width)[:width], (pens + [Pen()] * width)[:width]) for chars, pens in rows]
+        rows = self._wanted[:height]
+        while len(rows) < height:
+            rows.append(Row([], []))
+        self._wanted = [row.resized(width) for row in rows]
         self._width = width
         self.forget()
 
     def forget(self) -> None:
-        self._shown = [([UNKNOWN] * self._width, pens.copy()) for _, pens in self._wanted]
+        self._shown = [Row([UNKNOWN] * self._width, row.styles.copy()) for row in self._wanted]
         self.dirty = set(range(len(self._wanted)))
 
     def feed(self, output: str) -> str:
@@ -76,56 +83,123 @@ class ScreenBuffer:
                 self._y = int(row) - 1
             elif newline:
                 self._x = 0
-                self._y = self._y + 1
+                self._y += 1
+            elif not other:  # a style, whose codes may be empty
+                self._style = _parse_style(codes)
             elif other in (SYNC_START, SYNC_END):
                 self._synchronised = True
-            elif other:
-                rest += "" if other.startswith(POINTER_SHAPE) else other
-            else:
-                self._pen = _pen(codes)
+            elif not other.startswith(POINTER_SHAPE):
+                rest += other
         return rest
 
     def _draw(self, text: str) -> None:
         cells = glyphs.cells(text)
         x = self._x
         self._x += len(cells)
-        if self._y < len(self._wanted) and (count := min(len(cells), self._width - x)) > 0:
-            chars, pens = self._wanted[self._y]
+        count = min(len(cells), self._width - x)
+        if count > 0 and self._y < len(self._wanted):
+            chars, styles = self._wanted[self._y]
             chars[x : x + count] = cells[:count]
-            pens[x : x + count] = [self._pen] * count
+            styles[x : x + count] = [self._style] * count
             self.dirty.add(self._y)
 
     def changes(self) -> str:
         """What to send to bring the terminal up to date."""
         out: list[str] = []
-        pen = None
+        style = None
         for y in sorted(self.dirty):
-            (chars, pens) = self._wanted[y]
-            (old_chars, old_pens) = self._shown[y]
-            at = -1
-            for x, char in enumerate(chars):
-                if not char or (
-                    char == old_chars[x] and (pens[x] is old_pens[x] or _alike(char, pens[x], old_pens[x]))
-                ):
-                    continue
-                if at != x:
-                    out.append(f"\x1b[{y + 1};{x + 1}H" if at < 0 else f"\x1b[{x - at}C")
-                if pen != pens[x] and not (pen and _alike(char, pen, pens[x])):
-                    out.append(_change(pen, pens[x]))
-                    pen = pens[x]
-                if glyphs.PLAIN.fullmatch(char):
-                    out.append(char)
-                    at = x + 1
-                else:  # terminals disagree on such widths: wipe its room, and place the next cell afresh
-                    size = glyphs.width(char)
-                    out.append(" " * size + (f"\x1b[{y + 1};{x + 1}H{char}" if x + size <= self._width else ""))
-                    at = -1
-            self._shown[y] = chars.copy(), pens.copy()
+            style = self._update_row(y, style, out)
         self.dirty.clear()
-        frame = f"{''.join(out)}\x1b[0m\x1b[{self._y + 1};{self._x + 1}H" if out else ""
-        return SYNC_START + frame + SYNC_END if frame and self._synchronised else frame
+        if not out:
+            return ""
+        frame = "".join(out) + RESET + _move_to(self._x, self._y)
+        if self._synchronised:
+            return SYNC_START + frame + SYNC_END
+        return frame
+
+    def _update_row(self, y: int, current: Style | None, out: list[str]) -> Style | None:
+        """Append the row's changes to `out`. Takes and returns the terminal's current style, None if unknown."""
+        chars, styles = self._wanted[y]
+        cursor = None  # its column, if known
+        for x in _changed_columns(self._shown[y], self._wanted[y]):
+            char = chars[x]
+            style = styles[x]
+            if cursor is None:
+                out.append(_move_to(x, y))
+            elif cursor != x:
+                out.append(_move_right(x - cursor))
+            if current is None or not _looks_same(char, current, style):
+                out.append(_switch_style(current, style))
+                current = style
+            if glyphs.PLAIN.fullmatch(char):
+                out.append(char)
+                cursor = x + 1
+            else:  # terminals disagree on such widths: wipe its room, and place the next cell afresh
+                size = glyphs.width(char)
+                out.append(" " * size)
+                if x + size <= self._width:
+                    out.append(_move_to(x, y) + char)
+                cursor = None
+        self._shown[y] = Row(chars.copy(), styles.copy())
+        return current
 
 
-def _alike(char: str, one: Pen, other: Pen) -> bool:
-    """Whether `char` looks the same in both. A space has no ink."""
-    return one == other or (char == " " and one.paper == other.paper and not one.effects and not other.effects)
+def _changed_columns(old: Row, new: Row) -> list[int]:
+    old_chars, old_styles = old
+    chars, styles = new
+    columns = []
+    for x, char in enumerate(chars):
+        if not char:
+            continue
+        if char == old_chars[x]:
+            if styles[x] is old_styles[x]:  # by far the commonest case, so it is spared the call
+                continue
+            if _looks_same(char, styles[x], old_styles[x]):
+                continue
+        columns.append(x)
+    return columns
+
+
+def _looks_same(char: str, one: Style, other: Style) -> bool:
+    if one == other:
+        return True
+    if one.attributes or other.attributes:
+        return False
+    return char == " " and one.background == other.background  # a space shows no foreground
+
+
+@functools.lru_cache(maxsize=1024)
+def _parse_style(codes: str) -> Style:
+    """Textual resets the style after each segment, so one sequence always describes a whole style."""
+    style = Style()
+    for code in STYLE_CODE.findall(codes):
+        if code == RESET_CODE:
+            style = Style()
+        elif len(code) == 1 or code == DOUBLE_UNDERLINE_CODE:
+            style = style._replace(attributes=(*style.attributes, code))
+        elif code.startswith(("3", "9")):
+            style = style._replace(foreground=code)
+        else:
+            style = style._replace(background=code)
+    return style
+
+
+@functools.lru_cache(maxsize=4096)
+def _switch_style(old: Style | None, new: Style) -> str:
+    codes = []
+    if old is None or old.attributes != new.attributes:
+        codes = [RESET_CODE, *new.attributes]
+        old = Style()
+    if new.foreground != old.foreground:
+        codes.append(new.foreground)
+    if new.background != old.background:
+        codes.append(new.background)
+    return f"\x1b[{';'.join(codes)}m"
+
+
+def _move_to(x: int, y: int) -> str:
+    return f"\x1b[{y + 1};{x + 1}H"
+
+
+def _move_right(columns: int) -> str:
+    return f"\x1b[{columns}C"

@@ -1,7 +1,7 @@
 """Send frames no faster than the terminal takes them, and never make the sender wait.
 
 A write to SSH succeeds long before it arrives: megabytes can queue on the way. So each frame ends with a status
-query, and the terminal's answer tells that it got there. While too much is under way, newer frames replace older.
+query, and the terminal's answer tells that it got there. While too much is in flight, newer frames replace older.
 """
 
 import math
@@ -10,16 +10,26 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from typing import NamedTuple
 
 from .screen_buffer import ScreenBuffer
 
 QUERY = "\x1b[5n"
 ANSWER = b"\x1b[0n"
-ENTER = "\x1b[?1049h"
+ENTER = "\x1b[?1049h"  # the alternate screen
 LEAVE = "\x1b[?1049l"
-WINDOW_BYTES = 6000
-QUEUE_SECONDS = 0.15  # the most that may be unanswered, and the delay that it may add
-LOST_SECONDS = 5.0
+WINDOW_BYTES = 6000  # the most that may be unanswered
+QUEUE_SECONDS = 0.15  # the delay that unanswered frames may add
+LOST_SECONDS = 5.0  # after which an answer is no longer awaited
+
+
+class SentFrame(NamedTuple):
+    sent_at: float
+    size: int  # in bytes
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.sent_at
 
 
 class TerminalWriter:
@@ -27,83 +37,104 @@ class TerminalWriter:
         self._descriptor = descriptor
         self._encoding = encoding
         self._on_hang_up = on_hang_up
-        self._mirror = ScreenBuffer()
+        self._screen = ScreenBuffer()
         self._changed = threading.Condition()
-        self._verbatim = ""
-        self._under_way: deque[tuple[float, int]] = deque(maxlen=256)  # when each frame left, and its bytes
-        self._round_trip = math.inf  # the quickest so far
-        self._answers = self._drawing = self._writing = self._gone = False
+        self._passthrough = ""  # output that draws nothing, to be sent as it is
+        self._in_flight: deque[SentFrame] = deque(maxlen=256)
+        self._best_round_trip = math.inf
+        self._terminal_answers = False  # some never do
+        self._drawing = False
+        self._writing = False
+        self._hung_up = False
         threading.Thread(target=self._send, name="output", daemon=True).start()
 
     def write(self, output: str) -> None:
         with self._changed:
-            rest = self._mirror.feed(output)
+            rest = self._screen.feed(output)
             if ENTER in rest or LEAVE in rest:
                 self._drawing = ENTER in rest
-                self._mirror.dirty.clear()
-            self._verbatim += rest
+                self._screen.dirty.clear()
+            self._passthrough += rest
             self._changed.notify_all()
 
     def resize(self, width: int, height: int) -> None:
         with self._changed:
-            self._mirror.resize(width, height)
-            self._mirror.dirty.clear()  # until there is something new to draw
+            self._screen.resize(width, height)
+            self._screen.dirty.clear()  # until there is something new to draw
 
     def repaint(self) -> None:
         with self._changed:
-            self._mirror.forget()
+            self._screen.forget()
             self._changed.notify_all()
 
     def answered(self, count: int) -> None:
         with self._changed:
-            self._answers = True
-            for _ in range(min(count, len(self._under_way))):
-                self._round_trip = min(self._round_trip, time.monotonic() - self._under_way.popleft()[0])
+            self._terminal_answers = True
+            for _ in range(min(count, len(self._in_flight))):
+                frame = self._in_flight.popleft()
+                self._best_round_trip = min(self._best_round_trip, frame.age)
             self._changed.notify_all()
 
     def settle(self, timeout: float) -> None:
         """Stop drawing, and wait for the answers still to come, or they would land on the shell's prompt."""
         with self._changed:
             self._drawing = False
-            self._changed.wait_for(lambda: self._gone or not (self._answers and self._under_way), timeout)
+            self._changed.wait_for(lambda: self._hung_up or not self._awaits_answers(), timeout)
 
     def drain(self, timeout: float) -> bool:
         """Returns whether all was written, to a terminal that is still there."""
         with self._changed:
-            done = self._changed.wait_for(lambda: self._gone or not (self._verbatim or self._writing), timeout)
-            return done and not self._gone
+            done = self._changed.wait_for(lambda: self._hung_up or not self._has_unwritten(), timeout)
+            return done and not self._hung_up
 
     def hang_up(self) -> None:
         with self._changed:
-            self._gone = True
+            self._hung_up = True
             self._changed.notify_all()
         self._on_hang_up()
 
+    def _awaits_answers(self) -> bool:
+        return self._terminal_answers and bool(self._in_flight)
+
+    def _has_unwritten(self) -> bool:
+        return self._writing or bool(self._passthrough)
+
     def _may_draw(self) -> bool:
-        if not (self._drawing and self._mirror.dirty):
+        if not (self._drawing and self._screen.dirty):
             return False
-        while self._under_way and time.monotonic() - self._under_way[0][0] > LOST_SECONDS:
-            self._under_way.popleft()
-        if not (self._answers and self._under_way):
+        while self._in_flight and self._in_flight[0].age > LOST_SECONDS:
+            self._in_flight.popleft()
+        if not self._awaits_answers():
             return True
-        on_time = time.monotonic() - self._under_way[0][0] < self._round_trip + QUEUE_SECONDS
-        return on_time and sum(size for _, size in self._under_way) < WINDOW_BYTES
+        on_time = self._in_flight[0].age < self._best_round_trip + QUEUE_SECONDS
+        bytes_in_flight = sum(frame.size for frame in self._in_flight)
+        return on_time and bytes_in_flight < WINDOW_BYTES
 
     def _send(self) -> None:
         while True:
             with self._changed:
                 self._writing = False
                 self._changed.notify_all()
-                while not ((draw := self._may_draw()) or self._verbatim):
-                    self._changed.wait(1.0)
-                frame = self._mirror.changes() if draw else ""
-                output = (self._verbatim + frame + QUERY * bool(frame)).encode(self._encoding, "replace")
-                self._verbatim = ""
+                output = self._wait_for_output()
                 self._writing = True
-                if frame:
-                    self._under_way.append((time.monotonic(), len(output)))
             try:
                 while output:
-                    output = output[os.write(self._descriptor, output) :]
+                    written = os.write(self._descriptor, output)
+                    output = output[written:]
             except OSError:
-                return self.hang_up()
+                self.hang_up()
+                return
+
+    def _wait_for_output(self) -> bytes:
+        """Take what is to be sent next. The caller holds the lock."""
+        while not (self._may_draw() or self._passthrough):
+            self._changed.wait(1.0)
+        text = self._passthrough
+        self._passthrough = ""
+        frame = self._screen.changes() if self._may_draw() else ""
+        if frame:
+            text += frame + QUERY
+        output = text.encode(self._encoding, "replace")
+        if frame:
+            self._in_flight.append(SentFrame(time.monotonic(), len(output)))
+        return output

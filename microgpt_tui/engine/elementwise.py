@@ -6,15 +6,18 @@ from . import tape as t
 from .jit import inline
 from .lanes import Lanes, Pointer, first, if_less, load, low_bits_as_exponent, splat, sqrt, store
 
-LN2_HIGH = 0.6931471803691238
-LN2_LOW = 1.9082149292705877e-10  # ln 2 in two parts; the first times k is exact
+LN2_HIGH = 0.6931471803691238  # the leading bits of ln 2, so few that k times it is exact
+LN2_LOW = 1.9082149292705877e-10  # the rest of ln 2
 ROUNDER = 1.5 * 2**52 + 1022  # adding it rounds to a whole k, and leaves the exponent of 2 ** (k - 1) in the low bits
 
 
 @inline
 def exp(x: Lanes) -> Lanes:
     """exp(x) = 2 ** k * exp(r) with |r| < 0.35, where 14 terms of the series are exact to the last bit or two."""
-    x = if_less(x, splat(-708.5), splat(-708.5), if_less(splat(710.0), x, splat(710.0), x))
+    lowest = splat(-708.5)
+    highest = splat(710.0)
+    capped = if_less(highest, x, highest, x)
+    x = if_less(x, lowest, lowest, capped)
     rounded = x * (1 / math.log(2.0)) + ROUNDER
     k = rounded - ROUNDER
     r = x - k * LN2_HIGH - k * LN2_LOW
@@ -24,7 +27,8 @@ def exp(x: Lanes) -> Lanes:
     middle = 1 / 24 + r * (1 / 120) + r2 * (1 / 720 + r * (1 / 5040))
     high = 1 / 40320 + r * (1 / 362880) + r2 * (1 / 3628800 + r * (1 / 39916800))
     last = 1 / 479001600 + r * (1 / 6227020800)
-    return (2.0 + 2.0 * (low + r4 * (middle + r4 * (high + r4 * last)))) * low_bits_as_exponent(rounded)
+    series = low + r4 * (middle + r4 * (high + r4 * last))  # exp(r) - 1
+    return (2.0 + 2.0 * series) * low_bits_as_exponent(rounded)
 
 
 @inline
@@ -83,7 +87,10 @@ def backward(op: int, out: Pointer, a: Pointer, b: Pointer, count: int, grad: in
     elif op == t.RECIPROCAL or op == t.INVERSE_ROOT:
         for i in range(0, count, 4):
             y = load(out + i)
-            add_into(ga + i, load(g + i) * y * y * (splat(-1.0) if op == t.RECIPROCAL else y * -0.5), count - i)
+            into = ga + i
+            scaled = load(g + i) * y * y
+            factor = splat(-1.0) if op == t.RECIPROCAL else y * -0.5
+            add_into(into, scaled * factor, count - i)
     elif op == t.LOG:
         for i in range(count):
             ga[i] += g[i] / a[i]

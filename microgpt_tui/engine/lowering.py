@@ -4,6 +4,7 @@ Every instruction needs its operands laid out in a certain way. That is checked 
 otherwise are first copied into place, so any graph comes out right and a regular one pays nothing.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,7 +24,7 @@ ELEMENTWISE = {
 }
 REDUCTIONS = {rules.total: t.TOTAL, rules.largest: t.LARGEST, rules.log_sum_exp: t.LOG_SUM_EXP}
 QUICK_POWERS = {-1.0: t.RECIPROCAL, -0.5: t.INVERSE_ROOT}
-CACHE_LINE = 8
+CACHE_LINE = 8  # slots
 OVERSHOOT = 15  # vector stores may write this far past the end of a group
 
 
@@ -53,63 +54,90 @@ class Lowering:
         self.number[list(graph.constants)] = list(graph.constants.values())
 
     def tape(self) -> t.Tape:
-        graph = self.graph
-        constants = np.array(list(graph.constants), np.int64)
-        for leaves in (np.arange(graph.n_weights), graph.n_weights + np.arange(graph.n_inputs), constants):
-            self.slot[leaves] = self._allocate(len(leaves))
-        self.fixed.append((self.slot[constants], self.number[constants]))
-        order = np.argsort(graph.group, kind="stable")  # by depth, and within a group by position
-        for nodes in np.split(order, np.flatnonzero(np.diff(graph.group[order])) + 1):
-            if rule := graph.rule_of.get(int(graph.group[nodes[0]])):
+        self._place_leaves()
+        for nodes in self._groups():
+            group = int(self.graph.group[nodes[0]])
+            if rule := self.graph.rule_of.get(group):
                 self.slot[nodes] = self._allocate(len(nodes))
                 self._group(rule, nodes)
         blank = np.zeros(self.size)
         for slots, numbers in self.fixed:
             blank[slots] = numbers
-        code = np.array(self.code, np.int32).reshape(-1, t.ENDS + graph.n_positions + 1)
-        return t.Tape(graph, code, np.concatenate([np.empty((0, t.RUN), np.int32), *self.runs]), self.slot, blank)
+        columns = t.ENDS + self.graph.n_positions + 1
+        code = np.array(self.code, np.int32).reshape(-1, columns)
+        no_runs = np.empty((0, t.RUN), np.int32)
+        runs = np.concatenate([no_runs, *self.runs])
+        return t.Tape(graph=self.graph, code=code, runs=runs, slot=self.slot, blank=blank)
+
+    def _place_leaves(self) -> None:
+        graph = self.graph
+        weights = np.arange(graph.n_weights)
+        inputs = graph.n_weights + np.arange(graph.n_inputs)
+        constants = np.array(list(graph.constants), np.int64)
+        for leaves in (weights, inputs, constants):
+            self.slot[leaves] = self._allocate(len(leaves))
+        self.fixed.append((self.slot[constants], self.number[constants]))
+
+    def _groups(self) -> list[Ints]:
+        """The nodes of each group: the groups by depth, and their nodes by position."""
+        order = np.argsort(self.graph.group, kind="stable")
+        changes = np.diff(self.graph.group[order])
+        return np.split(order, np.flatnonzero(changes) + 1)
 
     def _allocate(self, count: int) -> Ints:
         start = self.size
-        self.size += -(-(count + OVERSHOOT) // CACHE_LINE) * CACHE_LINE
+        cache_lines = math.ceil((count + OVERSHOOT) / CACHE_LINE)
+        self.size += cache_lines * CACHE_LINE
         return np.arange(start, start + count)
 
     def _group(self, rule: rules.Rule, nodes: Ints) -> None:
         out = self.slot[nodes]
-        at = self.graph.position[nodes]
-        (a, b) = self.graph.operands[nodes].T
+        positions = self.graph.position[nodes]
+        a, b = self.graph.operands[nodes].T
         if rule is rules.dot:
-            self._dots(out, at, a, b)
+            self._dots(out, positions, a, b)
         elif rule is rules.pick:
-            table = self._lists(a, at, any_step=True)
-            starts = _breaks(np.diff(table.start) != 1, table.step, b, at)
-            self._emit(t.PICK, starts, at, out, table.start, self.slot[b], table.step)
+            table = self._lists(a, positions, any_step=True)
+            starts = _breaks(np.diff(table.start) != 1, table.step, b, positions)
+            self._emit(t.PICK, starts, positions, out=out, a=table.start, b=self.slot[b], stride=table.step)
         elif rule in REDUCTIONS:
-            terms = self._lists(a, at)
-            self._emit(REDUCTIONS[rule], np.arange(len(out)), at, out, terms.start, length=terms.length)
+            terms = self._lists(a, positions)
+            starts = np.arange(len(out))
+            self._emit(REDUCTIONS[rule], starts, positions, out=out, a=terms.start, length=terms.length)
         elif rule in ELEMENTWISE:
-            op = ELEMENTWISE[rule]
-            if op == t.POWER and (b == b[0]).all():
-                op = QUICK_POWERS.get(self.number[b[0]], op)
-            first, second = (self._row(side, at) if side[0] >= 0 else 0 for side in (a, b))
-            self._append(op, at, np.array([[out[0], len(out), first, second, 0, 0]]))
+            self._elementwise(ELEMENTWISE[rule], out, positions, a, b)
         else:
             raise unknown_rule(rule)
 
-    def _dots(self, out: Ints, at: Ints, a: Ints, b: Ints) -> None:
+    def _elementwise(self, op: int, out: Ints, positions: Ints, a: Ints, b: Ints) -> None:
+        if op == t.POWER and (b == b[0]).all():
+            exponent = self.number[b[0]]
+            op = QUICK_POWERS.get(exponent, op)
+        run = np.zeros((1, t.RUN), np.int32)
+        run[0, t.OUT] = out[0]
+        run[0, t.COUNT] = len(out)
+        run[0, t.A] = self._row(a, positions)
+        is_binary = b[0] >= 0
+        if is_binary:
+            run[0, t.B] = self._row(b, positions)
+        self._append(op, positions, run)
+
+    def _dots(self, out: Ints, positions: Ints, a: Ints, b: Ints) -> None:
         if np.count_nonzero(np.diff(a)) < np.count_nonzero(np.diff(b)):
             a, b = b, a  # neighbouring nodes share b, the vector; their a's make up the matrix
-        matrix = self._lists(a, at, any_step=True)
-        vector = self._lists(b, at)
+        matrix = self._lists(a, positions, any_step=True)
+        vector = self._lists(b, positions)
         gaps = np.diff(matrix.start)
         length = vector.length
         if (matrix.step != 1).any():
-            starts = _breaks(gaps != 1, matrix.step, b, at)
-            self._emit(t.VECMAT, starts, at, out, matrix.start, vector.start, matrix.step, length)
+            starts = _breaks(gaps != 1, matrix.step, b, positions)
+            self._emit(
+                t.VECMAT, starts, positions, out=out, a=matrix.start, b=vector.start, stride=matrix.step, length=length
+            )
             return
         within = gaps[np.diff(b) == 0]
         stride = int(np.median(within)) if len(within) else 0
-        starts = _breaks(gaps != stride, b, at)
+        starts = _breaks(gaps != stride, b, positions)
         rows = len(out) // len(starts)
         one_matrix = (
             rows >= 4
@@ -119,23 +147,25 @@ class Lowering:
             and len(out) % rows == 0
             and (matrix.start[starts] == matrix.start[0]).all()
         )
-        begins = vector.start
-        if one_matrix and (np.diff(begins[starts]) != stride).any():
-            together = self._gather((begins[starts, None] + np.arange(stride)).ravel(), np.repeat(at[starts], stride))
-            begins = np.repeat(together[::stride], rows)
-        self._emit(t.MATMUL if one_matrix else t.MATVEC, starts, at, out, matrix.start, begins, stride, length)
+        op = t.MATMUL if one_matrix else t.MATVEC
+        vector_start = vector.start
+        if one_matrix and (np.diff(vector_start[starts]) != stride).any():  # MATMUL needs its vectors back to back
+            scattered = vector_start[starts, None] + np.arange(stride)
+            together = self._gather(scattered.ravel(), np.repeat(positions[starts], stride))
+            vector_start = np.repeat(together[::stride], rows)
+        self._emit(op, starts, positions, out=out, a=matrix.start, b=vector_start, stride=stride, length=length)
 
-    def _row(self, nodes: Ints, at: Ints) -> int:
+    def _row(self, nodes: Ints, positions: Ints) -> int:
         """The first of consecutive slots that hold `nodes`."""
         slots = self.slot[nodes]
         if (self.graph.group[nodes] == Recorder.CONSTANTS).all():
             slots = self._allocate(len(nodes))
             self.fixed.append((slots, self.number[nodes]))
         elif (np.diff(slots) != 1).any():
-            slots = self._gather(slots, at)
+            slots = self._gather(slots, positions)
         return int(slots[0])
 
-    def _lists(self, lists: Ints, at: Ints, any_step: bool = False) -> Lists:
+    def _lists(self, lists: Ints, positions: Ints, any_step: bool = False) -> Lists:
         """Where `lists` lie: in consecutive slots, or with `any_step` in evenly spaced ones."""
         _, first_use, which = np.unique(lists, return_index=True, return_inverse=True)
         by_use = np.argsort(first_use)
@@ -145,39 +175,61 @@ class Lowering:
         length = self.graph.list_starts[lists[first_use] + 1] - begin
         offset = np.cumsum(length) - length
         rank = np.arange(length.sum()) - np.repeat(offset, length)
-        slots = self.slot[self.graph.items[np.repeat(begin, length) + rank]]
+        members = self.graph.items[np.repeat(begin, length) + rank]
+        slots = self.slot[members]
         step = np.ones_like(length)
         if any_step:
-            step = np.where(length > 1, slots[offset + (length > 1)] - slots[offset], 1)
-        if (slots != np.repeat(slots[offset], length) + rank * np.repeat(step, length)).any():
-            slots = self._gather(slots, np.repeat(at[first_use], length))
+            has_second = length > 1
+            first = offset[has_second]
+            step[has_second] = slots[first + 1] - slots[first]
+        evenly_spaced = np.repeat(slots[offset], length) + rank * np.repeat(step, length)
+        if (slots != evenly_spaced).any():
+            slots = self._gather(slots, np.repeat(positions[first_use], length))
             step = np.ones_like(length)
-        return Lists(slots[offset][which], step[which], length[which])
+        return Lists(start=slots[offset][which], step=step[which], length=length[which])
 
-    def _gather(self, slots: Ints, at: Ints) -> Ints:
+    def _gather(self, slots: Ints, positions: Ints) -> Ints:
         """The general path: copy scattered slots into a fresh row."""
         row = self._allocate(len(slots))
         gaps = np.diff(slots)
-        op, gap = (t.REPEAT, 0) if np.sum(gaps == 0) > np.sum(gaps == 1) else (t.COPY, 1)
-        self._emit(op, _breaks(gaps != gap, at), at, row, slots)
+        if np.count_nonzero(gaps == 0) > np.count_nonzero(gaps == 1):
+            op = t.REPEAT
+            jumps = gaps != 0
+        else:
+            op = t.COPY
+            jumps = gaps != 1
+        self._emit(op, _breaks(jumps, positions), positions, out=row, a=slots)
         return row
 
     def _emit(
-        self, op: int, starts: Ints, at: Ints, out: Ints, a: Ints, b: Ints | int = 0, stride: Ints | int = 0,
+        self,
+        op: int,
+        starts: Ints,
+        positions: Ints,
+        *,
+        out: Ints,
+        a: Ints,
+        b: Ints | int = 0,
+        stride: Ints | int = 0,
         length: Ints | int = 0,
-    ) -> None:  # fmt: skip
+    ) -> None:
         """Add an instruction with a run from each of `starts`. The other arguments hold one entry for each node."""
-        first, *rest = (np.broadcast_to(column, len(out))[starts] for column in (out, a, b, stride, length))
-        self._append(op, at[starts], np.column_stack([first, np.diff(starts, append=len(out)), *rest]))
+        runs = np.zeros((len(starts), t.RUN), np.int32)
+        runs[:, t.COUNT] = np.diff(starts, append=len(out))
+        columns: dict[int, Ints | int] = {t.OUT: out, t.A: a, t.B: b, t.STRIDE: stride, t.LENGTH: length}
+        for column, entries in columns.items():
+            runs[:, column] = np.broadcast_to(entries, len(out))[starts]
+        self._append(op, positions[starts], runs)
 
-    def _append(self, op: int, at: Ints, runs: Ints) -> None:
-        ends = np.searchsorted(at, np.arange(self.graph.n_positions + 1))
+    def _append(self, op: int, positions: Ints, runs: Ints) -> None:
+        ends = np.searchsorted(positions, np.arange(self.graph.n_positions + 1))
         self.code.append(np.concatenate([[op, self.n_runs], ends]))
-        self.runs.append(runs.astype(np.int32))
+        self.runs.append(runs)
         self.n_runs += len(runs)
 
 
 def _breaks(jumps: Ints, *steady: Ints) -> Ints:
     """Where runs start: at the first node, after each jump, and wherever a `steady` column changes."""
-    changes = np.any([jumps, *(np.diff(column) != 0 for column in steady)], axis=0)
-    return np.concatenate([[0], np.flatnonzero(changes) + 1])
+    changes = [np.diff(column) != 0 for column in steady]
+    ends_run = np.any([jumps, *changes], axis=0)
+    return np.concatenate([[0], np.flatnonzero(ends_run) + 1])

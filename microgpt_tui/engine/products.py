@@ -1,4 +1,7 @@
-"""Kernels for dot products that share their operands: matrix times matrix, and matrix times vector."""
+"""Kernels for dot products that share their operands: matrix times matrix, and matrix times vector.
+
+`n & -4` is n rounded down to a multiple of 4: the part of a row that fills whole vectors.
+"""
 
 from .jit import inline, kernel
 from .lanes import Pointer, load, load16, load_rows, row_totals, splat, store, store16, total, zeros16
@@ -20,7 +23,7 @@ def multiply(out: Pointer, matrix: Pointer, vectors: Pointer, count: int, rows: 
                 lower += block * load_rows(x + width + k, 0)
             store(out + p * rows + r, row_totals(upper))
             store(out + (p + 1) * rows + r, row_totals(lower))
-        if count & 1:
+        if count & 1:  # an odd vector is left
             x = vectors + (count - 1) * width
             upper = zeros16()
             for k in range(0, width, 4):
@@ -33,7 +36,7 @@ def accumulate(
     into: Pointer, count: int, factors: Pointer, across: int, along: int, source: Pointer, terms: int, width: int
 ) -> None:
     """into[i] += the sum over j of factors[i * across + j * along] * source[j], for rows of `width`."""
-    whole = width & -16
+    whole = width & -16  # rounded down to a multiple of 16
     for i in range(0, count - 1, 2):
         row = into + i * width
         f = factors + i * across
@@ -46,7 +49,7 @@ def accumulate(
                 lower += f[j * along + across] * block
             store16(row + k, upper)
             store16(row + width + k, lower)
-    if count & 1:
+    if count & 1:  # an odd row is left
         row = into + (count - 1) * width
         f = factors + (count - 1) * across
         for k in range(0, whole, 16):

@@ -1,5 +1,6 @@
 """Run a tape forwards for values and backwards for gradients."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,23 +22,33 @@ class Machine(NamedTuple):
     values: Floats
     grads: Floats
     grad: int  # how many slots after a value its gradient lies
-    forward: int  # the addresses of the two compiled routines
-    backward: int
+    forward: int  # the address of the compiled `_forward`
+    backward: int  # and of `_backward`
 
 
 def machine(tape: t.Tape) -> Machine:
     size = len(tape.blank)
-    grad = -(-size // PAGE) * PAGE + PAGE // 2  # half a page out of step, or the CPU mistakes one for the other
+    pages = math.ceil(size / PAGE)
+    grad = pages * PAGE + PAGE // 2  # half a page out of step, or the CPU mistakes one for the other
     memory = aligned(grad + size)
     memory[:size] = tape.blank
-    routines = (routine(direction, REPLAY).address for direction in (_forward, _backward))
-    return Machine(tape.code, tape.runs, memory[:size], memory[grad:], grad, *routines)
+    return Machine(
+        code=tape.code,
+        runs=tape.runs,
+        values=memory[:size],
+        grads=memory[grad:],
+        grad=grad,
+        forward=routine(_forward, REPLAY).address,
+        backward=routine(_backward, REPLAY).address,
+    )
 
 
 def aligned(size: int) -> Floats:
     """Zeros that start on a cache line, with room after them for one vector."""
     memory = np.zeros(size + 24)
-    return memory[-memory.ctypes.data % 64 // 8 :][:size]
+    bytes_to_skip = -memory.ctypes.data % 64
+    start = bytes_to_skip // memory.itemsize
+    return memory[start : start + size]
 
 
 @inline
@@ -54,26 +65,30 @@ def backward(m: Machine, stop: int, keep: bool) -> None:
 
 
 def _forward(
-    code: Pointer, columns: int, instructions: int, runs: Pointer, d: Pointer, _grad: int, start: int, stop: int
+    code: Pointer, columns: int, instructions: int, runs: Pointer, values: Pointer, _grad: int, start: int, stop: int
 ) -> None:
     for index in range(instructions):
-        line = code + index * columns
-        op = line[t.OP]
-        low = line[t.ENDS + start]
-        count = line[t.ENDS + stop] - line[t.ENDS + start]
-        run = runs + line[t.FIRST_RUN] * t.RUN
+        instruction = code + index * columns
+        op = instruction[t.OP]
+        low = instruction[t.ENDS + start]
+        count = instruction[t.ENDS + stop] - low
+        run = runs + instruction[t.FIRST_RUN] * t.RUN
         if op < t.MATMUL:
-            elementwise.forward(op, d + low + run[t.OUT], d + low + run[t.A], d + low + run[t.B], count)
+            base = values + low
+            elementwise.forward(op, base + run[t.OUT], base + run[t.A], base + run[t.B], count)
             continue
         run = run + low * t.RUN
         if op == t.MATMUL:
             if count:
-                products.multiply(d + run[t.OUT], d + run[t.A], d + run[t.B], count, run[t.COUNT], run[t.LENGTH])
+                out = values + run[t.OUT]
+                a = values + run[t.A]
+                b = values + run[t.B]
+                products.multiply(out, a, b, count, run[t.COUNT], run[t.LENGTH])
             continue
         for _ in range(count):
-            out = d + run[t.OUT]
-            a = d + run[t.A]
-            b = d + run[t.B]
+            out = values + run[t.OUT]
+            a = values + run[t.A]
+            b = values + run[t.B]
             size = run[t.COUNT]
             stride = run[t.STRIDE]
             length = run[t.LENGTH]
@@ -94,36 +109,37 @@ def _forward(
             elif op == t.ZERO:
                 out[0] = 0.0
             else:
-                rows.copy(out, a + int(b[0]) * stride if op == t.PICK else a, size)
+                source = a + int(b[0]) * stride if op == t.PICK else a
+                rows.copy(out, source, size)
 
 
 def _backward(
-    code: Pointer, columns: int, instructions: int, runs: Pointer, d: Pointer, grad: int, stop: int, keep: int
+    code: Pointer, columns: int, instructions: int, runs: Pointer, values: Pointer, grad: int, stop: int, keep: int
 ) -> None:
     for index in range(instructions - 1, -1, -1):
-        line = code + index * columns
-        op = line[t.OP]
-        count = wide(line[t.ENDS + stop])
-        run = runs + line[t.FIRST_RUN] * t.RUN
-        out = d + run[t.OUT]
-        a = d + run[t.A]
-        b = d + run[t.B]
+        instruction = code + index * columns
+        op = instruction[t.OP]
+        count = wide(instruction[t.ENDS + stop])
+        run = runs + instruction[t.FIRST_RUN] * t.RUN
+        out = values + run[t.OUT]
+        a = values + run[t.A]
+        b = values + run[t.B]
         written = 0
-        used = out + grad
+        out_grads = out + grad
         if op < t.MATMUL:
             elementwise.backward(op, out, a, b, count, grad)
             written = count
         elif op == t.MATMUL:
             size = wide(run[t.COUNT])
             length = wide(run[t.LENGTH])
-            products.accumulate(b + grad, count, used, size, 1, a, size, length)
-            products.accumulate(a + grad, size, used, 1, size, b, count, length)
+            products.accumulate(b + grad, count, out_grads, across=size, along=1, source=a, terms=size, width=length)
+            products.accumulate(a + grad, size, out_grads, across=1, along=size, source=b, terms=count, width=length)
             written = count * size
         else:
             for _ in range(count):
-                out = d + run[t.OUT]
-                a = d + run[t.A]
-                b = d + run[t.B]
+                out = values + run[t.OUT]
+                a = values + run[t.A]
+                b = values + run[t.B]
                 size = run[t.COUNT]
                 stride = run[t.STRIDE]
                 length = run[t.LENGTH]
@@ -144,6 +160,7 @@ def _backward(
                 elif op == t.LOG_SUM_EXP:
                     rows.log_sum_exp_backward(a, length, out[0], g[0], grad)
                 else:
-                    rows.add_row((a + int(b[0]) * stride if op == t.PICK else a) + grad, g, size)
+                    source = a + int(b[0]) * stride if op == t.PICK else a
+                    rows.add_row(source + grad, g, size)
         if not keep:
-            rows.fill(used, written, 0.0)
+            rows.fill(out_grads, written, 0.0)

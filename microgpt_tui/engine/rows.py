@@ -18,10 +18,11 @@ def row_total(row: Pointer, length: int) -> float:
 
 @inline
 def row_largest(row: Pointer, length: int) -> float:
-    whole = length & -4
+    whole = length & -4  # rounded down to a multiple of 4
     peaks = splat(row[0])
     for k in range(0, whole, 4):
-        peaks = if_less(peaks, load(row + k), load(row + k), peaks)
+        part = load(row + k)
+        peaks = if_less(peaks, part, part, peaks)
     result: float = lane(peaks, 0)
     for k in range(1, 4):
         result = lane(peaks, k) if lane(peaks, k) > result else result

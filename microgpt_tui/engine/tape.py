@@ -10,7 +10,15 @@ from ..arrays import Floats, Ints
 from .graph import Graph
 
 # Element-wise: out[i] = f(a[i], b[i]). Each has a single run, and its `ends` count nodes.
-ADD, MULTIPLY, RELU, EXP, RECIPROCAL, INVERSE_ROOT, POWER, LOG = range(8)
+ADD = 0
+MULTIPLY = 1
+RELU = 2
+EXP = 3
+RECIPROCAL = 4
+INVERSE_ROOT = 5
+POWER = 6
+LOG = 7
+
 # The rest have a list of runs, and their `ends` count runs. i counts up to `count`, k up to `length`.
 MATMUL = 8  # runs of MATVEC that share their matrix, and whose vectors follow each other
 MATVEC = 9  # out[i] = sum of a[i * stride + k] * b[k]
@@ -18,13 +26,24 @@ VECMAT = 10  # out[i] = sum of a[k * stride + i] * b[k]
 PICK = 11  # out[i] = a[b[0] * stride + i]
 COPY = 12  # out[i] = a[i]
 REPEAT = 13  # out[i] = a[0]
-TOTAL = 14
-LARGEST = 15
-LOG_SUM_EXP = 16  # out[0] = f(a[k])
+TOTAL = 14  # out[0] = sum of a[k]
+LARGEST = 15  # out[0] = max of a[k]
+LOG_SUM_EXP = 16  # out[0] = log of the sum of exp(a[k])
 ZERO = 17  # out[i] = 0; forwards only
 
-OUT, COUNT, A, B, STRIDE, LENGTH = range(RUN := 6)  # the columns of a run
-OP, FIRST_RUN, ENDS = range(3)  # the columns of an instruction; ENDS is a leading 0, then one for each position
+# The columns of a run.
+OUT = 0
+COUNT = 1
+A = 2
+B = 3
+STRIDE = 4
+LENGTH = 5
+RUN = 6  # how many there are
+
+# The columns of an instruction.
+OP = 0
+FIRST_RUN = 1
+ENDS = 2  # a leading 0, then one for each position
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +69,11 @@ class Tape:
     def instructions_until(self, name: str) -> int:
         """How many instructions must run for the named values to be ready."""
         nodes = np.concatenate(list(self.graph.names[name].values()))
-        groups = self.graph.group[nodes]
-        writes = self.runs[self.code[:, FIRST_RUN], OUT]
-        first_slot = self.slot[np.argmax(self.graph.group == groups.max())]
-        return int(np.flatnonzero(writes == first_slot).max(initial=-1)) + 1
+        last_group = self.graph.group[nodes].max()
+        first_node = np.argmax(self.graph.group == last_group)
+        first_outputs = self.runs[self.code[:, FIRST_RUN], OUT]  # [instruction]
+        writers = np.flatnonzero(first_outputs == self.slot[first_node])
+        return int(writers.max(initial=-1)) + 1
 
     def silenced(self, name: str) -> Tape:
         """The same tape, but the named values are set to zero as soon as they are computed."""
@@ -61,6 +81,7 @@ class Tape:
         runs = np.zeros((table.size, RUN), self.runs.dtype)
         runs[:, OUT] = table.ravel()
         runs[:, COUNT] = 1
-        row = [ZERO, len(self.runs), *range(0, table.size + 1, table.shape[1])]
-        code = np.insert(self.code, self.instructions_until(name), row, axis=0)
+        ends = range(0, table.size + 1, table.shape[1])
+        instruction = [ZERO, len(self.runs), *ends]
+        code = np.insert(self.code, self.instructions_until(name), instruction, axis=0)
         return replace(self, code=code, runs=np.concatenate([self.runs, runs]))

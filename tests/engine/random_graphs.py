@@ -1,5 +1,6 @@
 """Seeded programs that mix regular layouts, which take the fast paths, with arbitrary ones."""
 
+import itertools
 import random
 
 from microgpt_tui.engine.value import Value, dot, largest, log_sum_exp, pick, total
@@ -17,44 +18,54 @@ class Case:
             "b": (self.width, self.width),
             "tall": (self.width + 3, self.width),
         }
-        self.numbers = [
-            self.rng.gauss(0, 0.5) for rows, columns in self.matrices.values() for _ in range(rows * columns)
-        ]
+        n_weights = sum(rows * columns for rows, columns in self.matrices.values())
+        self.numbers = [self.rng.gauss(0, 0.5) for _ in range(n_weights)]
         self.inputs = [self.rng.randrange(self.width) for _ in range(self.positions)]
 
     def eager(self, numbers, positions):
         """The outputs, and the gradient of their sum."""
         leaves = [Value(number) for number in numbers]
         taken = iter(leaves)
-        w = {name: [[next(taken) for _ in range(c)] for _ in range(r)] for name, (r, c) in self.matrices.items()}
-        outputs = list(self.program(w, [Value(i) for i in self.inputs]))[:positions]
+        w = {}
+        for name, (rows, columns) in self.matrices.items():
+            w[name] = [list(itertools.islice(taken, columns)) for _ in range(rows)]
+        inputs = [Value(token) for token in self.inputs]
+        outputs = list(self.program(w, inputs))[:positions]
         total(outputs).backward()
-        return [output.data for output in outputs], [leaf.grad for leaf in leaves]
+        values = [output.data for output in outputs]
+        grads = [leaf.grad for leaf in leaves]
+        return values, grads
 
     def program(self, w, inputs):
         pasts = {}
         for position, token in enumerate(inputs):
-            rng = random.Random(self.seed + position * (self.seed % 4 == 0))  # sometimes no two positions are alike
-            vectors = [[pick(column, token) for column in zip(*w["a"])], w["b"][position % self.width]]
+            seed = self.seed
+            if self.seed % 4 == 0:  # sometimes no two positions are alike
+                seed += position
+            rng = random.Random(seed)
+            picked = [pick(column, token) for column in zip(*w["a"])]
+            vectors = [picked, w["b"][position % self.width]]
             for stage in range(6):
                 x = rng.choice(vectors[-2:])
                 y = rng.choice(vectors)
                 pasts.setdefault(stage, []).append(y)
-                result = rng.choice(self._operations(rng, w, x, y, pasts[stage], token, vectors))()
-                vectors.append([v * (v * v + 1) ** -0.5 for v in result] if rng.random() < 0.6 else result)
+                operation = rng.choice(self._operations(rng, w, x, y, pasts[stage], token, vectors))
+                result = operation()
+                if rng.random() < 0.6:
+                    result = [v * (v * v + 1) ** -0.5 for v in result]  # squashed to between -1 and 1
+                vectors.append(result)
             yield log_sum_exp(vectors[-1]) + total(rng.choice(vectors))
 
     def _operations(self, rng, w, x, y, past, token, vectors):
         def anything():
             return rng.choice([Value(rng.random()), *rng.choice(vectors), *w["tall"][1]])
 
-        def looked_back():
+        def attention():
             scores = [dot(x, earlier) for earlier in past]
             return [dot(scores, column) * 0.1 for column in zip(*past)]
 
         size = len(x)
-        kinks = [lambda: [v.relu() ** 2 for v in x], lambda: [v - largest(y) for v in x]]
-        return [
+        operations = [
             lambda: [dot(row, x) for row in w["a"]],
             lambda: [dot(x, row) for row in w["tall"]][3:],
             lambda: [dot(column, x) for column in zip(*w["b"])],
@@ -69,6 +80,9 @@ class Case:
             lambda: [total(x[: i + 1]) * 0.3 for i in range(size)],
             lambda: [dot([anything() for _ in range(3)], [anything() for _ in range(3)]) for _ in x],
             lambda: [pick([anything() for _ in x], token) + a for a in x],
-            looked_back,
-            *([] if self.smooth else kinks),
+            attention,
         ]
+        if not self.smooth:
+            operations.append(lambda: [v.relu() ** 2 for v in x])
+            operations.append(lambda: [v - largest(y) for v in x])
+        return operations

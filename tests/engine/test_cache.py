@@ -31,14 +31,20 @@ def flipped(content, at):
 
 def files_in(folder):
     """Each with what changes when it is written again."""
-    return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in Path(folder).rglob("*") if path.is_file()}
+    files = {}
+    for path in Path(folder).rglob("*"):
+        if path.is_file():
+            status = path.stat()
+            files[path] = (status.st_ino, status.st_mtime_ns)
+    return files
 
 
 def double(x):
     return 2 * x
 
 
-def compiles_at_a_start(x=3):
+def count_compiles(x=3):
+    """How often a new process would compile to call `double(x)`."""
     compiled = jit.entry(double)
     assert compiled(x) == 2 * x
     return compiled.stats.cache_misses.total()
@@ -56,21 +62,21 @@ def folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_any_damage_costs_one_compile(folder, damage):
     assert not jit.is_compiled()
-    assert compiles_at_a_start() == 1
+    assert count_compiles() == 1
     [path] = files_in(folder)
     path.write_bytes(DAMAGE[damage](path.read_bytes()))
     assert not jit.is_compiled()
-    assert compiles_at_a_start() == 1
+    assert count_compiles() == 1
     assert jit.is_compiled()
-    assert compiles_at_a_start() == 0
+    assert count_compiles() == 0
 
 
 def test_code_under_another_name_is_not_run(folder):
-    compiles_at_a_start(3)
-    compiles_at_a_start(0.25)
+    count_compiles(3)
+    count_compiles(0.25)
     first, second = files_in(folder)
     shutil.copy(first, second)
-    assert compiles_at_a_start(3) + compiles_at_a_start(0.25) == 1
+    assert count_compiles(3) + count_compiles(0.25) == 1
 
 
 def test_closures_of_one_function_keep_their_own_code(folder):
@@ -80,7 +86,8 @@ def test_closures_of_one_function_keep_their_own_code(folder):
 
         return jit.entry(multiply)
 
-    assert [times(2)(5), times(3)(5)] == [10, 15]
+    assert times(2)(5) == 10
+    assert times(3)(5) == 15
 
 
 def test_two_starts_at_once_mend_a_damaged_cache(tmp_path):
@@ -101,21 +108,21 @@ def test_two_starts_at_once_mend_a_damaged_cache(tmp_path):
 
 
 def test_an_exception_in_an_entry_propagates_and_leaves_the_cache_alone(folder):
-    compiles_at_a_start()
+    count_compiles()
     before = files_in(folder)
     with pytest.raises(TypingError):
         jit.entry(double)(None)
     with pytest.raises(TypeError, match="too many arguments"):
         jit.entry(double)(np.zeros(1), 2)
     assert files_in(folder) == before
-    assert compiles_at_a_start() == 0
+    assert count_compiles() == 0
 
 
 def test_a_denied_folder_costs_only_a_compile_on_windows(folder, monkeypatch):
-    compiles_at_a_start(3)
+    count_compiles(3)
     deny(folder, monkeypatch)
-    assert compiles_at_a_start(3) == 0
-    assert compiles_at_a_start(0.25) == 1
+    assert count_compiles(3) == 0
+    assert count_compiles(0.25) == 1
     assert len(files_in(folder)) == 1
 
 
@@ -124,7 +131,7 @@ def test_having_no_home_costs_only_a_compile(folder, monkeypatch):
         raise RuntimeError("could not determine the home directory")
 
     monkeypatch.setattr(folders, "cache", homeless)
-    assert compiles_at_a_start() == 1
+    assert count_compiles() == 1
     assert not jit.is_compiled()
 
 
@@ -153,4 +160,5 @@ def test_no_change_of_shape_compiles_again():
 
     before = cached()
     assert EXPECTED in command("train", "--steps", 20, "--data", "sort", "--n-embd", 6, "--n-head", 3).stdout
-    assert cached() == before != []
+    assert before
+    assert cached() == before

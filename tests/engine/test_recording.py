@@ -9,29 +9,59 @@ from microgpt_tui.engine.value import Value, apply, dot, total
 
 REASONS = {
     "compare a Value": [
-        "x == 0", "0 == x", "x != 0", "x < 0", "x <= y", "0 < x", "x >= 0.5", "x == y", "Value(0.0) == x",
-        "np.float64(0) < x", "max(x, 0)", "min([x, y])", "sorted([x, y])", "x in [0, 1]", "0 in [x]", "[y].index(x)",
+        "x == 0",
+        "0 == x",
+        "x != 0",
+        "x < 0",
+        "x <= y",
+        "0 < x",
+        "x >= 0.5",
+        "x == y",
+        "Value(0.0) == x",
+        "np.float64(0) < x",
+        "max(x, 0)",
+        "min([x, y])",
+        "sorted([x, y])",
+        "x in [0, 1]",
+        "0 in [x]",
+        "[y].index(x)",
         "x in range(3)",
     ],
     "branch on a Value": ["x if x else y", "not x", "x or y", "any([x])"],
     "turn a Value into a number": [
-        "float(x)", "int(x)", "complex(x)", "round(x)", "round(x, 2)", "math.exp(x)", "math.floor(x)", "math.trunc(x)",
-        "math.isnan(x)", "np.array([x], float)", "f'{x:.2f}'", "x ** y", "Value(x) + y",
+        "float(x)",
+        "int(x)",
+        "complex(x)",
+        "round(x)",
+        "round(x, 2)",
+        "math.exp(x)",
+        "math.floor(x)",
+        "math.trunc(x)",
+        "math.isnan(x)",
+        "np.array([x], float)",
+        "f'{x:.2f}'",
+        "x ** y",
+        "Value(x) + y",
     ],
     "index or count with a Value": ["[x, y][x]", "[x, y][:x]", "range(x)"],
     "look a Value up": ["x in {0, 1}", "{0: y}.get(x, y)"],
     r"read a Value's \.data": ["x.data > 0", "getattr(x, 'data', 0.0)"],
     r"read a Value's \.grad": ["x.grad"],
-}  # fmt: skip
+}
 
 
 def recorded(function):
-    return record(lambda w, _: [function(*w["w"][0])], {"w": (1, 2)}, 1)
+    def program(w, _):
+        x, y = w["w"][0]
+        yield function(x, y)
+
+    return record(program, {"w": (1, 2)}, 1)
 
 
 @pytest.mark.parametrize(("reason", "code"), [(reason, code) for reason in REASONS for code in REASONS[reason]])
 def test_whatever_needs_a_number_raises_and_names_the_line(reason, code):
-    function = eval(compile(f"\n\nlambda x, y: {code}", "mine.py", "eval"), {"math": math, "np": np, "Value": Value})
+    on_line_3 = compile(f"\n\nlambda x, y: {code}", "mine.py", "eval")
+    function = eval(on_line_3, {"math": math, "np": np, "Value": Value})
     with pytest.raises(RecordingError, match=rf"^mine\.py, line 3: cannot {reason}.* while recording"):
         recorded(function)
     assert (Value(1.0) + 1).data == 2

@@ -27,10 +27,12 @@ def run(machine, start, stop, outputs):
 def loaded(case):
     tape = lower(record(case.program, case.matrices, case.positions))
     machine = replay.machine(tape)
-    machine.values[tape.slot[tape.graph.group > 0]] = np.nan  # whatever is left from before must not matter
+    computed = tape.slot[tape.graph.group > 0]
+    machine.values[computed] = np.nan  # whatever is left from before must not matter
     machine.values[: len(case.numbers)] = case.numbers
     machine.values[tape.first_input :][: case.positions] = case.inputs
-    return machine, tape.table(OUTPUT)[:, 0].copy()
+    outputs = tape.table(OUTPUT)[:, 0].copy()
+    return machine, outputs
 
 
 @settings(max_examples=250)
@@ -66,7 +68,8 @@ def exponentials(numbers):
     machine = replay.machine(tape)
     machine.values[: len(numbers)] = numbers
     run(machine, 0, 1, np.empty(0, np.int64))
-    return machine.values[tape.slot[[power.node for power in powers]]]
+    nodes = [power.node for power in powers]
+    return machine.values[tape.slot[nodes]]
 
 
 def test_the_vector_exp_is_exact_to_two_units_in_the_last_place():

@@ -16,7 +16,9 @@ def test_gradients_agree_with_finite_differences(seed):
         lower = case.numbers.copy()
         higher[i] += 1e-6
         lower[i] -= 1e-6
-        rise = sum(case.eager(higher, case.positions)[0]) - sum(case.eager(lower, case.positions)[0])
+        higher_outputs, _ = case.eager(higher, case.positions)
+        lower_outputs, _ = case.eager(lower, case.positions)
+        rise = sum(higher_outputs) - sum(lower_outputs)
         assert grads[i] == pytest.approx(rise / 2e-6, rel=1e-4, abs=1e-5)
 
 
@@ -24,11 +26,13 @@ def test_arithmetic_works_from_both_sides():
     x = Value(4.0)
     y = (1 - x) + 8 / x + 3 * x - x / 2 + (2 + x)
     y.backward()
-    assert (y.data, x.grad) == (15.0, 2.0)
+    assert y.data == 15.0
+    assert x.grad == 2.0
 
 
 def test_backward_needs_no_recursion():
-    x = y = Value(1.0)
+    x = Value(1.0)
+    y = x
     for _ in range(20_000):
         y = y + x
     y.backward()

@@ -11,8 +11,9 @@ from typing import Any, NoReturn
 from . import urls
 from .commands import streams
 from .errors import UserError
-from .training import pace
-from .training.options import OPTIONS, Option, flag
+from .training import pace, parsers
+from .training.parsers import Number, WholeNumber
+from .training.settings import OPTIONS, flag
 
 INTERRUPTED = 130
 
@@ -33,24 +34,20 @@ class Version(argparse.Action):
         sys.exit()
 
 
-def _checked(option: Option) -> Callable[[str], Any]:
+def _checked(parser: parsers.Parser) -> Callable[[str], Any]:
     def parse(text: str) -> Any:
         try:
-            return option.parse(text)
+            return parser.parse(text)
         except ValueError as error:
             raise argparse.ArgumentTypeError(f"{error}, not {text!r}") from None
 
     return parse
 
 
-def _number(kind: type, low: float, high: float) -> Callable[[str], Any]:
-    return _checked(Option(kind, "", low, high))
-
-
 def _pace(text: str) -> float:
     if text == "max":
         return pace.UNLIMITED
-    return float(_number(float, 0.01, 10**9)(text))
+    return float(_checked(Number(0.01, 10**9))(text))
 
 
 def _path(text: str) -> str:
@@ -65,10 +62,10 @@ def _add_options(parser: Any, *names: str, **about: str) -> None:
         option = OPTIONS[name]
         parser.add_argument(
             flag(name),
-            type=_checked(option),
-            metavar={int: "N", float: "X", str: name.upper()}[option.kind],
+            type=_checked(option.parser),
+            metavar=option.parser.metavar or name.upper(),
             default=argparse.SUPPRESS,
-            help=about.get(name, option.about),
+            help=about.get(name, option.help),
         )
 
 
@@ -88,10 +85,22 @@ def _add_training(parser: Parser) -> None:
 
 def _add_dashboard(parser: Parser) -> None:
     add = parser.add_argument_group("dashboard").add_argument
-    add("--pace", type=_pace, default=pace.AUTOMATIC, metavar="N|max", help="steps a second (a run takes about 30 s)")
+    add(
+        "--pace",
+        type=_pace,
+        default=pace.AUTOMATIC,
+        metavar="N|max",
+        help=f"steps a second (a run takes about {pace.AUTOMATIC_SECONDS} s)",
+    )
     add("--paused", action="store_true", help="wait before the first step")
-    add("--fps", type=_number(float, 0.1, 60), default=12.0, metavar="N", help="frames a second while playing (12)")
-    add("--theme", choices=["dark", "light"], default="dark", help="light suits a projector (dark)")
+    add(
+        "--fps",
+        type=_checked(Number(0.1, 60)),
+        default=12.0,
+        metavar="N",
+        help="frames a second while playing (%(default)g)",
+    )
+    add("--theme", choices=["dark", "light"], default="dark", help="light suits a projector (%(default)s)")
     add("--ascii", action="store_true", help="draw without braille, blocks or box lines")
     add(
         "--tour",
@@ -115,9 +124,9 @@ def _add_train(parser: Parser) -> None:
 def _add_sample(parser: Parser) -> None:
     add = parser.add_argument
     add("file", type=_path, metavar="FILE")
-    add("--count", type=_number(int, 0, 10**12), default=20, metavar="N", help="how many (20)")
-    add("--top-k", type=_number(int, 0, 10**9), default=0, metavar="N", help="keep the N likeliest")
-    add("--top-p", type=_number(float, 0, 1), default=1.0, metavar="X", help="keep this much probability")
+    add("--count", type=_checked(WholeNumber(0, 10**12)), default=20, metavar="N", help="how many (%(default)s)")
+    add("--top-k", type=_checked(WholeNumber(0, 10**9)), default=0, metavar="N", help="keep the N likeliest")
+    add("--top-p", type=_checked(Number(0, 1)), default=1.0, metavar="X", help="keep this much probability")
     add("--prefix", default="", metavar="TEXT", help="start every sample with this")
     add("--new-only", action="store_true", help="leave out repeats, and samples that are in the data")
     _add_options(parser, "temperature", temperature="0 is greedy (the run's)")
@@ -129,7 +138,7 @@ def _add_sample(parser: Parser) -> None:
 def _add_figures(parser: Parser) -> None:
     add = parser.add_argument
     add("folder", type=_path, metavar="DIR")
-    add("--format", choices=["svg", "png", "pdf"], default="svg", help="(svg)")
+    add("--format", choices=["svg", "png", "pdf"], default="svg", help="(%(default)s)")
     add("--word", help="the word whose attention is shown (an early one from the data)")
     _add_training(parser)
 

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,8 +12,8 @@ import pytest
 
 from microgpt_tui import cli
 from microgpt_tui.probes.facts import FACTS
-from microgpt_tui.ui import keys
-from microgpt_tui.ui.tour import script
+from microgpt_tui.screen.tour import script
+from microgpt_tui.screen.views import VIEWS
 from tests.support import COMMAND, ROOT
 from tests.terminal.emulator import Terminal
 
@@ -72,10 +73,25 @@ def test_every_flag_key_and_word_of_a_tour_is_in_the_manual():
     helps = [parser.format_help(), *(p.format_help() for p in parser._subparsers._group_actions[0].choices.values())]
     flags = set(re.findall(r"^  (--[\w-]+)", os.linesep.join(helps), re.M)) - {"--version"}
     assert len(flags) > 25 and not [flag for flag in flags if flag not in text("commands.md")]
-    for view in keys.VIEWS.values():
+    for view in VIEWS.values():
         row = next(line for line in text("dashboard.md").splitlines() if line.startswith(f"| {view.name} |"))
-        letters = [names.split()[0] for action in view.actions for names in action.effects]
+        letters = [binding.key for shortcut in view.shortcuts for binding in shortcut.bindings]
         assert not [key for key in letters if len(key) == 1 and f"`{key}`" not in row]
     assert not [
         word for word in [*script.STOP_KEYS, *(f"{{{name}}}" for name in FACTS)] if f"`{word}`" not in text("talks.md")
     ]
+
+
+def test_the_worked_view_works(tmp_path):
+    shutil.copytree(ROOT / "microgpt_tui", "microgpt_tui")
+    views = Path("microgpt_tui/screen/views")
+    (views / "sizes").mkdir()
+    (views / "sizes/__init__.py").write_text(blocks("architecture.md", "py")[0])
+    listed = (views / "__init__.py").read_text().replace("GRAPH)", "GRAPH, SIZES)")
+    (views / "__init__.py").write_text(listed.replace("from .data", "from .sizes import SIZES\nfrom .data"))
+    with Terminal("--pace", "max") as terminal:
+        terminal.wait("done")
+        terminal.press("shift+tab")
+        terminal.wait(r"(?s)Deviations.*wte +0\.\d{3} █.*o sort")
+        terminal.press("o")
+        terminal.wait(lambda: (found := re.findall(r" (0\.\d{3}) █", terminal.text)) == sorted(found, reverse=True))

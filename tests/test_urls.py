@@ -10,9 +10,9 @@ import pytest
 from microgpt_tui import cli, urls
 from microgpt_tui.data import sources
 from microgpt_tui.errors import UserError
+from microgpt_tui.screen.tour import script
 from microgpt_tui.training.checkpoint import Checkpoint
 from microgpt_tui.training.plan import Plan
-from microgpt_tui.ui.tour import script
 from tests.support import serving
 
 SECRET = "SECRET"

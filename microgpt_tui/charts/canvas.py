@@ -140,9 +140,6 @@ class Canvas:
     def on_press(self, press: Callable[[int, int], object], drags: bool = False) -> None:
         self.hotspots.append(Hotspot(Rect(self._x, self._y, self.width, self.height), press, drags))
 
-    def on_click(self, function: Callable[..., object], *arguments: object) -> None:
-        self.on_press(lambda *_: function(*arguments))
-
     def report(self, value: object) -> None:
         """Keep what drawing found out, such as how many heads fitted, for later keys. The last of each type stays."""
         self.measurements[type(value)] = value

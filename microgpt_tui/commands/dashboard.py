@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, NoReturn
 
 from ..errors import UserError
 from ..probes.samples import shown_samples
+from ..screen.presenter import Presenter
+from ..screen.tour import script
+from ..screen.tour.player import TourPlayer
+from ..screen.widgets.samples import SamplingState
+from ..training.commands import Open
+from ..training.saves import Saved
 from ..training.setup import FINAL_SAMPLES
+from ..training.snapshot import Snapshot
 from ..training.worker import Worker
 from ..ui.terminal.environment import prepare_environment
 from .common import how_to_resume, note, plan_for, printable
@@ -21,12 +28,13 @@ if TYPE_CHECKING:
     from ..ui.app import Dashboard
 
 STALL_SECONDS = 5.0
+SAMPLES_IN_A_ROW = 5
 
 
 def main(arguments: Namespace) -> NoReturn:
     prepare_environment()
     app = _dashboard(arguments)
-    caught = list[int]()
+    caught: list[int] = []
 
     def stop(number: int, _: object) -> None:
         caught.append(number)
@@ -39,38 +47,44 @@ def main(arguments: Namespace) -> NoReturn:
     try:
         app.run()
     finally:
-        notes, saved = _save(app.worker)
+        saves = app.worker.stop_and_save()
     for number in STOP_SIGNALS:  # the runs are safe now
         signal.signal(number, signal.SIG_IGN if caught else signal.SIG_DFL)
     if not app.writer or app.writer.drain(STALL_SECONDS):
         with contextlib.suppress(OSError):
-            _farewell(app, notes)
+            _report(app, saves)
     app.jobs.wait()
-    failed = bool(app.return_code or app.worker.status.error or not saved)
-    os._exit(128 + caught[0] if caught else failed)  # without waiting for a compile or a recording to end
+    failed = app.return_code or app.worker.status.error or any(isinstance(save, UserError) for save in saves)
+    status = 1 if failed else 0
+    os._exit(128 + caught[0] if caught else status)  # without waiting for a compile or a recording to end
 
 
 def _dashboard(arguments: Namespace) -> "Dashboard":
-    if arguments.tour is not None and (arguments.choices or "resume" in arguments):
-        raise UserError("a tour sets its own data and settings, so --tour takes no training flags")
-    worker = Worker(arguments.pace)
-    guide = None
-    if arguments.tour is None:
-        plan = plan_for(arguments)
-        worker.open(plan, play=not arguments.paused)
-    else:
-        from ..ui.tour import script
-        from ..ui.tour.guide import Guide
-
-        stops = script.read(Path(arguments.tour) if arguments.tour else script.BUILT_IN)
-        plan = stops[0].plan
-        guide = Guide(stops, worker, arguments.arrow_clicker)
+    presenter = _run_presenter(arguments) if arguments.tour is None else _tour_presenter(arguments)
     _take_terminal()
     from ..ui.app import Dashboard  # after the checks, so that a mistake is answered at once
-    from ..ui.looks import Looks
+    from ..ui.appearance import Appearance
 
-    looks = Looks(arguments.theme, arguments.ascii or not _carries_braille(), arguments.fps)
-    return Dashboard(worker, plan.settings.temperature, looks, guide)
+    appearance = Appearance(arguments.theme, ascii=arguments.ascii or not _carries_braille(), fps=arguments.fps)
+    return Dashboard(presenter, appearance)
+
+
+def _run_presenter(arguments: Namespace) -> Presenter:
+    plan = plan_for(arguments)
+    worker = Worker(arguments.pace)
+    worker.send(Open(plan, play=not arguments.paused))
+    return Presenter(worker, plan.settings.temperature)
+
+
+def _tour_presenter(arguments: Namespace) -> Presenter:
+    if arguments.choices or "resume" in arguments:
+        raise UserError("a tour sets its own data and settings, so --tour takes no training flags")
+    stops = script.read(Path(arguments.tour) if arguments.tour else script.BUILT_IN)
+    tour = TourPlayer(stops, arguments.arrow_clicker)
+    worker = Worker(arguments.pace)
+    for command in tour.opening_commands():
+        worker.send(command)
+    return Presenter(worker, stops[0].temperature, tour)
 
 
 def _take_terminal() -> None:
@@ -83,40 +97,31 @@ def _take_terminal() -> None:
 
 
 def _carries_braille() -> bool:
-    encodings = [sys.stdout.encoding, *[locale.getencoding()] * (os.name == "posix")]
+    encodings = [sys.stdout.encoding]
+    if os.name == "posix":
+        encodings.append(locale.getencoding())
     return all("⠶".encode(encoding, "ignore") for encoding in encodings)
 
 
-def _save(worker: Worker) -> tuple[list[str], bool]:
-    """Every run that took a step; the one shown goes last, to be the newest. Returns what to say, and success."""
-    worker.stop()
-    notes = []
-    saved = True
-    shown = worker.status
-    for run, autosave in sorted(worker.autosaves.items(), key=lambda pair: pair[0] is shown.run):
-        step = run.newest.step
-        if run is shown.run and shown.snapshot and shown.snapshot.step < shown.snapshot.history.last_step:
-            step = shown.snapshot.step  # it had been wound back
-        try:
-            if run.newest.step:
-                notes.append(how_to_resume("microgpt-tui", autosave.save(run.newest, step)._replace(step=step)))
-        except UserError as error:
-            notes.append(f"microgpt-tui: the run is not saved: {error}")
-            saved = False
-    return notes, saved
-
-
-def _farewell(app: "Dashboard", notes: list[str]) -> None:
+def _report(app: "Dashboard", saves: list[Saved | UserError]) -> None:
+    """What stays in the terminal."""
     status = app.worker.status
-    controls = app.director.controls
-    if status.snapshot and not app.guide:
-        shown = shown_samples(
-            status.snapshot, controls.temperature, FINAL_SAMPLES, controls.redraws, controls.comparing
-        )
-        rows = ["  ".join(sample.text for sample in shown.items[i : i + 5]) for i in range(0, FINAL_SAMPLES, 5)]
-        print(f"samples at step {shown.step:,}, temperature {controls.temperature:.2f}:")
-        print(printable(rows), end="", flush=True)
+    if status.snapshot and not app.presenter.tour:
+        _print_samples(status.snapshot, app.presenter.states.get(SamplingState))
     if status.error:
         note(f"microgpt-tui: {status.error}")
-    for line in [*notes, *(f"still {job}…" for job in app.jobs.running)]:
-        note(line)
+    for save in saves:
+        if isinstance(save, UserError):
+            note(f"microgpt-tui: the run is not saved: {save}")
+        else:
+            note(how_to_resume("microgpt-tui", save))
+    for job in app.jobs.running:
+        note(f"still {job}…")
+
+
+def _print_samples(snapshot: Snapshot, sampling: SamplingState) -> None:
+    samples = shown_samples(snapshot, sampling.temperature, FINAL_SAMPLES, sampling.redraws, sampling.comparing)
+    texts = [sample.text for sample in samples.items]
+    rows = ["  ".join(texts[i : i + SAMPLES_IN_A_ROW]) for i in range(0, len(texts), SAMPLES_IN_A_ROW)]
+    print(f"samples at step {snapshot.step:,}, temperature {sampling.temperature:.2f}:")
+    print(printable(rows), end="", flush=True)

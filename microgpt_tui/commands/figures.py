@@ -8,7 +8,7 @@ from .. import files
 from ..errors import UserError
 from ..figures.drawing import FIGURES
 from ..figures.writing import fonts_for, write_figures
-from ..probes.story import story
+from ..probes.story import tell_story
 from ..training.plan import Plan
 from ..training.run import divergence_message
 from .batch_job import BatchJob
@@ -37,11 +37,11 @@ def main(arguments: Namespace) -> int:
     if stop.signal:
         return stop.exit_status
     corpus = run.setup.corpus
-    told = story(run.snapshot(), word or corpus.example, plan.settings.temperature)
-    paths = write_figures(told, folder, arguments.format, absolute=bool(corpus.task))
+    story = tell_story(run.snapshot(), word or corpus.example, plan.settings.temperature)
+    paths = write_figures(story, folder, arguments.format, absolute=bool(corpus.task))
     print(printable([str(path) for path in paths]), end="")
-    if told.missing:
-        note(told.why_missing)
+    if story.missing:
+        note(story.why_missing)
     if run.diverges_at:
         raise UserError(divergence_message(run.diverges_at, run.schedule.steps))
     return 0

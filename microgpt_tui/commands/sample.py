@@ -10,7 +10,7 @@ from .. import urls
 from ..data.tokenizer import Tokenizer
 from ..errors import UserError
 from ..model.model import built_in
-from ..model.recording import tape_for
+from ..model.recording import record_model
 from ..model.sampling_options import SamplingOptions
 from ..probes.samples import generator
 from ..training import checkpoint
@@ -20,7 +20,7 @@ from ..training.restore import weights_for
 from .common import printable
 
 DRAWS_AT_ONCE = 1 << 21
-PATIENCE = 20_000  # samples in a row with nothing new, before giving up
+MAX_FRUITLESS = 20_000  # samples in a row with nothing new, before giving up
 
 
 def main(arguments: Namespace) -> int:
@@ -29,13 +29,13 @@ def main(arguments: Namespace) -> int:
     prefix = unicodedata.normalize("NFC", arguments.prefix)
     _check_prefix(prefix, saved)
     temperature = choices.get("temperature", saved.settings.temperature)
-    sampling_options = SamplingOptions(temperature, arguments.top_k, arguments.top_p)
+    options = SamplingOptions(temperature, arguments.top_k, arguments.top_p)
     seed = choices.get("seed", saved.settings.seed)
     if arguments.new_only:
         known = find_text(saved, choices).lines
-        batches = _only_new(_batches(saved, sampling_options, prefix, seed, max(arguments.count, 256)), known)
+        batches = _only_new(_batches(saved, options, prefix, seed, max(arguments.count, 256)), known)
     else:
-        batches = _batches(saved, sampling_options, prefix, seed, arguments.count)
+        batches = _batches(saved, options, prefix, seed, arguments.count)
     left = arguments.count
     for texts in batches:
         sys.stdout.write(printable(texts[:left]))
@@ -55,10 +55,10 @@ def _check_prefix(prefix: str, saved: Checkpoint) -> None:
 
 
 def _only_new(batches: Iterator[list[str]], known: list[str]) -> Iterator[list[str]]:
-    """Ends when patience runs out."""
+    """Ends once nothing new comes."""
     seen = {"", *known}
     fruitless = 0
-    while fruitless < PATIENCE:
+    while fruitless < MAX_FRUITLESS:
         texts = next(batches)
         new = [text for text in dict.fromkeys(texts) if text not in seen]
         seen.update(new)
@@ -66,18 +66,15 @@ def _only_new(batches: Iterator[list[str]], known: list[str]) -> Iterator[list[s
         yield new
 
 
-def _batches(
-    saved: Checkpoint, sampling_options: SamplingOptions, prefix: str, seed: int, size: int
-) -> Iterator[list[str]]:
+def _batches(saved: Checkpoint, options: SamplingOptions, prefix: str, seed: int, size: int) -> Iterator[list[str]]:
     from ..model.network import Network  # after the checks, so that a mistake is answered at once
 
-    model = built_in()
-    weights = weights_for(saved, model).weights
-    network = Network(tape_for(model, saved.shape))
+    recording = record_model(built_in(), saved.shape)
+    network = Network(recording.tape)
+    network.weights[:] = weights_for(saved, recording)
     tokenizer = Tokenizer(saved.symbols)
-    block = saved.settings.block_size
-    network.weights[:] = weights
+    block_size = saved.settings.block_size
     rng = generator(seed)
     while True:
-        draws = rng.random((min(size, DRAWS_AT_ONCE // block), block))
-        yield tokenizer.decode(network.sample(draws, sampling_options, tokenizer.encode(prefix)))
+        draws = rng.random((min(size, DRAWS_AT_ONCE // block_size), block_size))
+        yield tokenizer.decode(network.sample(draws, options, tokenizer.encode(prefix)))

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ..ui.tour.script import BUILT_IN
+from ..screen.tour.script import BUILT_IN
 
 
 def main(_: Namespace) -> int:

@@ -54,14 +54,15 @@ def _print_sizes(run: Run) -> None:
     corpus = run.setup.corpus
     print(f"num docs: {len(corpus.texts)}")
     print(f"vocab size: {corpus.tokenizer.size}")
-    print(f"num params: {len(run.setup.weights)}", flush=True)
+    print(f"num params: {run.setup.layout.size}", flush=True)
 
 
 def _about(corpus: Corpus) -> str:
-    tokens = [token for token in corpus.by_count if token != corpus.tokenizer.boundary][:LISTED]
-    counts = [f"{corpus.tokenizer.label(token)} {corpus.counts[token]}" for token in tokens]
+    tokens = [token for token in corpus.by_count if token != corpus.tokenizer.boundary]
+    counts = [f"{corpus.tokenizer.label(token)} {corpus.counts[token]}" for token in tokens[:LISTED]]
     facts = [*corpus.summary(), "commonest: " + ", ".join(counts)]
-    facts += ["rare: " + " ".join(map(glyphs.visible, corpus.rare_symbols[:LISTED]))] * bool(corpus.rare_symbols)
+    if corpus.rare_symbols:
+        facts.append("rare: " + " ".join(map(glyphs.visible, corpus.rare_symbols[:LISTED])))
     return f"{corpus.text.name}: {'; '.join(facts)}"
 
 

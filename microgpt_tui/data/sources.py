@@ -22,10 +22,6 @@ BUILT_IN = {
 } | {name: task.about for name, task in TASKS.items()}
 
 
-def default() -> str:
-    return "input.txt" if Path("input.txt").is_file() else "names"
-
-
 def is_path(source: str, folder: Path = Path()) -> bool:
     """A file in `folder` may have a name that looks like a URL, unless that starts with http:// or https://."""
     if source in BUILT_IN or urls.is_http(source):

@@ -95,10 +95,10 @@ def _folder() -> Path:
 
 
 def _compiled_sources() -> list[bytes]:
+    """With the modules whose constants they use. Models are data to the engine, so editing one compiles nothing."""
     package = Path(__file__).parent.parent
-    engine = [path.read_bytes() for path in sorted(package.glob("engine/*.py"))]
-    model = [path.read_bytes() for path in sorted(package.glob("model/*.py"))]
-    return engine + [source for source in model if b"engine.jit" in source]
+    paths = sorted([*package.glob("engine/*.py"), *package.glob("model/*.py")])
+    return [path.read_bytes() for path in paths if path.name != "gpt.py"]
 
 
 def _digest(*parts: object) -> str:

@@ -32,8 +32,8 @@ STYLE = {
 }
 
 
-def write_figures(told: Story, folder: Path, kind: str, absolute: bool) -> list[Path]:
-    text = told.snapshot.setup.corpus.text
+def write_figures(story: Story, folder: Path, kind: str, absolute: bool) -> list[Path]:
+    text = story.snapshot.setup.corpus.text
     paths = []
     fonts, _ = fonts_for(text.symbols + text.name)
     with matplotlib.rc_context(STYLE | {"font.family": [*fonts, "sans-serif"]}), warnings.catch_warnings():  # type: ignore[arg-type]
@@ -42,7 +42,7 @@ def write_figures(told: Story, folder: Path, kind: str, absolute: bool) -> list[
         for name, draw in FIGURES.items():
             figure = Figure(SLIDE_INCHES, DOTS_PER_INCH, layout="constrained")
             content = io.BytesIO()
-            draw(figure, told, absolute)
+            draw(figure, story, absolute)
             figure.savefig(content, format=kind, metadata={"Date": None} if kind == "svg" else None)
             paths.append(folder / f"{name}.{kind}")
             files.write_whole(paths[-1], content.getvalue())

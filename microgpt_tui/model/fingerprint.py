@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Documents, Floats
+from .labels import LOGITS
 from .model import Model
-from .recording import tape_for
+from .recording import Recording, record_model
 from .shape import Shape
 
 TOLERANCE = 1e-9  # for the rounding of another CPU
@@ -19,18 +20,19 @@ class Fingerprint(NamedTuple):
     values: Floats  # [position, 2] the loss, and a fixed mix of the logits
 
     def matches(self, model: Model) -> bool:
-        found = fingerprint(model, self.shape).values
+        found = fingerprint(record_model(model, self.shape)).values
         return np.allclose(found, self.values, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True)
 
 
-def fingerprint(model: Model, shape: Shape) -> Fingerprint:
+def fingerprint(recording: Recording) -> Fingerprint:
     from .network import Network  # here, so that Numba loads after the first frame
 
+    shape = recording.shape
     rng = np.random.RandomState(0)  # NumPy promises never to change this generator
-    network = Network(tape_for(model, shape))
+    network = Network(recording.tape)
     network.weights[:] = rng.uniform(-1, 1, len(network.weights)) / np.sqrt(shape.n_embd)
     tokens = (rng.uniform(size=shape.block_size + 1) * shape.vocab_size).astype(np.int32)
     losses = network.losses(Documents(tokens, np.array([0, shape.block_size])))
-    logits = network.values[network.tape.table("logits")]
+    logits = network.values[network.tape.table(LOGITS)]
     mixes = logits @ rng.uniform(-1, 1, shape.vocab_size)
     return Fingerprint(shape, np.column_stack([losses, mixes]))

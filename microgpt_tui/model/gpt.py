@@ -59,7 +59,7 @@ def attention(w: Weights, layer: str, n_head: int, x: Vector, memory: Memory) ->
     """Let this token look back at the earlier ones, each head with its own part of q, k and v."""
     q, k, v = (named(f"{layer}.{part}", linear(w[f"{layer}.attn_w{part}"], x)) for part in "qkv")  # [width]
     size = len(x) // n_head
-    mixed = list[Value]()
+    mixed: list[Value] = []
     for h in range(n_head):
         head = f"{layer}.head{h}"
         part = slice(h * size, (h + 1) * size)

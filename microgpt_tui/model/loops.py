@@ -6,8 +6,8 @@ from ..arrays import Documents, Floats, Ints
 from ..engine.jit import entry, inline
 from ..engine.lanes import address
 from ..engine.replay import Machine, backward, forward
-from . import adam
-from .limits import DIVERGED
+from . import optimizer_kernels
+from .steps import DIVERGED, Batches, Updates
 
 
 class Slots(NamedTuple):
@@ -57,31 +57,22 @@ gradient = entry(inline(_gradient))
 
 @entry
 def train(
-    machine: Machine,
-    slots: Slots,
-    documents: Documents,
-    first: int,
-    step: int,
-    rates: Floats,
-    m: Floats,
-    v: Floats,
-    losses: Floats,
-    document_losses: Floats,
+    machine: Machine, slots: Slots, batches: Batches, updates: Updates, losses: Floats, document_losses: Floats
 ) -> int:
-    """Take a step for each of `rates`. Returns how many were taken before any diverged.
+    """Take a step for each of the rates. Returns how many were taken before any diverged.
 
-    `document_losses` is [step, document of the batch]. This adds to the gradients and to `losses`, so with batches of
-    no documents it only applies what is there already.
+    `document_losses` is [step, document of the batch]. This adds to the gradients and to `losses`, so with room for no
+    documents it only applies what is there already.
     """
-    batch = document_losses.shape[1]
     weights = address(machine.values)
     grads = address(machine.grads)
-    for i in range(len(rates)):
-        losses[i] += _gradient(machine, slots, documents, first + i * batch, batch, False, document_losses[i])
+    for i in range(len(updates.rates)):
+        first = batches.first + i * batches.size
+        losses[i] += _gradient(machine, slots, batches.documents, first, batches.size, False, document_losses[i])
         if not losses[i] < DIVERGED:
             return i
-        adam.update(weights, grads, address(m), address(v), len(m), rates[i], step + i + 1)
-    return len(rates)
+        optimizer_kernels.update(updates.kernel, weights, grads, updates.state, updates.rates[i], updates.step + i + 1)
+    return len(updates.rates)
 
 
 @entry

@@ -1,9 +1,9 @@
 """A recorded model with memory to run in. Importing this loads Numba."""
 
 import functools
+import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,17 +12,14 @@ from ..engine import replay
 from ..engine.graph import OUTPUT
 from ..engine.tape import Tape
 from . import loops, sampling
-from .sampling_options import HeadsOff, SamplingOptions
+from .labels import LOGITS, HeadsOff
+from .optimizers import Optimizer
+from .sampling_options import SamplingOptions
+from .steps import Batches, Steps, Updates
 
 SHARED_FROM = 200_000  # weights times documents in a step
 NO_DOCUMENTS = np.empty((1, 0))
 _helper = ThreadPoolExecutor(1, "gradients")
-
-
-class Steps(NamedTuple):
-    losses: Floats  # [step]
-    document_losses: Floats  # [step, document of the batch] the mean of its tokens' losses
-    diverged: bool  # whether the step after these does
 
 
 class Network:
@@ -30,50 +27,53 @@ class Network:
 
     def __init__(self, tape: Tape) -> None:
         self.tape = tape
-        self._whole = self._machine = replay.machine(tape)
-        self._slots = loops.Slots(
-            tape.first_input, tape.table(OUTPUT)[:, 0].copy(), tape.table("logits"), tape.instructions_until("logits")
+        self._whole = replay.machine(tape)
+        self._whole_slots = loops.Slots(
+            first_token=tape.first_input,
+            losses=tape.table(OUTPUT)[:, 0].copy(),
+            logits=tape.table(LOGITS),
+            until_logits=tape.instructions_until(LOGITS),
         )
-        self._until_logits = self._slots.until_logits
+        self._machine = self._whole  # these two have the heads switched off
+        self._slots = self._whole_slots
         self._off: HeadsOff = frozenset()
-        self.values = self._machine.values
-        self.grads = self._machine.grads
-        size = tape.graph.n_weights
-        self.weights = self.values[:size]
-        self.m = replay.aligned(size)
-        self.v = replay.aligned(size)
+        self.values = self._whole.values
+        self.grads = self._whole.grads
+        self.weights = self.values[: tape.graph.n_weights]
 
     def switch_off(self, heads: HeadsOff) -> None:
         """Zero the output of these heads, and of no others, in what runs forwards from now on."""
-        if heads != self._off:
-            tape = self.tape
-            for layer, head in sorted(heads):
-                tape = tape.silenced(f"layer{layer}.head{head}.out")
-            self._machine = self._whole._replace(code=tape.code, runs=tape.runs)
-            self._slots = self._slots._replace(until_logits=self._until_logits + len(heads))
-            self._off = heads
+        if heads == self._off:
+            return
+        tape = self.tape
+        for head in sorted(heads):
+            tape = tape.silenced(head.output)
+        self._machine = self._whole._replace(code=tape.code, runs=tape.runs)
+        self._slots = self._whole_slots._replace(until_logits=tape.instructions_until(LOGITS))
+        self._off = heads
 
-    def train(self, documents: Documents, first: int, batch: int, step: int, rates: Floats) -> Steps:
-        """Go on from `step`, once for each rate, unless the loss diverges first."""
-        losses = np.zeros(len(rates))
-        document_losses = np.zeros((len(rates), batch))
+    def optimizer_memory(self, optimizer: Optimizer) -> Floats:
+        """[array, weight] zeros for its state, with the padding that the kernels need."""
+        padded = math.ceil(len(self.weights) / 16) * 16
+        return replay.aligned(len(optimizer.state) * padded).reshape(len(optimizer.state), padded)
 
-        def take_steps(part: slice, document_losses: Floats) -> int:
-            return loops.train(
-                self._whole, self._slots, documents, first, step + part.start, rates[part], self.m, self.v,
-                losses[part], document_losses,
-            )  # fmt: skip
-
-        if self._worth_sharing(batch):
+    def train(self, batches: Batches, updates: Updates) -> Steps:
+        """Take a step for each of the rates, unless the loss diverges first."""
+        count = len(updates.rates)
+        losses = np.zeros(count)
+        document_losses = np.zeros((count, batches.size))
+        if self._worth_sharing(batches.size):
             taken = 0
-            while taken < len(rates):
-                losses[taken] = self._batch_gradient(documents, first + taken * batch, document_losses[taken])
-                if not take_steps(slice(taken, taken + 1), NO_DOCUMENTS):
+            while taken < count:
+                first = batches.first + taken * batches.size
+                losses[taken] = self._batch_gradient(batches.documents, first, document_losses[taken])
+                update = updates._replace(step=updates.step + taken, rates=updates.rates[taken : taken + 1])
+                if not loops.train(self._whole, self._slots, batches, update, losses[taken:], NO_DOCUMENTS):
                     break
                 taken += 1
         else:
-            taken = take_steps(slice(0, len(rates)), document_losses)
-        diverged = taken < len(rates)
+            taken = loops.train(self._whole, self._slots, batches, updates, losses, document_losses)
+        diverged = taken < count
         if diverged:
             self.grads[:] = 0
         return Steps(losses[:taken], document_losses[:taken], diverged)
@@ -140,38 +140,42 @@ class Network:
         second_losses, second_guesses = theirs.result()
         return np.concatenate([first_losses, second_losses]), np.concatenate([first_guesses, second_guesses])
 
-    def named(self, name: str, *positions: int) -> Floats:
-        return self.values[self.tape.slots(name, *positions)]
+    def named(self, label: str, *positions: int) -> Floats:
+        return self.values[self.tape.slots(label, *positions)]
 
-    def sample(self, draws: Floats, sampling_options: SamplingOptions, prefix: Sequence[int] = ()) -> Ints:
+    def sample(self, draws: Floats, options: SamplingOptions, prefix: Sequence[int] = ()) -> Ints:
         """[sample, position] tokens, padded with the end token. `draws` has the same shape, from 0 up to 1."""
-        block, size = self._slots.logits.shape
-        out = np.full((len(draws), block), size - 1, np.int32)
+        block_size, vocab_size = self._slots.logits.shape
+        boundary = vocab_size - 1
+        out = np.full((len(draws), block_size), boundary, np.int32)
         out[:, : len(prefix)] = prefix
-        if len(draws) and len(prefix) < block:
-            start = np.array([size - 1, *prefix], np.int32)
-            (temperature, top_k, top_p) = sampling_options
-            scratch = replay.aligned(size), np.empty((3, len(draws)), np.int32), np.full(size, -1, np.int32)
-            sampling.sample(
-                self._machine, self._slots, start, float(temperature), top_k, float(top_p), draws, out, *scratch
-            )
+        if len(draws) and len(prefix) < block_size:
+            start = np.array([boundary, *prefix], np.int32)
+            odds = replay.aligned(vocab_size)
+            lists = np.empty((3, len(draws)), np.int32)
+            heads = np.full(vocab_size, -1, np.int32)
+            sampling.sample(self._machine, self._slots, start, *_as_compiled(options), draws, out, odds, lists, heads)
         return out
 
     @staticmethod
-    def distribution(logits: Floats, sampling_options: SamplingOptions) -> Floats:
+    def distribution(logits: Floats, options: SamplingOptions) -> Floats:
         odds = replay.aligned(len(logits))
         odds[:] = logits
-        sampling.distribution(
-            odds, float(sampling_options.temperature), sampling_options.top_k, float(sampling_options.top_p)
-        )
+        sampling.distribution(odds, *_as_compiled(options))
         return odds
 
     def warm_up(self) -> None:
         """Compile or load every loop now, so that no key has to wait for one."""
         documents = Documents(np.zeros(2, np.int32), np.arange(2))
-        (block, size) = self._slots.logits.shape
-        self.train(documents, 0, 1, 0, np.empty(0))
+        block_size, vocab_size = self._slots.logits.shape
+        no_updates = Updates(kernel=0, state=np.empty((0, 0)), step=0, rates=np.empty(0))
+        self.train(Batches(documents, first=0, size=1), no_updates)
         self.trace(documents, 0, 1)
         self.losses(documents)
-        self.sample(np.zeros((1, block)), SamplingOptions(1.0))
-        self.distribution(np.zeros(size), SamplingOptions(1.0))
+        self.sample(np.zeros((1, block_size)), SamplingOptions(1.0))
+        self.distribution(np.zeros(vocab_size), SamplingOptions(1.0))
+
+
+def _as_compiled(options: SamplingOptions) -> tuple[float, int, float]:
+    """A whole number in place of a float would compile the loop again."""
+    return float(options.temperature), options.top_k, float(options.top_p)

@@ -1,9 +1,6 @@
-"""How the next token is chosen, and which heads take part."""
+"""How the next token is chosen."""
 
 from typing import NamedTuple
-
-Head = tuple[int, int]  # layer, head
-HeadsOff = frozenset[Head]
 
 
 class SamplingOptions(NamedTuple):

@@ -10,13 +10,6 @@ class Shape(NamedTuple):
     n_head: int = 4
     block_size: int = 16
 
-    def head_name(self, index: int) -> str:
-        """Of a head counted from 0 through all layers. A layer has the number in its weights' names: L0 is layer0."""
-        layer, head = divmod(index, self.n_head)
-        if self.n_layer == 1:
-            return f"head {head + 1}"
-        return f"L{layer} H{head + 1}"
-
     @property
     def recording_bytes(self) -> int:
         """About how much memory recording the graph takes at its peak, known before any is taken."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..model import weights
+from ..model.labels import EMBEDDINGS
 from ..training.snapshot import Snapshot
 
 ROUNDS = 8
@@ -22,10 +22,12 @@ def letter_map(snapshot: Snapshot) -> LetterMap:
     An exact solver may flip a component, or swap two of equal weight, from one step to the next. A fixed number of
     rounds from a fixed start turns smoothly instead, and gives the same map whenever the run is at this step.
     """
-    table = weights.by_name(snapshot.setup.shape, snapshot.state.weights)["wte"]
+    table = snapshot.setup.layout.matrix(snapshot.state.weights, EMBEDDINGS)
     centred = np.pad(table - table.mean(axis=0), ((0, 0), (0, 1)))  # a width of 1 still has two axes
     points = snapshot.setup.corpus.letter_layout
     for _ in range(ROUNDS):
         axes, triangle = np.linalg.qr(centred.T @ points)
-        points = centred @ (axes * np.where(np.diag(triangle) < 0, -1, 1))
-    return LetterMap(points, float(np.sum(points**2) / max(np.sum(centred**2), 1e-300)))
+        signs = np.where(np.diag(triangle) < 0, -1, 1)
+        points = centred @ (axes * signs)
+    variance = max(np.sum(centred**2), 1e-300)
+    return LetterMap(points, explained=float(np.sum(points**2) / variance))

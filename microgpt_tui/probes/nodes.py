@@ -1,7 +1,6 @@
-"""How did this node get its gradient? A walk through the scalar graph of the next document."""
+"""How did this node get its gradient? The scalar graph of the next document."""
 
 import functools
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +9,14 @@ from numpy.typing import NDArray
 from ..arrays import Floats, Ints
 from ..engine import rules
 from ..engine.graph import LIST_OPERANDS, NOTHING, OUTPUT, Graph
-from ..engine.value import Value, apply
-from ..model import weights
+from ..engine.value import Value, Vector, apply
+from ..model import labels
 from ..training.snapshot import Snapshot
 from .parameters import Update, next_documents, update
 from .scratch import scratch_network
 
 LOSS = -1  # the mean of the positions' losses, which the training loop takes outside the tape
-MOST_LINKS = 60
+MAX_EDGES = 60
 
 
 class Node(NamedTuple):
@@ -27,21 +26,25 @@ class Node(NamedTuple):
     value: float
     grad: float
     position: int | None
-    toward_weight: bool  # whether a weight can be reached from it
+    requires_grad: bool  # whether a weight can be reached from it
+
+    @property
+    def label(self) -> str:
+        return self.name or self.operation
 
 
-class Link(NamedTuple):
-    """An edge of the graph. Its contribution to the input's gradient is slope * the consumer's gradient."""
+class Edge(NamedTuple):
+    """Its contribution to the input's gradient is slope * the consumer's gradient."""
 
     other: Node
     slope: float
     contribution: float
 
 
-class Links(NamedTuple):
+class Edges(NamedTuple):
     """The largest contributions first, and what the others add up to."""
 
-    largest: list[Link]
+    largest: list[Edge]
     n_rest: int
     rest: float
 
@@ -51,114 +54,142 @@ class Neighbourhood(NamedTuple):
     batch_size: int
     trail: list[Node]
     node: Node
-    inputs: Links
-    consumers: Links
+    inputs: Edges
+    consumers: Edges
     update: Update | None
 
 
-def neighbourhood(snapshot: Snapshot, member: int, *trail: int) -> Neighbourhood:
+def neighbourhood(snapshot: Snapshot, member: int, trail: tuple[int, ...]) -> Neighbourhood:
     """Around the last node of `trail` that lies within one `member` of the next batch."""
-    walk = _walk(snapshot, member % len(next_documents(snapshot)))
-    nodes = [walk.node(node) for node in trail if walk.reaches(node)] or [walk.node(LOSS)]
-    at = nodes[-1].id
-    change = update(snapshot, at) if 0 <= at < walk.graph.n_weights else None
-    return Neighbourhood(walk.text, walk.batch_size, nodes, nodes[-1], walk.inputs(at), walk.consumers(at), change)
+    graph = _document_graph(snapshot, member % len(next_documents(snapshot)))
+    nodes = [graph.node(node) for node in graph.reached(trail)]
+    last = nodes[-1]
+    return Neighbourhood(
+        document=graph.text,
+        batch_size=graph.batch_size,
+        trail=nodes,
+        node=last,
+        inputs=graph.inputs(last.id),
+        consumers=graph.consumers(last.id),
+        update=update(snapshot, last.id) if last.operation == "weight" else None,
+    )
 
 
-def path_to_weight(snapshot: Snapshot, member: int, node: int) -> list[int]:
-    """Down from `node`, always along the largest contribution."""
-    walk = _walk(snapshot, member % len(next_documents(snapshot)))
-    path = list[int]()
-    while onward := [link.other.id for link in walk.inputs(node).largest if link.other.toward_weight]:
-        path.append(node := onward[0])
-    return path
+def trail_to_weight(snapshot: Snapshot, member: int, trail: tuple[int, ...]) -> tuple[int, ...]:
+    """`trail`, continued downwards along the largest contributions."""
+    graph = _document_graph(snapshot, member % len(next_documents(snapshot)))
+    path = graph.reached(trail)
+    while onward := [edge.other.id for edge in graph.inputs(path[-1]).largest if edge.other.requires_grad]:
+        path.append(onward[0])
+    return tuple(path)
 
 
-class Walk:
+class DocumentGraph:
     """One document's values and gradients, from a replay. Local derivatives come from eager `Value`s."""
 
     def __init__(self, snapshot: Snapshot, member: int) -> None:
         setup = snapshot.setup
-        network = scratch_network(snapshot)
+        tape = setup.recording.tape
         batch = next_documents(snapshot)
-        self.shape = setup.shape
-        self.graph = setup.tape.graph
+        network = scratch_network(snapshot)
         self.batch_size = len(batch)
-        self.tokenizer = setup.corpus.tokenizer
         self.text = setup.corpus.texts[batch[member]]
-        self.loss = network.trace(setup.corpus.train, batch[member], len(batch))
+        self._setup = setup
+        self._graph = tape.graph
+        self._loss = network.trace(setup.corpus.train, batch[member], len(batch))
+        self._values = network.values[tape.slot]
+        self._grads = network.grads[tape.slot]
         positions = range(min(len(self.text) + 1, setup.shape.block_size))
-        self.values = network.values[setup.tape.slot]
-        self.grads = network.grads[setup.tape.slot]
-        self.outputs = np.concatenate([self.graph.names[OUTPUT][position] for position in positions])
+        self._outputs = np.concatenate([tape.graph.names[OUTPUT][position] for position in positions])
 
-    def reaches(self, node: int) -> bool:
-        return node == LOSS or (node < len(self.values) and self.graph.position[node] < len(self.outputs))
+    def reached(self, trail: tuple[int, ...]) -> list[int]:
+        """Without the nodes of positions that this document does not have."""
+        return [node for node in trail if node == LOSS or self._has(node)] or [LOSS]
 
     def node(self, node: int) -> Node:
         if node == LOSS:
-            return Node(LOSS, "loss", "mean", self.loss, 1 / self.batch_size, None, True)
-        graph = self.graph
-        value = float(self.values[node])
-        grad = float(self.grads[node])
-        if node < graph.n_weights:
-            return Node(node, "{}[{},{}]".format(*weights.locate(self.shape, node)), "weight", value, grad, None, True)
+            return Node(LOSS, "loss", "mean", self._loss, 1 / self.batch_size, position=None, requires_grad=True)
+        value = float(self._values[node])
+        grad = float(self._grads[node])
+        if node < self._graph.n_weights:
+            matrix, row, column = self._setup.layout.locate(node)
+            return Node(node, f"{matrix}[{row},{column}]", "weight", value, grad, position=None, requires_grad=True)
         if rule := self._rule(node):
-            name = _name(graph, node)
-            if token := re.fullmatch(r"logits\[(\d+)\]", name):
-                name += f" for {self.tokenizer.label(int(token[1]))}"
-            return Node(node, name, rule.__name__, value, grad, int(graph.position[node]), True)
-        return Node(node, "", "constant" if node in graph.constants else "token", value, 0.0, None, False)
+            position = int(self._graph.position[node])
+            return Node(node, self._name(node, position), rule.__name__, value, grad, position, requires_grad=True)
+        operation = "constant" if node in self._graph.constants else "token"
+        return Node(node, "", operation, value, grad=0.0, position=None, requires_grad=False)
 
-    def inputs(self, node: int) -> Links:
+    def inputs(self, node: int) -> Edges:
         sources, slopes = self._slopes(node)
-        return self._links(sources, slopes, slopes * self.node(node).grad, inputs=True)
+        contributions = slopes * self.node(node).grad
+        is_fixed = _is_fixed(self._graph)[sources]  # nothing flows into constants and tokens, so they come last
+        return self._edges(sources, slopes, contributions, rank=np.where(is_fixed, -1, np.abs(contributions)))
 
-    def consumers(self, node: int) -> Links:
-        users = self._users(node) if node != LOSS and self.node(node).toward_weight else []
-        slopes = np.array([slope[sources == node].sum() for sources, slope in map(self._slopes, users)])
-        grads = np.array([1 / self.batch_size if user == LOSS else self.grads[user] for user in users])
-        return self._links(np.array(users, np.int64), slopes, slopes * grads)
+    def consumers(self, node: int) -> Edges:
+        has_consumers = node != LOSS and self.node(node).requires_grad
+        users = self._users(node) if has_consumers else []
+        slopes = np.array([slopes[sources == node].sum() for sources, slopes in map(self._slopes, users)])
+        grads = np.array([1 / self.batch_size if user == LOSS else self._grads[user] for user in users])
+        contributions = slopes * grads
+        return self._edges(np.array(users, np.int64), slopes, contributions, rank=np.abs(contributions))
 
-    def _links(self, others: Ints, slopes: Floats, contributions: Floats, inputs: bool = False) -> Links:
-        size = np.abs(contributions)
-        if inputs:  # nothing flows into constants and tokens, so they come last
-            size = np.where(_is_fixed(self.graph)[others], -1, size)
-        order = np.argsort(-size, kind="stable")
+    def _has(self, node: int) -> bool:
+        return node < len(self._values) and self._graph.position[node] < len(self._outputs)
+
+    def _name(self, node: int, position: int) -> str:
+        label, index = _labels_at(self._graph, position).get(node, ("", 0))
+        if label == OUTPUT:
+            return "token loss"
+        if label == labels.LOGITS:
+            return f"{label}[{index}] for {self._setup.corpus.tokenizer.label(index)}"
+        return f"{labels.for_display(label)}[{index}]" if label else ""
+
+    def _edges(self, others: Ints, slopes: Floats, contributions: Floats, rank: Floats) -> Edges:
+        order = np.argsort(-rank, kind="stable")
         largest = [
-            Link(self.node(int(others[i])), float(slopes[i]), float(contributions[i])) for i in order[:MOST_LINKS]
+            Edge(self.node(int(others[i])), float(slopes[i]), float(contributions[i])) for i in order[:MAX_EDGES]
         ]
-        return Links(largest, len(order[MOST_LINKS:]), float(contributions[order[MOST_LINKS:]].sum()))
+        rest = contributions[order[MAX_EDGES:]]
+        return Edges(largest, n_rest=len(rest), rest=float(rest.sum()))
 
     def _rule(self, node: int) -> rules.Rule | None:
-        return self.graph.rule_of.get(int(self.graph.group[node]))
+        return self._graph.rule_of.get(int(self._graph.group[node]))
 
     def _slopes(self, node: int) -> tuple[Ints, Floats]:
         """Its inputs, and its derivative by each."""
         if node == LOSS:
-            return self.outputs, np.full(len(self.outputs), 1 / len(self.outputs))
-        if not (rule := self._rule(node)):
+            return self._outputs, np.full(len(self._outputs), 1 / len(self._outputs))
+        rule = self._rule(node)
+        if not rule:
             return np.empty(0, np.int64), np.empty(0)
-        n_lists = LIST_OPERANDS.get(rule, 0)
-        given = [x for x in self.graph.operands[node].tolist() if x != NOTHING]
-        sources = [self.graph.members(x) if side < n_lists else np.array([x]) for side, x in enumerate(given)]
-        eager = [[Value(number) for number in self.values[nodes].tolist()] for nodes in sources]
-        result = apply(rule, *(xs if side < n_lists else xs[0] for side, xs in enumerate(eager)))
-        return np.concatenate(sources), np.array(result.slopes)
+        sources: list[Ints] = []
+        operands: list[Value | Vector] = []
+        for side, operand in enumerate(self._graph.operands[node].tolist()):
+            if side < LIST_OPERANDS.get(rule, 0):
+                sources.append(self._graph.members(operand))
+                operands.append([Value(number) for number in self._values[sources[-1]].tolist()])
+            elif operand != NOTHING:
+                sources.append(np.array([operand]))
+                operands.append(Value(float(self._values[operand])))
+        return np.concatenate(sources), np.array(apply(rule, *operands).slopes)
 
     def _users(self, node: int) -> list[int]:
-        graph = self.graph
-        holds = np.zeros(len(graph.list_starts), bool)
-        holds[np.searchsorted(graph.list_starts, np.flatnonzero(graph.items == node), side="right") - 1] = True
-        end = int(np.searchsorted(graph.position, len(self.outputs)))
-        operands = graph.operands[graph.n_weights : end]
-        is_list = _is_list(graph)[graph.n_weights : end]
-        uses = np.where(is_list, holds[operands * is_list], operands == node)
+        graph = self._graph
+        lists_with_node = np.searchsorted(graph.list_starts, np.flatnonzero(graph.items == node), side="right") - 1
+        holds_node = np.zeros(len(graph.list_starts), bool)
+        holds_node[lists_with_node] = True
+        within_document = slice(graph.n_weights, int(np.searchsorted(graph.position, len(self._outputs))))
+        operands = graph.operands[within_document]
+        is_list = _is_list(graph)[within_document]
+        uses = np.where(is_list, holds_node[np.where(is_list, operands, 0)], operands == node)
         users: list[int] = (np.flatnonzero(uses[:, 0] | uses[:, 1]) + graph.n_weights).tolist()
-        return users + [LOSS] * (node in self.outputs)
+        if node in self._outputs:
+            users.append(LOSS)
+        return users
 
 
-_walk = functools.lru_cache(maxsize=1)(Walk)
+_document_graph = functools.lru_cache(maxsize=1)(DocumentGraph)
 
 
 @functools.lru_cache(maxsize=1)
@@ -171,22 +202,16 @@ def _is_list(graph: Graph) -> NDArray[np.bool_]:
 
 @functools.lru_cache(maxsize=1)
 def _is_fixed(graph: Graph) -> NDArray[np.bool_]:
-    return np.asarray((graph.operands[:, 0] == NOTHING) & (np.arange(len(graph.group)) >= graph.n_weights))
+    is_leaf = graph.operands[:, 0] == NOTHING
+    is_weight = np.arange(len(graph.group)) < graph.n_weights
+    return np.asarray(is_leaf & ~is_weight)
 
 
 @functools.lru_cache(maxsize=64)
-def _names_at(graph: Graph, position: int) -> dict[int, str]:
-    names = {}
-    for name, places in graph.names.items():
-        for i, node in enumerate(places[position].tolist() if position in places else []):
-            names[node] = "token loss" if name == OUTPUT else f"{_heads_from_one(name)}[{i}]"
-    return names
-
-
-def _heads_from_one(name: str) -> str:
-    """As every label and tour counts them."""
-    return re.sub(r"(?<=\.head)\d+", lambda head: str(int(head[0]) + 1), name)
-
-
-def _name(graph: Graph, node: int) -> str:
-    return _names_at(graph, int(graph.position[node])).get(node, "")
+def _labels_at(graph: Graph, position: int) -> dict[int, tuple[str, int]]:
+    """By node: its label, and its place in the labelled vector."""
+    found: dict[int, tuple[str, int]] = {}
+    for label, places in graph.names.items():
+        if position in places:
+            found |= {node: (label, index) for index, node in enumerate(places[position].tolist())}
+    return found

@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..model import weights
 from ..training.setup import RunSetup
-from ..training.snapshot import Snapshot
+from ..training.snapshot import Snapshot, State
+from ..training.trainer import Trainer
 from .scratch import scratch_network
 
 
 class Histogram(NamedTuple):
     limit: float  # the bins cover -limit to limit; the outermost also take all that lies beyond
     counts: Ints
-    spread: float
+    std: float
     beyond: int
 
 
@@ -28,7 +28,9 @@ def histogram(values: Floats, limit: float, bins: int) -> Histogram:
 
 def weight_limit(values: Floats) -> float:
     """±0.8, doubled as often as it takes to hold four standard deviations, so that the axis seldom moves."""
-    return 0.8 * 2.0 ** max(0, math.ceil(math.log2(max(4 * float(values.std()), 0.1) / 0.8)))
+    reach = max(4 * float(values.std()), 0.8)
+    doublings = math.ceil(math.log2(reach / 0.8))
+    return 0.8 * 2.0**doublings
 
 
 def histograms(snapshot: Snapshot, bins: int) -> tuple[Histogram, Histogram]:
@@ -39,14 +41,14 @@ def histograms(snapshot: Snapshot, bins: int) -> tuple[Histogram, Histogram]:
 
 @functools.lru_cache(maxsize=4)
 def _initial_histogram(setup: RunSetup, limit: float, bins: int) -> Histogram:
-    return histogram(setup.weights, limit, bins)
+    return histogram(setup.initial_weights, limit, bins)
 
 
 def next_documents(snapshot: Snapshot) -> list[int]:
     """The batch of the next update. After the last step, the document that would come next."""
     first = snapshot.schedule.document(snapshot.step)
-    size = snapshot.schedule.at(snapshot.step).batch_size
-    return [(first + i) % snapshot.setup.corpus.n_train for i in range(1 if snapshot.done else size)]
+    size = 1 if snapshot.done else snapshot.schedule.at(snapshot.step).batch_size
+    return [(first + i) % snapshot.setup.corpus.n_train for i in range(size)]
 
 
 @functools.lru_cache(maxsize=2)
@@ -67,39 +69,39 @@ class Matrix(NamedTuple):
 
 
 def matrix(snapshot: Snapshot, name: str) -> Matrix:
-    flats = snapshot.state.weights, gradients(snapshot), snapshot.setup.weights
-    values, slopes, initial = (weights.by_name(snapshot.setup.shape, flat)[name] for flat in flats)
-    return Matrix(name, values, slopes, values - initial)
+    layout = snapshot.setup.layout
+    values = layout.matrix(snapshot.state.weights, name)
+    initial = layout.matrix(snapshot.setup.initial_weights, name)
+    return Matrix(name, values, gradients=layout.matrix(gradients(snapshot), name), changes=values - initial)
 
 
 class Update(NamedTuple):
-    """What the next step does to one weight."""
+    """What the next step does to one weight. After the last step, nothing."""
 
     gradient: float  # of the whole batch
-    m: float
-    v: float
-    next_m: float
-    next_v: float
+    state: list[float]  # the optimiser's
+    next_state: list[float]
     rate: float
     change: float
 
 
 def update(snapshot: Snapshot, index: int) -> Update:
-    state = snapshot.state
-    rate = snapshot.schedule.rate(snapshot.step)
-    (m, v, after) = _after_next_step(snapshot)
-    numbers = state.m[index], state.v[index], m[index], v[index], rate, after[index] - state.weights[index]
-    return Update(float(gradients(snapshot)[index]), *map(float, numbers))
+    before = snapshot.state
+    after = before if snapshot.done else _next_state(snapshot)
+    return Update(
+        gradient=float(gradients(snapshot)[index]),
+        state=before.optimizer[:, index].tolist(),
+        next_state=after.optimizer[:, index].tolist(),
+        rate=snapshot.schedule.rate(snapshot.step),
+        change=float(after.weights[index] - before.weights[index]),
+    )
 
 
 @functools.lru_cache(maxsize=1)
-def _after_next_step(snapshot: Snapshot) -> tuple[Floats, Floats, Floats]:
+def _next_state(snapshot: Snapshot) -> State:
     """The real step, taken on a copy."""
     network = scratch_network(snapshot)
-    batch = next_documents(snapshot)
-    step = snapshot.step
-    network.m[:] = snapshot.state.m
-    network.v[:] = snapshot.state.v
     network.grads[:] = 0
-    network.train(snapshot.setup.corpus.train, batch[0], len(batch), step, np.array([snapshot.schedule.rate(step)]))
-    return network.m.copy(), network.v.copy(), network.weights.copy()
+    trainer = Trainer(snapshot.setup, snapshot.schedule, snapshot.state, network)
+    trainer.train(snapshot.step + 1)
+    return trainer.state()

@@ -10,11 +10,12 @@ import numpy as np
 from .. import glyphs
 from ..arrays import Floats
 from ..data.corpus import Corpus
-from ..model.sampling_options import HeadsOff, SamplingOptions
+from ..model.labels import HeadsOff
+from ..model.sampling_options import SamplingOptions
 from ..training.settings import MAX_CONTEXT
 from ..training.setup import FINAL_SAMPLES, RunSetup
 from ..training.snapshot import Snapshot
-from .scratch import scratch_network
+from .scratch import ALL_ON, scratch_network
 
 STREAM = 310  # any would do; with this one the default run writes nothing embarrassing on stage
 
@@ -55,47 +56,38 @@ def generator(seed: int, redraws: int = 0) -> np.random.Generator:
 
 def slot_draws(setup: RunSetup, count: int, redraws: int) -> Floats:
     """[slot, position]. A slot's draws are its own, however many slots there are, and in every run alike."""
-    block = setup.shape.block_size
-    return generator(0, redraws).random((count, max(block, MAX_CONTEXT)))[:, :block].copy()
+    block_size = setup.shape.block_size
+    draws = generator(0, redraws).random((count, max(block_size, MAX_CONTEXT)))
+    return draws[:, :block_size].copy()
 
 
 def final_draws(snapshot: Snapshot) -> Floats:
     """The original's: one stream, in which each sample starts where the one before it ended."""
     setup = snapshot.setup
+    block_size = setup.shape.block_size
+    options = SamplingOptions(setup.settings.temperature)
     network = scratch_network(snapshot)
     rows = []
     used = 0
     for _ in range(FINAL_SAMPLES):
-        rows.append(setup.draws[used : used + setup.shape.block_size])
-        tokens = network.sample(rows[-1][None], SamplingOptions(setup.settings.temperature))
-        used += min(setup.shape.block_size, len(setup.corpus.tokenizer.decode(tokens)[0]) + 1)
+        row = setup.final_draws[used : used + block_size]
+        [text] = setup.corpus.tokenizer.decode(network.sample(row[None], options))
+        used += min(block_size, len(text) + 1)
+        rows.append(row)
     return np.stack(rows)
 
 
 def samples(
-    snapshot: Snapshot,
-    sampling_options: SamplingOptions,
-    count: int,
-    redraws: int = 0,
-    prefix: str = "",
-    off: HeadsOff = frozenset(),
+    snapshot: Snapshot, options: SamplingOptions, count: int, redraws: int = 0, prefix: str = "", off: HeadsOff = ALL_ON
 ) -> Samples:
-    return _written(snapshot, slot_draws(snapshot.setup, count, redraws), sampling_options, prefix, off)
+    return _written(snapshot, slot_draws(snapshot.setup, count, redraws), options, prefix, off)
 
 
-def at_temperatures(
-    snapshot: Snapshot,
-    temperatures: list[float],
-    sampling_options: SamplingOptions,
-    count: int,
-    redraws: int,
-    prefix: str,
-    off: HeadsOff,
+def completions(
+    snapshot: Snapshot, columns: tuple[SamplingOptions, ...], count: int, redraws: int, prefix: str, off: HeadsOff
 ) -> dict[float, Samples]:
-    return {
-        t: samples(snapshot, sampling_options._replace(temperature=t), count, redraws, prefix, off)
-        for t in temperatures
-    }
+    """By temperature."""
+    return {options.temperature: samples(snapshot, options, count, redraws, prefix, off) for options in columns}
 
 
 def shown_samples(
@@ -108,17 +100,19 @@ def shown_samples(
 
 
 def _written(
-    snapshot: Snapshot, draws: Floats, sampling_options: SamplingOptions, prefix: str = "", off: HeadsOff = frozenset()
+    snapshot: Snapshot, draws: Floats, options: SamplingOptions, prefix: str = "", off: HeadsOff = ALL_ON
 ) -> Samples:
     tokenizer = snapshot.setup.corpus.tokenizer
-    texts = tokenizer.decode(scratch_network(snapshot, off).sample(draws, sampling_options, tokenizer.encode(prefix)))
-    return Samples(snapshot.step, [Sample(text, _mark(snapshot, text)) for text in texts])
+    tokens = scratch_network(snapshot, off).sample(draws, options, tokenizer.encode(prefix))
+    return Samples(snapshot.step, [Sample(text, _mark(snapshot, text)) for text in tokenizer.decode(tokens)])
 
 
 def _mark(snapshot: Snapshot, text: str) -> Mark:
     corpus = snapshot.setup.corpus
     if corpus.task:
         return Mark.RIGHT if corpus.task.is_right(text) else Mark.WRONG
-    if (place := corpus.first_index.get(text)) is None:
+    index = corpus.first_index.get(text)
+    if index is None:
         return Mark.NEW
-    return Mark.TRAINED if place < min(corpus.n_train, snapshot.schedule.document(snapshot.step)) else Mark.IN_DATA
+    n_read = min(corpus.n_train, snapshot.schedule.document(snapshot.step))
+    return Mark.TRAINED if index < n_read else Mark.IN_DATA

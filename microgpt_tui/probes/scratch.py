@@ -5,20 +5,22 @@ from __future__ import annotations
 import threading
 from typing import TYPE_CHECKING
 
-from ..model.sampling_options import HeadsOff
+from ..model.labels import HeadsOff
 from ..training.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from ..model.network import Network
 
+ALL_ON: HeadsOff = frozenset()
 _local = threading.local()
 
 
-def scratch_network(snapshot: Snapshot, off: HeadsOff = frozenset()) -> Network:
+def scratch_network(snapshot: Snapshot, off: HeadsOff = ALL_ON) -> Network:
     """Valid until this thread asks for another."""
     network: Network | None = getattr(_local, "network", None)
-    if network is None or network.tape is not snapshot.setup.tape:
-        network = _local.network = snapshot.setup.network()
+    if network is None or network.tape is not snapshot.setup.recording.tape:
+        network = snapshot.setup.network()
+        _local.network = network
     network.weights[:] = snapshot.state.weights
     network.switch_off(off)
     return network

@@ -14,8 +14,8 @@ from ..training.schedule import Schedule
 from ..training.setup import RunSetup
 from ..training.snapshot import Snapshot, State
 from ..training.trainer import ReplayMismatch, rewound
+from .forward import ForwardPass, forward_pass
 from .parameters import Histogram, histogram, weight_limit
-from .reading import Reading, read
 from .samples import Sample, samples
 
 SAMPLES = 5
@@ -26,7 +26,7 @@ class Milestone(NamedTuple):
     loss: float  # smoothed; at step 0, NaN
     samples: list[Sample]
     histogram: Histogram
-    reading: Reading
+    forward: ForwardPass
 
 
 class Story(NamedTuple):
@@ -60,7 +60,7 @@ def milestone_steps(steps: int) -> list[int]:
     return sorted({min(steps, steps * percent // 100 + 1) for percent in (0, 1, 5, 10, 20, 50, 100)})
 
 
-def story(snapshot: Snapshot, word: str, temperature: float, redraws: int = 0, bins: int = 48) -> Story:
+def tell_story(snapshot: Snapshot, word: str, temperature: float, redraws: int = 0, bins: int = 48) -> Story:
     options = _Options(word, temperature, redraws, weight_limit(snapshot.state.weights), bins)
     passed = [step for step in milestone_steps(snapshot.schedule.steps) if step < snapshot.step]
     states = _past_states(snapshot, [0, *passed])
@@ -102,12 +102,13 @@ def _milestone(setup: RunSetup, schedule: Schedule, state: State, options: _Opti
         loss=math.nan,
         samples=samples(snapshot, SamplingOptions(options.temperature), SAMPLES, options.redraws).items,
         histogram=histogram(state.weights, options.limit, options.bins),
-        reading=read(snapshot, options.word),
+        forward=forward_pass(snapshot, options.word),
     )
 
 
 def curve(history: History, steps: Ints, smoothing: float = 1.0) -> tuple[Ints, Floats]:
     """The smoothed loss at those of `steps` that have one, and at the newest step."""
     last = history.last_step
-    known = np.unique(np.append(steps[(steps >= 1) & (steps < last)], [last] if last else []).astype(np.int64))
+    wanted = np.append(steps, last)
+    known = np.unique(wanted[(wanted >= 1) & (wanted <= last)]).astype(np.int64)
     return known, history.smoothed(known, smoothing)

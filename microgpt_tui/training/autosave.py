@@ -115,5 +115,5 @@ class Autosave:
 
 def _identity(snapshot: Snapshot) -> str:
     setup = snapshot.setup
-    facts = setup.model.sha256, checkpoint.recipe(setup.settings), snapshot.schedule, setup.corpus.text.sha256
+    facts = setup.model.sha256, setup.settings.recipe(), snapshot.schedule, setup.corpus.text.sha256
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:10]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,19 +15,17 @@ import safetensors.numpy
 from ..arrays import Floats
 from ..errors import UserError
 from ..files import write_whole
-from ..model import weights
 from ..model.fingerprint import Fingerprint
-from ..model.model import Model
+from ..model.layout import WeightLayout
+from ..model.optimizers import Optimizer
 from ..model.shape import Shape
 from .history import Evaluation
-from .options import OPTIONS, checked
-from .schedule import Schedule, Segment
-from .settings import Settings
+from .schedule import FORKABLE, Schedule, Segment
+from .settings import Settings, checked
 from .snapshot import Snapshot, State
 
 FORMAT = "microgpt-tui"
 VERSION = 2
-STATE_PREFIXES = ("", "adam.m.", "adam.v.")
 NOT_STATE = ("history.", "model.")
 
 # Version 1 says nothing of its model, which was the original. This is what that computes.
@@ -57,8 +55,8 @@ class Checkpoint:
         state = snapshot.state
         history = snapshot.history.until(state.step)
         state_tensors = {}
-        for prefix, flat in zip(STATE_PREFIXES, (state.weights, state.m, state.v)):
-            for name, matrix in weights.by_name(setup.shape, flat).items():
+        for prefix, flat in zip(_prefixes(setup.optimizer), (state.weights, *state.optimizer)):
+            for name, matrix in setup.layout.matrices(flat).items():
                 state_tensors[prefix + name] = matrix
         return cls(
             settings=setup.settings,
@@ -82,21 +80,22 @@ class Checkpoint:
     def shape(self) -> Shape:
         return self.settings.shape(self.symbols)
 
-    def state(self, model: Model) -> State | None:
-        """Laid out for `model`, unless that has other matrices."""
-        sizes = model.matrices(self.shape)
-        needed = {prefix + name: size for prefix in STATE_PREFIXES for name, size in sizes.items()}
+    def state(self, layout: WeightLayout, optimizer: Optimizer) -> State | None:
+        """None if the saved matrices are not those of `layout`."""
+        prefixes = _prefixes(optimizer)
+        needed = {prefix + name: size for prefix in prefixes for name, size in layout.sizes.items()}
         if needed != {name: tensor.shape for name, tensor in self.state_tensors.items()}:
             return None
-        flats = []
-        for prefix in STATE_PREFIXES:
-            flats.append(np.concatenate([self.state_tensors[prefix + name].ravel() for name in sizes]))
-        return State(self.step, *flats)
+        flats = np.empty((len(prefixes), layout.size))
+        for prefix, flat in zip(prefixes, flats):
+            for name, matrix in layout.matrices(flat).items():
+                matrix[:] = self.state_tensors[prefix + name]
+        return State(self.step, weights=flats[0], optimizer=flats[1:])
 
     def leads_to(self, later: Checkpoint) -> bool:
         """Whether `later` is this very run, at this step or a later one. Only the losses can tell that for sure."""
         return (
-            recipe(self.settings) == recipe(later.settings)
+            self.settings.recipe() == later.settings.recipe()
             and self.schedule == later.schedule
             and self.data_sha256 == later.data_sha256
             and np.array_equal(self.losses, later.losses[: self.step])
@@ -125,9 +124,9 @@ class Checkpoint:
         write_whole(path, safetensors.numpy.save(tensors, metadata), private)
 
 
-def recipe(settings: Settings) -> Settings:
-    """Without what a resumed run may change."""
-    return replace(settings, data="", encoding="", temperature=0)
+def _prefixes(optimizer: Optimizer) -> list[str]:
+    """Of the tensors' names: none for the weights, and then one for each of the optimiser's arrays."""
+    return ["", *(f"{optimizer.name}.{array.name}." for array in optimizer.state)]
 
 
 def read(path: Path) -> Checkpoint:
@@ -143,7 +142,10 @@ def read(path: Path) -> Checkpoint:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         if metadata.pop("checksum") != _checksum(metadata, tensors):
             raise ValueError("its checksum does not match")
-        return _parse(metadata, tensors)
+        try:
+            return _parse(metadata, tensors)
+        except UserError as error:  # about a setting
+            raise ValueError(error) from None
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror or error}") from None
     except safetensors.SafetensorError:
@@ -216,11 +218,8 @@ def _symbols(vocabulary: list[str]) -> str:
 
 
 def _settings(given: dict[str, Any], symbols: str) -> Settings:
-    try:
-        settings = Settings(split=bool(given.pop("split")), **checked(given))
-        settings.check(symbols)
-    except UserError as error:
-        raise ValueError(error) from None
+    settings = Settings(split=bool(given.pop("split")), **checked(given))
+    settings.check(symbols)
     return settings
 
 
@@ -230,20 +229,14 @@ def _schedule(segments: list[dict[str, object]]) -> Schedule:
     schedule = Schedule(())
     for given in segments:
         first_step = int(str(given["first_step"]))
-        last_step = OPTIONS["steps"].parse(given["last_step"])
+        choices = checked({name: given[field] for name, field in FORKABLE.items()})
         if schedule.segments:
             earlier = schedule.segments[-1]
             follows = earlier.first_step < first_step <= earlier.last_step
         else:
             follows = first_step == 0
-        if not follows or first_step >= last_step:
+        if not follows or first_step >= choices["steps"]:
             raise ValueError("its schedule is out of order")
-        segment = Segment(
-            first_step=first_step,
-            last_step=last_step,
-            lr=OPTIONS["lr"].parse(given["lr"]),
-            batch_size=OPTIONS["batch_size"].parse(given["batch_size"]),
-            first_document=schedule.document(first_step) if first_step else 0,
-        )
+        segment = Segment.of(choices, first_step, first_document=schedule.document(first_step) if first_step else 0)
         schedule = Schedule((*schedule.segments, segment))
     return schedule

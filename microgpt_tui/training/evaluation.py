@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..arrays import Ints
 from ..data.corpus import Corpus
+from .history import Evaluation
 from .schedule import Schedule
 from .setup import RunSetup
 
@@ -36,21 +38,26 @@ def evaluation_steps(setup: RunSetup, schedule: Schedule) -> list[int]:
 
 
 def _affordable(setup: RunSetup, run_seconds: float) -> int:
-    held = setup.corpus.held_out
-    seconds_each = setup.seconds_per_token * min(len(held.tokens), held.size * setup.shape.block_size)
+    held_out = setup.corpus.held_out
+    seconds_each = setup.seconds_per_token * min(len(held_out.tokens), held_out.size * setup.shape.block_size)
     budget = max(SHARE_OF_RUN * run_seconds, SHORT_RUN_SECONDS - run_seconds / 4)
     fewest = SMOOTH_CURVE if SMOOTH_CURVE * seconds_each <= SMOOTH_CURVE_SHARE * run_seconds else FEWEST
     return min(MOST, max(fewest, int(budget / seconds_each)))
 
 
-def evaluate(network: Network, corpus: Corpus, in_halves: bool = False) -> tuple[float, float]:
-    """The mean loss per token and, on a task, the share of answers that are exactly right when chosen greedily."""
-    read = network.evaluate_in_halves if in_halves else network.evaluate
-    losses, guesses = read(corpus.held_out, guess=bool(corpus.task))
-    if not corpus.task:
-        return float(losses.mean()), math.nan
-    length = len(corpus.held_out_texts[0]) + 1  # every case of a task is as long as the next
+def evaluate(network: Network, corpus: Corpus, step: int, in_halves: bool = False) -> Evaluation:
+    run_forward = network.evaluate_in_halves if in_halves else network.evaluate
+    losses, guesses = run_forward(corpus.held_out, guess=corpus.task is not None)
+    accuracy = _accuracy(corpus, guesses) if corpus.task else math.nan
+    return Evaluation(step, float(losses.mean()), accuracy)
+
+
+def _accuracy(corpus: Corpus, guesses: Ints) -> float:
+    """The share of answers that are exactly right when each letter is chosen greedily."""
+    example = corpus.held_out_texts[0]  # every case of a task has the same form
+    length = len(example) + 1
     if len(guesses) < corpus.held_out.size * length:  # the context is too short to hold an answer
-        return float(losses.mean()), 0.0
-    right = (guesses == corpus.held_out.tokens[1:]).reshape(-1, length)[:, corpus.held_out_texts[0].index("=") + 1 :]
-    return float(losses.mean()), float(np.all(right, axis=1).mean())
+        return 0.0
+    is_right = (guesses == corpus.held_out.tokens[1:]).reshape(-1, length)
+    answers = is_right[:, example.index("=") + 1 :]
+    return float(np.all(answers, axis=1).mean())

@@ -17,7 +17,7 @@ class Evaluation(NamedTuple):
     """How the model did on the held-out documents."""
 
     step: int
-    loss: float
+    loss: float  # the mean per token
     accuracy: float  # NaN unless the data is a task
 
 

@@ -3,12 +3,14 @@
 import math
 from collections import deque
 
+# Any other pace is steps a second.
 AUTOMATIC = 0.0
-UNLIMITED = math.inf  # any other pace is steps a second
+UNLIMITED = math.inf
+
 AUTOMATIC_SECONDS = 30
-BEAT_SECONDS = 0.01
+TICK_SECONDS = 0.01  # steps that fall due within this are taken together
 CATCH_UP_SECONDS = 0.5
-LADDER: list[float] = [base * 10**power for power in range(5) for base in (1, 2, 5)]
+PACES: list[float] = [base * 10**power for power in range(5) for base in (1, 2, 5)]
 
 
 def steps_per_second(pace: float, step: int, steps: int) -> float:
@@ -36,8 +38,10 @@ class Pacer:
         self._recent.clear()
 
     def steps_due(self, now: float, step: int, steps: int) -> int:
-        behind = steps_per_second(self.pace, step, steps) * (now - self.due + BEAT_SECONDS)
-        return max(1, int(min(steps, behind))) if now >= self.due else 0
+        if now < self.due:
+            return 0
+        behind = steps_per_second(self.pace, step, steps) * (now - self.due + TICK_SECONDS)
+        return max(1, int(min(steps, behind)))
 
     def took(self, now: float, count: int, step: int, steps: int) -> None:
         self.due = max(self.due, now - CATCH_UP_SECONDS) + count / steps_per_second(self.pace, step, steps)
@@ -51,9 +55,9 @@ class Pacer:
         return (step - earlier) / (now - then) if now - then > 0.2 else 0.0
 
 
-def faster(now: float) -> float:
-    return next((pace for pace in LADDER if pace > now * 1.2), UNLIMITED)
+def faster(current: float) -> float:
+    return next((pace for pace in PACES if pace > current * 1.2), UNLIMITED)
 
 
-def slower(now: float) -> float:
-    return next((pace for pace in reversed(LADDER) if pace < now / 1.2), LADDER[0])
+def slower(current: float) -> float:
+    return next((pace for pace in reversed(PACES) if pace < current / 1.2), PACES[0])

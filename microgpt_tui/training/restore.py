@@ -4,30 +4,34 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import Floats
 from ..errors import UserError
-from ..model.model import Model
+from ..model.optimizers import ADAM
+from ..model.recording import Recording
 from .checkpoint import Checkpoint
 from .history import History, HistoryRecorder
 from .setup import RunSetup
-from .snapshot import Snapshot, State
+from .snapshot import Snapshot
 from .trainer import ReplayMismatch, Trainer
 
 ANOTHER_MODEL = "this checkpoint was trained with another model; undo the edits to gpt.py, or start a new run"
 
 
-def weights_for(saved: Checkpoint, model: Model) -> State:
-    """The saved state, if `model` computes what the saved one did."""
-    state = saved.state(model)
-    if state is None or not saved.fingerprint.matches(model):
+def weights_for(saved: Checkpoint, recording: Recording) -> Floats:
+    """The saved weights, if the recorded model computes what the saved one did."""
+    state = saved.state(recording.layout, ADAM)
+    if state is None or not saved.fingerprint.matches(recording.model):
         raise UserError(ANOTHER_MODEL)
-    return state
+    return state.weights
 
 
 def restored(saved: Checkpoint, setup: RunSetup) -> Snapshot:
     initial = Snapshot.initial(setup)
-    has_fingerprint = saved.model_source is not None
-    state = weights_for(saved, setup.model) if has_fingerprint else saved.state(setup.model)
+    state = saved.state(setup.layout, setup.optimizer)
+    has_own_fingerprint = saved.model_source is not None
     if state is None or not _starts_alike(saved, initial):
+        raise UserError(ANOTHER_MODEL)
+    if has_own_fingerprint and not saved.fingerprint.matches(setup.model):
         raise UserError(ANOTHER_MODEL)
     return replace(initial, schedule=saved.schedule, state=state, history=_history(saved, setup))
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import bisect
 from dataclasses import replace
 
-from ..model.limits import DIVERGED
+from ..model.steps import DIVERGED
 from .evaluation import evaluate, evaluation_steps
-from .history import Evaluation, History, HistoryRecorder
+from .history import History, HistoryRecorder
 from .keyframes import BUDGET_BYTES, Keyframes, nearest
+from .settings import Choices
 from .snapshot import Snapshot
 from .trainer import ReplayMismatch, Trainer
 
@@ -85,10 +86,10 @@ class Run:
             pass
         return self.snapshot()
 
-    def fork(self, step: int, steps: int, lr: float, batch_size: int) -> Run:
-        """A run that shares this one's past up to `step`, and then goes its own way until `steps`."""
+    def fork(self, step: int, changes: Choices) -> Run:
+        """A run that shares this one's past up to `step`, and then goes its own way."""
         there = self.seek(step)
-        schedule = self.schedule.forked(there.step, steps, lr, batch_size)
+        schedule = self.schedule.forked(there.step, changes)
         pinned = tuple(state for state in self.keyframes.pinned if state.step < there.step)
         fork = Run(Snapshot(self.setup, schedule, there.state, there.history.until(there.step), pinned))
         shared = [state for state in self.keyframes.states if state.step < there.step]
@@ -150,8 +151,8 @@ class Run:
         corpus = self.setup.corpus
         evaluations = self._recorder.evaluations
         if self.step in self._evaluation_steps and (not evaluations or evaluations[-1].step < self.step):
-            in_halves = len(self.setup.weights) * len(corpus.held_out.tokens) >= EVALUATE_IN_HALVES_FROM
-            evaluations.append(Evaluation(self.step, *evaluate(self._trainer.network, corpus, in_halves)))
+            in_halves = self.setup.layout.size * len(corpus.held_out.tokens) >= EVALUATE_IN_HALVES_FROM
+            evaluations.append(evaluate(self._trainer.network, corpus, self.step, in_halves))
         if self.step == self.schedule.steps:
             losses = [self._trainer.next_loss(), *(evaluation.loss for evaluation in evaluations[-1:])]
             if not all(loss < DIVERGED for loss in losses):

@@ -8,6 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
+from .settings import Choices
+
+FORKABLE = {"lr": "lr", "batch_size": "batch_size", "steps": "last_step"}
+"""The settings that a fork may change, and the field of a segment that holds each."""
 
 
 class Segment(NamedTuple):
@@ -19,9 +23,19 @@ class Segment(NamedTuple):
     batch_size: int
     first_document: int
 
+    @classmethod
+    def of(cls, choices: Choices, first_step: int = 0, first_document: int = 0) -> Segment:
+        values = {field: choices[name] for name, field in FORKABLE.items()}
+        return cls(first_step=first_step, first_document=first_document, **values)
+
+    @property
+    def choices(self) -> Choices:
+        return {name: getattr(self, field) for name, field in FORKABLE.items()}
+
     def rates(self, start: int, stop: int) -> Floats:
         """Of the updates that leave these steps."""
-        return self.lr * (1 - (np.arange(start, stop) - self.first_step) / (self.last_step - self.first_step))
+        progress = (np.arange(start, stop) - self.first_step) / (self.last_step - self.first_step)
+        return self.lr * (1 - progress)
 
     def document(self, step: int) -> int:
         """How many documents have been read by `step`."""
@@ -44,7 +58,8 @@ class Schedule:
 
     def spans(self) -> list[tuple[Segment, int]]:
         """Each segment, with the step at which it really ends."""
-        return list(zip(self.segments, [*(segment.first_step for segment in self.segments[1:]), self.steps]))
+        takeovers = [segment.first_step for segment in self.segments[1:]]
+        return list(zip(self.segments, [*takeovers, self.steps]))
 
     def rate(self, step: int) -> float:
         return float(self.at(step).rates(step, step + 1)[0])
@@ -52,6 +67,7 @@ class Schedule:
     def document(self, step: int) -> int:
         return self.at(step).document(step)
 
-    def forked(self, step: int, steps: int, lr: float, batch_size: int) -> Schedule:
-        kept = (segment for segment in self.segments if segment.first_step < step)
-        return Schedule((*kept, Segment(step, steps, lr, batch_size, self.document(step))))
+    def forked(self, step: int, changes: Choices) -> Schedule:
+        kept = [segment for segment in self.segments if segment.first_step < step]
+        fork = Segment.of(self.at(step).choices | changes, first_step=step, first_document=self.document(step))
+        return Schedule((*kept, fork))

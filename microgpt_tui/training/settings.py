@@ -1,69 +1,133 @@
-"""The settings of a run: what the user chose, with the rest filled in."""
+"""The settings of a run. Flags, forms, run labels, tours and checkpoints all follow from the fields here."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass, field, fields, replace
+from typing import Any
 
-from ..data import sources
-from ..data.corpus import MIN_FOR_HOLDOUT
-from ..data.text import Text
 from ..errors import UserError
 from ..model.shape import Shape
-from .options import PRESETS, Choices
+from .parsers import AnyText, Number, OneOf, Parser, WholeNumber
 
+Choices = dict[str, Any]  # by option name; what is absent follows from the rest
+
+MAX_STEPS = 20_000_000
+MAX_LR = 1_000_000
+MAX_RECORDING_BYTES = 2e9
+BASE_LR = 0.01
 MIN_CONTEXT = 16
 MAX_CONTEXT = 128
-MAX_RECORDING_BYTES = 2e9
-RECIPES: dict[str, Choices] = {
-    "sort": {"batch_size": 16, "steps": 2000, "lr": 0.01},
-    "addition": {"n_layer": 2, "n_embd": 32, "batch_size": 16, "steps": 3000, "lr": 0.003},
-}
+MAX_HOLDOUT = 1000
+DEFAULT_FILE = "input.txt"
+DEFAULT_DATA = "names"
 
 
 @dataclass(frozen=True)
+class Option:
+    parser: Parser
+    about: str
+    default: Any = None
+    derived: str = ""  # how the default follows from the rest, where there is no fixed one
+    form_label: str = ""  # without one, it is not in the forms
+    run_label: str = ""  # without one, it does not set runs apart in a legend
+    free_on_resume: bool = False  # it has no effect on training
+
+    @property
+    def help(self) -> str:
+        default = self.derived if self.default is None else self.default
+        return self.about if default == "" else f"{self.about} ({default})"
+
+
+def setting(parser: Parser, about: str, default: Any = None, *, label: str = "", **details: Any) -> Any:
+    """A field of `Settings`. `label` serves in forms and legends alike."""
+    details.setdefault("form_label", label)
+    details.setdefault("run_label", label)
+    option = Option(parser, about, default, **details)
+    return field(default=MISSING if default is None else default, metadata={"option": option})
+
+
+@dataclass(frozen=True, kw_only=True)
 class Settings:
-    data: str
-    encoding: str
-    seed: int
-    steps: int
-    n_layer: int
-    n_embd: int
-    n_head: int
-    block_size: int
-    lr: float
-    batch_size: int
-    holdout: int
-    temperature: float
+    data: str = setting(
+        AnyText(),
+        "a file, pipe, URL or built-in name",
+        derived=f"{DEFAULT_FILE} if there is one, else {DEFAULT_DATA}",
+        form_label="data",
+        free_on_resume=True,
+    )
+    encoding: str = setting(
+        AnyText(), "how the data's bytes are read", derived="a download's charset, else utf-8", free_on_resume=True
+    )
+    n_layer: int = setting(WholeNumber(1, 1000), "layers", 1, label="layers")
+    n_embd: int = setting(WholeNumber(1, 100_000), "width", 16, label="width")
+    n_head: int = setting(WholeNumber(1, 100_000), "attention heads; must divide the width", 4, label="heads")
+    block_size: int = setting(
+        WholeNumber(1, 100_000),
+        "context; longer lines are cut",
+        derived=f"the longest line + 1, from {MIN_CONTEXT} to {MAX_CONTEXT}",
+        label="context",
+    )
+    steps: int = setting(WholeNumber(1, MAX_STEPS), "how many updates to make", 1000, label="steps")
+    lr: float = setting(
+        Number(0, MAX_LR),
+        "learning rate at the start",
+        derived=f"{BASE_LR}, adjusted to the shape and batch",
+        form_label="rate",
+        run_label="lr",
+    )
+    batch_size: int = setting(WholeNumber(1, 4096), "documents in each step", 1, label="batch")
+    seed: int = setting(
+        WholeNumber(-(2**63), 2**64), "for the shuffle, the first weights and the samples", 42, label="seed"
+    )
+    holdout: int = setting(
+        WholeNumber(0, 100_000_000),
+        "documents kept out of training",
+        derived=f"a tenth, at most {MAX_HOLDOUT:,}",
+        run_label="holdout",
+    )
+    temperature: float = setting(Number(0, 100), "of the samples; 0 is greedy", 0.5, free_on_resume=True)
     split: bool  # lines that outgrow the context are split, not cut
 
     def shape(self, symbols: str) -> Shape:
         return Shape(len(symbols) + 1, self.n_layer, self.n_embd, self.n_head, self.block_size)
 
+    def recipe(self) -> "Settings":
+        """Without what a resumed run may change."""
+        blanks: Choices = {name: None for name, option in OPTIONS.items() if option.free_on_resume}
+        return replace(self, **blanks)
+
     def check(self, symbols: str) -> None:
         if self.n_embd % self.n_head:
             raise UserError(f"--n-head {self.n_head} does not divide the width, --n-embd {self.n_embd}")
-        if (needed := self.shape(symbols).recording_bytes) > MAX_RECORDING_BYTES:
+        needed = self.shape(symbols).recording_bytes
+        if needed > MAX_RECORDING_BYTES:
             raise UserError(
                 f"recording this model would take about {needed / 1e9:,.1f} GB, over the limit of "
                 f"{MAX_RECORDING_BYTES / 1e9:.0f} GB; lower --n-embd, --n-layer, --n-head or --block-size"
             )
 
 
-def read_text(choices: Choices) -> Text:
-    return sources.load(choices.get("data") or sources.default(), choices.get("encoding"))
+_FIELDS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Settings) if each.metadata}
+DEFAULTS: Choices = {name: option.default for name, option in _FIELDS.items() if option.default is not None}
+
+_SMALL: Choices = {"n_layer": 2, "n_embd": 32, "n_head": 4, "batch_size": 32, "steps": 3000, "lr": 0.006}
+_MEDIUM: Choices = {"n_layer": 4, "n_embd": 48, "n_head": 8, "batch_size": 32, "steps": 4200, "lr": 0.005}
+_ORIGINAL: Choices = {name: (DEFAULTS | {"lr": BASE_LR})[name] for name in _SMALL}
+PRESETS = {"original": _ORIGINAL, "small": _SMALL, "medium": _MEDIUM}
+_PRESET = Option(OneOf(tuple(PRESETS)), f"one of {', '.join(PRESETS)}; other flags override it", form_label="preset")
+
+OPTIONS = {"data": _FIELDS["data"], "preset": _PRESET} | _FIELDS
+"""All that a user may choose about a run, in the order in which it is offered."""
 
 
-def resolve(choices: Choices, text: Text) -> Settings:
-    """Flags override the preset, the preset a task's recipe, and that the original's defaults."""
-    lines = len(text.lines)
-    values: Choices = {"encoding": text.encoding, "seed": 42, "temperature": 0.5, **PRESETS["original"], "lr": None}
-    values["block_size"] = min(MAX_CONTEXT, max(MIN_CONTEXT, text.longest + 1))
-    values["holdout"] = min(1000, lines // 10) if lines >= MIN_FOR_HOLDOUT else 0
-    values |= RECIPES.get(text.source, {}) | PRESETS.get(choices.get("preset", ""), {}) | choices
-    values.pop("preset", None)
-    if values["lr"] is None:  # wide and deep models need a lower rate, and batches allow a higher one
-        values["lr"] = 0.01 * (16 / values["n_embd"]) * (values["batch_size"] / values["n_layer"]) ** 0.25
-    if values["holdout"] >= lines:
-        raise UserError(f"--holdout {values['holdout']} leaves nothing to train on: there are {lines:,} documents")
-    values |= {"data": text.source, "split": "block_size" not in choices}
-    settings = Settings(**values)
-    settings.check(text.symbols)
-    return settings
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def checked(given: Mapping[str, object]) -> Choices:
+    choices = {}
+    for name, value in given.items():
+        try:
+            choices[name] = OPTIONS[name].parser.parse(value)
+        except ValueError as error:
+            raise UserError(f"{flag(name)} {error}, not {value!r}") from None
+    return choices

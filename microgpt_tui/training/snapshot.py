@@ -14,20 +14,19 @@ from .setup import RunSetup
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """The weights and Adam's moments after `step` updates."""
+    """The weights and the optimiser's state after `step` updates."""
 
     step: int
     weights: Floats
-    m: Floats
-    v: Floats
+    optimizer: Floats  # [array, weight]
 
     def __post_init__(self) -> None:
-        for array in (self.weights, self.m, self.v):
-            array.flags.writeable = False
+        self.weights.flags.writeable = False
+        self.optimizer.flags.writeable = False
 
     @property
     def bytes(self) -> int:
-        return self.weights.nbytes + self.m.nbytes + self.v.nbytes
+        return self.weights.nbytes + self.optimizer.nbytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +39,9 @@ class Snapshot:
 
     @classmethod
     def initial(cls, setup: RunSetup) -> Snapshot:
-        settings = setup.settings
-        segment = Segment(0, settings.steps, settings.lr, settings.batch_size, first_document=0)
-        zeros = np.zeros(len(setup.weights))
-        state = State(0, setup.weights, zeros, zeros)
+        segment = Segment.of(vars(setup.settings))
+        zeros = np.zeros((len(setup.optimizer.state), setup.layout.size))
+        state = State(0, setup.initial_weights, zeros)
         return cls(setup, Schedule((segment,)), state, History.empty(), keyframes=(state,))
 
     @property

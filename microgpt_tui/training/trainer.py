@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Floats
+from ..model.steps import Batches, Steps, Updates
 from .keyframes import nearest
 from .schedule import Schedule
 from .setup import RunSetup
 from .snapshot import Snapshot, State
 
 if TYPE_CHECKING:
-    from ..model.network import Steps
+    from ..model.network import Network
 
 TOLERANCE = 1e-8  # of a loss. Another CPU rounds differently, and training amplifies that
 REPLAY_SLICE_SECONDS = 0.05
@@ -31,21 +32,21 @@ class ReplayMismatch(Exception):
 class Trainer:
     """For one thread at a time."""
 
-    def __init__(self, setup: RunSetup, schedule: Schedule, state: State) -> None:
+    def __init__(self, setup: RunSetup, schedule: Schedule, state: State, network: Network | None = None) -> None:
         self.setup = setup
         self.schedule = schedule
-        self.network = setup.network()
+        self.network = network or setup.network()
+        self._optimizer_memory = self.network.optimizer_memory(setup.optimizer)
+        self._optimizer_state = self._optimizer_memory[:, : setup.layout.size]
         self.restore(state)
 
     def restore(self, state: State) -> None:
         self.step = state.step
         self.network.weights[:] = state.weights
-        self.network.m[:] = state.m
-        self.network.v[:] = state.v
+        self._optimizer_state[:] = state.optimizer
 
     def state(self) -> State:
-        network = self.network
-        return State(self.step, network.weights.copy(), network.m.copy(), network.v.copy())
+        return State(self.step, self.network.weights.copy(), self._optimizer_state.copy())
 
     def steps_in(self, seconds: float) -> int:
         return max(1, int(seconds / self.setup.seconds_per_step(self.schedule.at(self.step).batch_size)))
@@ -54,8 +55,9 @@ class Trainer:
         """Towards `stop`, but no further than the end of this segment of the schedule."""
         start = self.step
         segment, end = next((segment, end) for segment, end in self.schedule.spans() if start < end)
+        batches = Batches(self.setup.corpus.train, segment.document(start), segment.batch_size)
         rates = segment.rates(start, min(stop, end))
-        steps = self.network.train(self.setup.corpus.train, segment.document(start), segment.batch_size, start, rates)
+        steps = self.network.train(batches, Updates(self.setup.optimizer.kernel, self._optimizer_memory, start, rates))
         self.step += len(steps.losses)
         return steps
 

@@ -1,1 +1,1 @@
-"""The dashboard. The only package that imports Textual."""
+"""The Textual app around the screen: the terminal, the keyboard and mouse, and the dialogs."""

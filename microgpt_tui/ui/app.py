@@ -1,4 +1,4 @@
-"""The Textual app: it takes keys, keeps time, and shows what the director draws."""
+"""The Textual app: it takes keys, keeps time, and shows what the presenter draws."""
 
 from __future__ import annotations
 
@@ -8,68 +8,54 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, assert_never, cast
 
 from textual import events
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.driver import Driver
-from textual.filter import LineFilter, NoColor
+from textual.filter import LineFilter
 from textual.screen import Screen
 
 from ..charts.palette import palette_for
-from ..training import saves
-from ..training.worker import Worker
-from . import command_palette, keys
-from .director import Director
-from .export import export
+from ..screen.core.actions import UNTIL_NEXT_KEY, Action, Request, Say
+from ..screen.core.context import Size, ViewContext
+from ..screen.export import export
+from ..screen.presenter import Presenter
+from ..training import commands, saves
+from .appearance import THEMES, Appearance, line_filters
+from .canvas_widget import CanvasWidget
+from .dialogs import command_palette
 from .jobs import Jobs
-from .looks import THEMES, AsciiFilter, Looks
-from .stage import Stage
+from .keyboard import Keyboard, Typed
 from .terminal.writer import TerminalWriter
-from .type_ahead import TypeAhead, Typed
 
 if TYPE_CHECKING:
-    from .tour.guide import Guide
+    from .dialogs.form import Form
 
-LONG = 3600.0  # seconds, for a message that stays until the next key
-PATIENCE_SECONDS = 0.02  # for the answers to a key, before the screen shows the key without them
-ABOUT_THE_STEP_SHOWN = ("form('new')", "form('fork')", "save", "export", "command_palette")
-MAY_START_TYPING = ("w", "enter", "n", "ctrl+p")
-MOST_EARLY_KEYS = 64
+MAX_ANSWER_WAIT = 0.02  # seconds, before the screen shows a key without its answers
+JOB_MESSAGE_SECONDS = 30
 
 
 class Dashboard(App[None]):
-    CSS = """
-    Input > .input--placeholder { color: $foreground 65%; }
-    CommandPalette { background: transparent; }
-    CommandPalette SearchIcon { display: none; }
-    CommandPalette > Vertical { width: 76; max-width: 100%; margin-top: 1; }
-    CommandPalette #--input { border: round $primary; background: $surface; }
-    CommandPalette CommandList { border: round $primary; border-top: none; background: $surface; }
-    CommandList > .option-list--option-highlighted { text-style: reverse; background: $surface; color: $primary; }
-    """
+    CSS = "Input > .input--placeholder { color: $foreground 65%; }" + command_palette.CSS
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
 
-    def __init__(self, worker: Worker, temperature: float, looks: Looks, guide: Guide | None = None) -> None:
+    def __init__(self, presenter: Presenter, appearance: Appearance) -> None:
         super().__init__()
-        self.worker = worker
-        self.looks = looks
-        self.guide = guide
-        self.director = Director(worker, temperature, guide, lambda: self.soon(self._paint))
-        self.stage = Stage(self.changed, self.press)
+        self.presenter = presenter
+        self.worker = presenter.worker
+        self.appearance = appearance
+        self.keyboard = Keyboard(self, presenter, to_dialog=super().on_event, after_key=self._after_input)
+        self.canvas_widget = CanvasWidget(on_resize=self.changed, on_click=self._click, on_wheel=self.keyboard.press)
         self.jobs = Jobs(self._job_ended)
-        self._events: asyncio.AbstractEventLoop | None = None
-        self.type_ahead = TypeAhead(self, self._take, self._busy)
-        self._after_dialog = False  # whether the last key went to one
+        self._event_loop: asyncio.AbstractEventLoop | None = None
         self._late_paint: asyncio.TimerHandle | None = None
-        self._confirming_quit = False
-        self._colours = 0 if self.no_color else 256 if self.console.color_system in ("256", "truecolor") else 16
-        self._line_filters: list[LineFilter] = [*[AsciiFilter()] * looks.ascii, *[NoColor()] * self.no_color]
+        self._line_filters = line_filters(appearance, self.no_color)
         self.animation_level = "none"
         for theme in THEMES:
             self.register_theme(theme)
-        self.theme = looks.theme
+        self.theme = appearance.theme
 
     def get_driver_class(self) -> type[Driver]:
         if os.name != "posix":
@@ -86,194 +72,145 @@ class Dashboard(App[None]):
         return self._line_filters  # without Textual's own, which would turn the 256 colours into longer codes
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        return command_palette.commands(self.director.controls, self.press, self.changed)
+        return command_palette.commands(self.presenter.states, self.keyboard.press, self._click)
 
     def compose(self) -> ComposeResult:
-        yield self.stage
+        yield self.canvas_widget
 
     def on_mount(self) -> None:
-        self._events = asyncio.get_running_loop()
-        self.worker.notify = lambda: self.soon(self.changed)
-        self.set_interval(1 / self.looks.fps, self._tick)
-        self.stage.show(self.director.draw(*self.size, palette_for(self.looks.theme, self._colours), self.press))
+        self._event_loop = asyncio.get_running_loop()
+        self.worker.on_change = lambda: self.soon(self.changed)
+        self.presenter.on_answers = lambda: self.soon(self._on_answers)
+        self.set_interval(1 / self.appearance.fps, self._tick)
+        self._paint(Size(*self.size))
         self.call_after_refresh(self.worker.start)
 
     def on_unmount(self) -> None:
-        self._events = None
+        self._event_loop = None
         self.worker.stop()
-        self.director.close()
+        self.presenter.close()
 
     def soon(self, callback: Callable[[], object]) -> None:
         """From any thread, without waiting."""
-        if loop := self._events:
+        if loop := self._event_loop:
             with contextlib.suppress(RuntimeError):  # the app has just closed
                 loop.call_soon_threadsafe(self.call_next, callback)
 
     # Drawing
 
-    def _tick(self) -> None:
-        if self.director.behind and not self.director.answering:
-            self.director.ask(*self.stage.size)
-
     def changed(self) -> None:
-        if self.worker.status.error and not self.worker.status.snapshot:  # there will never be anything to show
+        status = self.worker.status
+        if status.error and not status.snapshot:  # there will never be anything to show
             self.exit()
-        self.director.ask(*self.stage.size)
-        if self._events and not self._late_paint:
-            self._late_paint = self._events.call_later(PATIENCE_SECONDS, self.call_next, self._paint)
+        self.presenter.refresh(Size(*self.canvas_widget.size))
+        if self._event_loop and not self._late_paint:
+            self._late_paint = self._event_loop.call_later(MAX_ANSWER_WAIT, self.call_next, self._paint)
 
-    def _paint(self) -> None:
+    def _tick(self) -> None:
+        if self.presenter.needs_refresh and not self.presenter.is_answering:
+            self.presenter.refresh(Size(*self.canvas_widget.size))
+
+    def _on_answers(self) -> None:
+        if self.presenter.resume():
+            self.changed()
+        else:
+            self._paint()
+        self.keyboard.wake()
+
+    def _paint(self, size: Size | None = None) -> None:
         if self._late_paint:
             self._late_paint.cancel()
             self._late_paint = None
-        self.stage.show(self.director.draw(*self.stage.size, palette_for(self.looks.theme, self._colours), self.press))
-        if self.type_ahead.waiting and self.director.scene:  # they may have come before there was a run
-            self.call_later(self.type_ahead.release)
+        palette = palette_for(self.appearance.theme, self._n_colours)
+        self.canvas_widget.show(self.presenter.draw(size or Size(*self.canvas_widget.size), palette))
 
-    # Keys
+    @property
+    def _n_colours(self) -> int:
+        if self.no_color:
+            return 0
+        return 256 if self.console.color_system in ("256", "truecolor") else 16
+
+    # Keys and clicks
 
     async def on_event(self, event: events.Event) -> None:
         """Keys are taken here, in order and before any widget, so that `tab` and the clicker always arrive."""
         if isinstance(event, events.Resize) and self.writer:
             self.writer.resize(*event.size)
-            self.stage.refresh()
-        interrupt = isinstance(event, events.Key) and event.key == "ctrl+c"
-        if not isinstance(event, Typed) or event.is_forwarded or interrupt:
-            await super().on_event(event)
-        elif self.director.scene:
-            self.type_ahead.add(event)
-            await self.type_ahead.release()
+            self.canvas_widget.refresh()
+        is_interrupt = isinstance(event, events.Key) and event.key == "ctrl+c"
+        if isinstance(event, Typed) and not event.is_forwarded and not is_interrupt:
+            await self.keyboard.receive(event)
         else:
-            self._keep_for_the_run(event)
+            await super().on_event(event)
 
-    def press(self, key: str) -> None:
-        self.type_ahead.add_first(events.Key(key, key if len(key) == 1 else None))
-        self.call_later(self.type_ahead.release)
+    def _click(self, action: object) -> None:
+        self.presenter.dispatch(cast(Action, action), what="that click")  # a canvas holds them without knowing them
+        self.call_later(self._after_input)
 
-    def _keep_for_the_run(self, event: Typed) -> None:
-        """There is none yet. Only quitting does not wait for it."""
-        earlier = [key.event for key in self.type_ahead.waiting]
-        typing = any(isinstance(key, events.Key) and key.key in MAY_START_TYPING for key in earlier)
-        if self._effect_of(event) == "ask_to_quit" and not typing:
-            self.exit()
-        elif len(earlier) < MOST_EARLY_KEYS:
-            self.type_ahead.add(event)
-
-    def _effect_of(self, event: Typed) -> object:
-        if isinstance(event, events.Key) and not self.director.controls.typing:
-            return keys.effect_of(self.director.controls, event.key)
-        return None
-
-    def _busy(self, event: Typed) -> bool:
-        """Whether the work of earlier keys has yet to change what this one does."""
-        if len(self.screen_stack) > 1:
-            searching = any(not search.is_finished for search in self.workers)  # in the command palette
-            letter = isinstance(event, events.Key) and event.is_printable
-            return getattr(self.screen, "checking", False) or (searching and not letter)
-        if self._after_dialog or self._effect_of(event) in ABOUT_THE_STEP_SHOWN:
-            return not self.director.up_to_date
-        return False
-
-    async def _take(self, event: Typed) -> None:
-        on_stage = len(self.screen_stack) == 1
-        self._after_dialog = not on_stage
-        with self.director.surviving("that key"):
-            if isinstance(event, events.Key) and self.guide and (turn := self.guide.direction(event.key, on_stage)):
-                while len(self.screen_stack) > 1:
-                    await self.pop_screen()
-                self._confirming_quit = False
-                self.director.say("")
-                self.guide.move(turn)
-                return
-            if not on_stage:
-                await super().on_event(event)
-                return
-            if isinstance(event, events.Key):
-                await self._key(event)
-            elif self.director.controls.typing:
-                keys.type_text(self.director.controls, event.text.strip().partition("\n")[0].partition("\r")[0])
+    async def _after_input(self) -> None:
+        dispatcher = self.presenter.dispatcher
+        while dispatcher.requests and (context := self.presenter.context):
+            try:
+                await self._serve(dispatcher.requests.popleft(), context)
+            except Exception as error:
+                dispatcher.tell_fault("that key", error)
         self.changed()
 
-    async def _key(self, event: events.Key) -> None:
-        key = event.character if event.is_printable and event.character and event.key != "space" else event.key
-        director = self.director
-        scene = self.director.scene
-        assert scene
-        controls = director.controls
-        effect = keys.effect_of(director.controls, key)
-        director.say("")
-        if self._confirming_quit:
-            self._confirming_quit = False
-            if key == "y":
+    async def _serve(self, request: Request, context: ViewContext) -> None:
+        say = self.presenter.dispatcher.say
+        match request:
+            case Request.NEW_RUN_FORM:
+                from .dialogs.new_run import new_run_form
+
+                await self._open(new_run_form(context), context)
+            case Request.FORK_FORM:
+                from .dialogs.fork import fork_form
+
+                await self._open(fork_form(context), context)
+            case Request.COMMAND_PALETTE:
+                self._use_theme()
+                self.action_command_palette()
+            case Request.SAVE:
+                say(Say("Saving…", seconds=UNTIL_NEXT_KEY))
+                self.jobs.start("saving", lambda: f"Saved {saves.save_beside(context.snapshot, Path())}")
+            case Request.EXPORT:
+                canvas = self.canvas_widget.canvas
+                assert canvas
+                say(Say("Exporting…", seconds=UNTIL_NEXT_KEY))
+                self.jobs.start("exporting", lambda: f"Exported the figures to {export(context, canvas, Path())}/")
+            case Request.OTHER_THEME:
+                self.appearance = replace(self.appearance, theme="light" if self.appearance.theme == "dark" else "dark")
+            case Request.REPAINT:
+                if self.writer:
+                    self.writer.repaint()
+            case Request.SUSPEND:
+                suspend = getattr(self._driver, "suspend", None)
+                if not (suspend and suspend()):
+                    say(Say("Cannot suspend: no shell here could bring it back. q saves and quits."))
+            case Request.QUIT if self.presenter.tour:
+                say(self.presenter.tour.ask_to_quit())
+            case Request.QUIT | Request.EXIT:
                 self.exit()
-        elif controls.help_line is not None and key in ("up", "k", "down", "j", "escape"):
-            controls.help_line = None if key == "escape" else controls.help_line + (-3 if key in ("up", "k") else 3)
-        elif controls.typing and keys.edit(scene, event.key, event.character):
-            pass
-        elif isinstance(effect, str):
-            await self.run_action(effect)
-        elif effect:
-            controls.help_line = None
-            if isinstance(message := effect(scene), str):
-                director.say(message)
+            case _:
+                assert_never(request)
 
-    # The actions that need more than a scene
-
-    def action_help(self) -> None:
-        controls = self.director.controls
-        controls.help_line = 0 if controls.help_line is None else None
-
-    def action_ask_to_quit(self) -> None:
-        if not self.guide:
-            return self.exit()
-        self._confirming_quit = True
-        self.director.say("Quit the talk? y quits, and any other key goes on.", seconds=LONG)
-
-    def action_other_theme(self) -> None:
-        self.looks = replace(self.looks, theme="light" if self.looks.theme == "dark" else "dark")
-
-    def action_command_palette(self) -> None:
-        self.theme = self.looks.theme  # only now, because Textual is slow to change it, and only dialogs use it
-        super().action_command_palette()
-
-    def action_suspend_process(self) -> None:
-        suspend = getattr(self._driver, "suspend", None)
-        if not (suspend and suspend()):
-            self.director.say("Cannot suspend: no shell here could bring it back. q saves and quits.")
-
-    def action_repaint(self) -> None:
-        if self.writer:
-            self.writer.repaint()
-
-    async def action_form(self, name: str) -> None:
+    async def _open(self, form: Form, context: ViewContext) -> None:
         """The run waits while the form is open."""
-        from . import dialogs  # here, because its widgets would delay the first frame
 
-        if not (scene := self.director.scene):
-            return
-        self.theme = self.looks.theme
-        self.worker.seek(scene.snapshot.step)
+        def closed(command: commands.Command | None) -> None:
+            if command:
+                self.worker.send(command)
+            elif context.status.playing:
+                self.worker.send(commands.TogglePlay())
 
-        def closed(start: dialogs.Start | None) -> None:
-            if start:
-                with self.director.surviving("starting"):
-                    start()
-            elif scene.status.playing:
-                self.worker.toggle()
+        self._use_theme()
+        self.worker.send(commands.Seek(context.step))
+        await self.push_screen(form, closed)
 
-        await self.push_screen(dialogs.fork(scene) if name == "fork" else dialogs.new_run(scene), closed)
+    def _use_theme(self) -> None:
+        """Only when a dialog opens, because Textual is slow to change it and nothing else uses it."""
+        self.theme = self.appearance.theme
 
-    def action_save(self) -> None:
-        if scene := self.director.scene:
-            self.director.say("Saving…", seconds=LONG)
-            self.jobs.start("saving", lambda: f"Saved {saves.save_beside(scene.snapshot, Path())}")
-
-    def action_export(self) -> None:
-        if (scene := self.director.scene) and (canvas := self.stage.canvas):
-            frozen = scene.frozen()
-            self.director.say("Exporting…", seconds=LONG)
-            self.jobs.start("exporting", lambda: f"Exported the figures to {export(frozen, canvas, Path())}/")
-
-    def _job_ended(self, message: str, bad: bool) -> None:
-        self.soon(lambda: self.director.say(message, bad, seconds=30))
+    def _job_ended(self, text: str, is_bad: bool) -> None:
+        self.soon(lambda: self.presenter.dispatcher.say(Say(text, is_bad, JOB_MESSAGE_SECONDS)))
         self.soon(self.changed)

@@ -8,9 +8,9 @@ from ..errors import UserError
 
 
 class Jobs:
-    def __init__(self, tell: Callable[[str, bool], object]) -> None:
-        """`tell` gets a message and whether it is bad news, on the job's thread."""
-        self._tell = tell
+    def __init__(self, on_end: Callable[[str, bool], object]) -> None:
+        """`on_end` gets a message and whether it is bad news, on the job's thread."""
+        self._on_end = on_end
         self._threads: dict[str, threading.Thread] = {}
 
     @property
@@ -20,17 +20,17 @@ class Jobs:
     def start(self, name: str, job: Callable[[], str]) -> None:
         """Unless one of that name is under way, as it is when a key is held."""
         if name not in self.running:
-            self._threads[name] = threading.Thread(target=self._do, args=(name, job), name=name, daemon=True)
+            self._threads[name] = threading.Thread(target=self._run, args=(name, job), name=name, daemon=True)
             self._threads[name].start()
 
     def wait(self) -> None:
         for thread in self._threads.values():
             thread.join()
 
-    def _do(self, name: str, job: Callable[[], str]) -> None:
+    def _run(self, name: str, job: Callable[[], str]) -> None:
         try:
-            self._tell(job(), False)
+            self._on_end(job(), False)
         except UserError as error:
-            self._tell(str(error), True)
+            self._on_end(str(error), True)
         except Exception as error:  # whatever went wrong, the run goes on
-            self._tell(f"{name} failed: {faults.record(error)}", True)
+            self._on_end(f"{name} failed: {faults.record(error)}", True)

@@ -7,7 +7,8 @@ import time
 
 import psutil
 
-from microgpt_tui.ui import keys
+from microgpt_tui.screen.frame import keymap
+from microgpt_tui.screen.views import VIEWS
 from tests.terminal.emulator import Terminal
 
 from .cases import CASES
@@ -41,7 +42,7 @@ def summary(timings):
 def rows(arguments):
     yield (
         "median / worst / slowest to complete",
-        *(view.name for view in keys.VIEWS.values()),
+        *(view.name for view in VIEWS.values()),
         "time",
         "forms",
         "`s` `e`",
@@ -54,8 +55,10 @@ def rows(arguments):
             moves = [(key, answer(terminal, key)) for key in ("home", "end", "g", middle, "enter", *sorted(TIME))]
             cells = []
             arrival = None
-            for view in keys.VIEWS.values():
-                own = [names.split()[0] for action in [*view.actions, *keys.EVERYWHERE] for names in action.effects]
+            for view in VIEWS.values():
+                own = [
+                    binding.key for shortcut in [*view.shortcuts, *keymap.EVERYWHERE] for binding in shortcut.bindings
+                ]
                 twice = [key for key in own if key not in APART | TIME for _ in range(2)]
                 typing = ["w", "e", "m", "enter"] if "w" in own else []
                 pressed = [*twice, *typing, "right"]

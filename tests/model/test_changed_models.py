@@ -7,11 +7,11 @@ import pytest
 
 from microgpt_tui.arrays import Documents
 from microgpt_tui.engine import tape as t
-from microgpt_tui.model import gpt, weights
+from microgpt_tui.model import gpt
 from microgpt_tui.model.fingerprint import fingerprint
 from microgpt_tui.model.model import Model, built_in
 from microgpt_tui.model.network import Network
-from microgpt_tui.model.recording import tape_for
+from microgpt_tui.model.recording import record_model
 from microgpt_tui.model.shape import Shape
 
 from .eager import loss_and_gradient
@@ -41,10 +41,7 @@ EDITS = {
     ],
     "a chain of +": [("total(powers)", "sum(powers)")],
     "rotary positions": [
-        (
-            "    size, mixed =",
-            "    q, k = (turn(y, len(memory[f'{layer}.head0.keys'])) for y in (q, k))\n    size, mixed =",
-        )
+        ("    size = len", "    q, k = (turn(y, len(memory[f'{layer}.head0.keys'])) for y in (q, k))\n    size = len")
     ],
 }
 SAME_MODEL = {"unchanged", "k before q", "a chain of +"}
@@ -57,7 +54,7 @@ def turn(x, angle):
 
 
 @pytest.mark.parametrize("edit", EDITS)
-def test_replayed_gradients_are_the_eager_ones(edit, monkeypatch):
+def test_replayed_gradients_are_the_eager_ones(edit):
     built_in_model = built_in()
     source = built_in_model.source
     for old, new in EDITS[edit]:
@@ -65,16 +62,15 @@ def test_replayed_gradients_are_the_eager_ones(edit, monkeypatch):
         source = source.replace(old, new)
     changed = {"__package__": gpt.__package__, "turn": turn}
     exec(source, changed)
-    monkeypatch.setattr(gpt, "losses", changed["losses"])
-    monkeypatch.setattr(gpt, "matrices", changed["matrices"])
     model = Model(source, changed["matrices"], changed["losses"])
-    assert fingerprint(built_in_model, SHAPE).matches(model) == (edit in SAME_MODEL)
+    assert fingerprint(record_model(built_in_model, SHAPE)).matches(model) == (edit in SAME_MODEL)
 
-    network = Network(tape_for(model, SHAPE))
-    network.weights[:] = np.random.default_rng(0).normal(0, 0.4, weights.count(SHAPE))
+    recording = record_model(model, SHAPE)
+    network = Network(recording.tape)
+    network.weights[:] = np.random.default_rng(0).normal(0, 0.4, recording.layout.size)
     for tokens in ([6, 1, 0, 3, 3, 5, 6], [6, 2, 6], [6, 4, 4, 1, 6]):
         found = network.trace(Documents(np.array(tokens, np.int32), np.array([0, len(tokens) - 1])), 0, 1)
-        loss, gradient = loss_and_gradient(SHAPE, network.weights, tokens)
+        loss, gradient = loss_and_gradient(recording, network.weights, tokens)
         assert found == pytest.approx(loss, rel=1e-12)
         np.testing.assert_allclose(network.grads[: len(gradient)], gradient, rtol=1e-8, atol=1e-12)
     assert np.count_nonzero(network.tape.code[:, t.OP] == t.MATMUL) >= 6 * SHAPE.n_layer + 1  # still on the fast path

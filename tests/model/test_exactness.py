@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from microgpt_tui.model import weights
-from microgpt_tui.probes.reading import read
+from microgpt_tui.probes.forward import forward_pass
 from microgpt_tui.probes.samples import shown_samples
 from microgpt_tui.training.plan import Plan
 from tests.support import FIXTURES
@@ -26,15 +25,16 @@ def test_matches_the_original(path):
     end = run.seek(run.schedule.steps)
     setup = run.setup
 
-    sizes = len(setup.corpus.texts), setup.shape.vocab_size, len(setup.weights)
+    sizes = len(setup.corpus.texts), setup.shape.vocab_size, len(setup.initial_weights)
     assert sizes == (expected["num_docs"], expected["vocab_size"], expected["num_params"])
     np.testing.assert_allclose(end.history.losses, expected["losses"], rtol=0, atol=1e-8)
-    sums = {name: matrix.sum() for name, matrix in weights.by_name(setup.shape, end.state.weights).items()}
+    sums = {name: matrix.sum() for name, matrix in setup.layout.matrices(end.state.weights).items()}
     assert sums == pytest.approx(expected["final_weight_sums"], rel=0, abs=1e-8)
     assert [sample.text for sample in shown_samples(end, setup.settings.temperature).items] == expected["samples"]
 
-    reading = read(end, expected["probe"]["text"])
+    reading = forward_pass(end, expected["probe"]["text"])
     np.testing.assert_allclose(reading.losses, expected["probe"]["token_losses"], rtol=0, atol=1e-8)
-    for layer, head, position in np.ndindex(reading.attention.shape[:3]):
-        row = reading.attention[layer, head, position, : position + 1]
-        np.testing.assert_allclose(row, expected["probe"]["attention"][layer][head][position], rtol=0, atol=1e-8)
+    heads = [head for layer in expected["probe"]["attention"] for head in layer]
+    for grid, rows in zip(reading.attention, heads, strict=True):
+        for position, row in enumerate(rows):
+            np.testing.assert_allclose(grid[position, : position + 1], row, rtol=0, atol=1e-8)

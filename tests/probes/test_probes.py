@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from microgpt_tui.model import weights
 from microgpt_tui.model.sampling_options import SamplingOptions
-from microgpt_tui.probes import embeddings, nodes, parameters, reading, samples, story
+from microgpt_tui.probes import embeddings, forward, nodes, parameters, samples, story
 from microgpt_tui.probes.samples import Mark
 from microgpt_tui.training.trainer import rewound
 from tests.model.eager import loss_and_gradient
@@ -34,25 +33,26 @@ def test_samples_are_marked_by_what_has_been_trained_on():
 
 def test_a_head_switched_off_is_a_head_whose_output_weights_are_zero():
     snapshot = plan_of(n_layer=2, steps=100).start().seek(100)
+    heads = snapshot.setup.recording.heads
     flat = snapshot.state.weights.copy()
-    weights.by_name(snapshot.setup.shape, flat)["layer0.attn_wo"][:, 4:8] = 0
-    weights.by_name(snapshot.setup.shape, flat)["layer1.attn_wo"][:, 12:] = 0
-    expected, _ = loss_and_gradient(snapshot.setup.shape, flat, [26, 4, 12, 12, 0, 26])
-    assert reading.read(snapshot, "emma", frozenset({(0, 1), (1, 3)})).losses.mean() == pytest.approx(
+    snapshot.setup.layout.matrices(flat)["layer0.attn_wo"][:, 4:8] = 0
+    snapshot.setup.layout.matrices(flat)["layer1.attn_wo"][:, 12:] = 0
+    expected, _ = loss_and_gradient(snapshot.setup.recording, flat, [26, 4, 12, 12, 0, 26])
+    assert forward.forward_pass(snapshot, "emma", frozenset({heads[1], heads[7]})).losses.mean() == pytest.approx(
         expected, rel=1e-12
     )
-    assert reading.read(snapshot, "emma").losses.mean() != pytest.approx(expected, rel=1e-6)
+    assert forward.forward_pass(snapshot, "emma").losses.mean() != pytest.approx(expected, rel=1e-6)
 
 
 def test_the_next_letter_is_where_the_draw_falls(trained):
-    answer = reading.next_letter(trained.newest, "em", SamplingOptions(0.7, top_k=5), 0, NONE)
+    answer = forward.next_letter(trained.newest, "em", SamplingOptions(0.7, top_k=5), 0, NONE)
     assert answer.token == np.searchsorted(np.cumsum(answer.shaped), answer.draw, side="right")
     assert np.count_nonzero(answer.shaped) == 5
-    assert -np.log(answer.raw[12]) == pytest.approx(reading.read(trained.newest, "emm").losses[2])
+    assert -np.log(answer.raw[12]) == pytest.approx(forward.forward_pass(trained.newest, "emm").losses[2])
 
 
 def test_the_way_of_a_token_ends_in_its_logits(trained):
-    vectors = reading.activations(trained.newest, "emma", 2, NONE)
+    vectors = forward.activations(trained.newest, "emma", 2, NONE)
     parts = "q", "k", "v", "attn_out", "hidden", "mlp_out"
     assert list(vectors) == ["embedding", *(f"layer0.{part}" for part in parts), "logits"]
     stream = vectors["embedding"] + vectors["layer0.attn_out"] + vectors["layer0.mlp_out"]
@@ -79,16 +79,16 @@ def test_the_chain_rule_adds_up_everywhere_and_agrees_with_eager_values(batch_si
     snapshot = run.seek(40)
     setup = run.setup
     member = batch_size - 1
-    text = nodes.neighbourhood(snapshot, member, nodes.LOSS).document
+    text = nodes.neighbourhood(snapshot, member, (nodes.LOSS,)).document
     assert text == setup.corpus.texts[40 * batch_size + member]
     loss, gradient = loss_and_gradient(
-        setup.shape, snapshot.state.weights, [26, *setup.corpus.tokenizer.encode(text), 26]
+        setup.recording, snapshot.state.weights, [26, *setup.corpus.tokenizer.encode(text), 26]
     )
-    assert nodes.neighbourhood(snapshot, member, nodes.LOSS).node.value == pytest.approx(loss)
+    assert nodes.neighbourhood(snapshot, member, (nodes.LOSS,)).node.value == pytest.approx(loss)
     operations = set()
     for node in range(0, 7000, 3):
-        around = nodes.neighbourhood(snapshot, member, node)
-        if around.node.toward_weight and around.node.id != nodes.LOSS:
+        around = nodes.neighbourhood(snapshot, member, (node,))
+        if around.node.requires_grad and around.node.id != nodes.LOSS:
             sizes = [abs(link.contribution) for link in around.consumers.largest]
             whole = sum(link.contribution for link in around.consumers.largest) + around.consumers.rest
             assert whole == pytest.approx(around.node.grad, abs=1e-12) and sizes == sorted(sizes, reverse=True)
@@ -101,18 +101,22 @@ def test_the_chain_rule_adds_up_everywhere_and_agrees_with_eager_values(batch_si
 def test_the_update_shown_is_the_change_that_the_next_step_makes():
     run = plan_of(batch_size=2).start()
     before = run.seek(70)
-    weight = nodes.path_to_weight(before, 0, nodes.LOSS)[-1]
-    update = nodes.neighbourhood(before, 0, weight).update
+    weight = nodes.trail_to_weight(before, 0, (nodes.LOSS,))[-1]
+    update = nodes.neighbourhood(before, 0, (weight,)).update
     after = run.seek(71).state
     assert update.change == after.weights[weight] - before.state.weights[weight] != 0
-    assert update.next_m == after.m[weight] == pytest.approx(0.85 * update.m + 0.15 * update.gradient)
+    assert (
+        update.next_state[0]
+        == after.optimizer[0, weight]
+        == pytest.approx(0.85 * update.state[0] + 0.15 * update.gradient)
+    )
     assert update.rate == pytest.approx(run.setup.settings.lr * 0.93)
 
 
 def test_the_story_has_the_walkthroughs_milestones(trained):
-    told = story.story(trained.newest, "emma", 0.5)
+    told = story.tell_story(trained.newest, "emma", 0.5)
     assert [milestone.step for milestone in told.milestones] == [1, 11, 51, 101, 201, 501, 1000]
     assert [milestone.step for milestone in told.early_middle_end] == [1, 101, 1000]
     assert told.milestones[3].samples == samples.shown_samples(rewound(trained.newest, 101), 0.5).items[:5]
-    assert told.start.histogram.spread == trained.setup.weights.std()
+    assert told.start.histogram.std == trained.setup.initial_weights.std()
     assert (story.milestone_steps(3), story.milestone_steps(10_000)[1]) == ([1, 2, 3], 101)

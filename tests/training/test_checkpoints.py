@@ -11,6 +11,8 @@ import safetensors.numpy
 
 from microgpt_tui.errors import UserError
 from microgpt_tui.model.model import built_in
+from microgpt_tui.model.optimizers import ADAM
+from microgpt_tui.model.recording import record_model
 from microgpt_tui.training import checkpoint, saves
 from microgpt_tui.training.checkpoint import Checkpoint
 from microgpt_tui.training.plan import Plan
@@ -31,7 +33,7 @@ def test_a_resumed_run_goes_on_and_winds_back_bit_for_bit(trained):
 
 
 def test_a_fork_resumes_like_any_run():
-    fork = plan_of(steps=50).start().fork(50, 90, 0.003, 2)
+    fork = plan_of(steps=50).start().fork(50, {"steps": 90, "lr": 0.003, "batch_size": 2})
     Checkpoint.of(fork.seek(70)).write(PATH)
     assert same_state(Plan.resume(PATH, {}).start().seek(90).state, fork.seek(90).state)
 
@@ -40,7 +42,7 @@ def test_a_version_1_file_still_opens_and_goes_on():
     plan = Plan.resume(FIXTURES / "version-1.safetensors", {})
     assert (plan.saved.step, plan.settings.n_embd, len(plan.saved.schedule.segments)) == (30, 4, 2)
     end = plan.start().seek(40)
-    fresh = plan_of(steps=20, n_embd=4, n_head=2).start().fork(10, 40, 0.02, 2).seek(40)
+    fresh = plan_of(steps=20, n_embd=4, n_head=2).start().fork(10, {"steps": 40, "lr": 0.02, "batch_size": 2}).seek(40)
     np.testing.assert_allclose(end.state.weights, fresh.state.weights, atol=1e-9)
     np.testing.assert_allclose(end.history.losses, fresh.history.losses, atol=1e-9)
 
@@ -110,6 +112,7 @@ def test_no_changed_byte_goes_unnoticed():
     whole = (FIXTURES / "version-1.safetensors").read_bytes()
     rng = random.Random(0)
     good = checkpoint.read(FIXTURES / "version-1.safetensors")
+    layout = record_model(built_in(), good.shape).layout
     for _ in range(400):
         content = bytearray(whole)
         content[rng.randrange(rng.choice([8, 3000, len(whole)]))] ^= rng.randrange(1, 256)
@@ -118,7 +121,7 @@ def test_no_changed_byte_goes_unnoticed():
             found = checkpoint.read(PATH)
         except UserError:
             continue
-        assert same_state(found.state(built_in()), good.state(built_in())) and found.settings == good.settings
+        assert same_state(found.state(layout, ADAM), good.state(layout, ADAM)) and found.settings == good.settings
 
 
 @pytest.mark.parametrize("version", [1, 2])

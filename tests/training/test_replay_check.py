@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from microgpt_tui.probes.story import story
+from microgpt_tui.probes.story import tell_story
 from microgpt_tui.training.checkpoint import Checkpoint
 from microgpt_tui.training.plan import Plan
 from microgpt_tui.training.run import Run
@@ -49,8 +49,8 @@ def test_rounding_that_stays_small_parts_nothing():
 def test_forks_start_only_from_true_states_and_keep_them():
     elsewhere = trained_elsewhere(nudge=1e-4)
     run = Plan.resume(PATH, {}).start()
-    assert run.fork(500, 2000, 0.01, 1).step == 39
-    fork = run.fork(950, 2000, 0.01, 1)
+    assert run.fork(500, {"steps": 2000, "lr": 0.01, "batch_size": 1}).step == 39
+    fork = run.fork(950, {"steps": 2000, "lr": 0.01, "batch_size": 1})
     fork.keyframes.fit(0)
     assert same_state(fork.seek(920).state, elsewhere.seek(920).state) and fork.seek(600).step == 39
 
@@ -60,6 +60,6 @@ def test_the_story_and_the_figures_leave_out_what_cannot_be_replayed():
     end = Plan.resume(PATH, {}).start().seek(1000)
     with pytest.raises(ReplayMismatch):
         rewound(end, 40)
-    told = story(end, "emma", 0.5)
+    told = tell_story(end, "emma", 0.5)
     assert [milestone.step for milestone in told.milestones] == [1, 11, 1000]
     assert "parts from the saved losses: 51, 101, 201, 501" in command("figures", "out", "--resume", PATH).stderr

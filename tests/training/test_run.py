@@ -6,12 +6,12 @@ import pytest
 from microgpt_tui.data.tasks import TASKS
 from microgpt_tui.errors import UserError
 from microgpt_tui.model import network
-from microgpt_tui.model.adam import FLUSH_EVERY
-from microgpt_tui.probes.reading import read
+from microgpt_tui.model.optimizer_kernels import FLUSH_EVERY
+from microgpt_tui.probes.forward import forward_pass
 from microgpt_tui.probes.scratch import scratch_network
 from microgpt_tui.training.evaluation import evaluate, evaluation_steps
-from microgpt_tui.training.options import PRESETS
 from microgpt_tui.training.plan import Plan
+from microgpt_tui.training.settings import PRESETS
 from microgpt_tui.training.trainer import rewound
 from tests.model.eager import loss_and_gradient
 from tests.support import plan_of
@@ -19,7 +19,7 @@ from tests.support import plan_of
 
 def same_state(one, other):
     return one.step == other.step and all(
-        np.array_equal(getattr(one, p), getattr(other, p)) for p in ("weights", "m", "v")
+        np.array_equal(getattr(one, p), getattr(other, p)) for p in ("weights", "optimizer")
     )
 
 
@@ -28,9 +28,11 @@ def test_a_batch_takes_the_mean_of_its_documents():
     setup = run.setup
     first = run.seek(1)
     documents = [[26, *setup.corpus.tokenizer.encode(text), 26] for text in setup.corpus.texts[:3]]
-    losses, gradients = zip(*(loss_and_gradient(setup.shape, setup.weights, tokens) for tokens in documents))
+    losses, gradients = zip(
+        *(loss_and_gradient(setup.recording, setup.initial_weights, tokens) for tokens in documents)
+    )
     assert first.history.losses[0] == pytest.approx(np.mean(losses), rel=1e-12)
-    np.testing.assert_allclose(first.state.m, 0.15 * np.mean(gradients, axis=0), rtol=1e-8, atol=1e-15)
+    np.testing.assert_allclose(first.state.optimizer[0], 0.15 * np.mean(gradients, axis=0), rtol=1e-8, atol=1e-15)
 
 
 def test_a_batch_shared_between_two_cores_is_the_same_batch(monkeypatch):
@@ -44,7 +46,7 @@ def test_a_batch_shared_between_two_cores_is_the_same_batch(monkeypatch):
 
 def test_held_out_loss_is_the_mean_per_token():
     end = plan_of(steps=30, holdout=40).start().seek(30)
-    losses = np.concatenate([read(end, text).losses for text in end.setup.corpus.held_out_texts])
+    losses = np.concatenate([forward_pass(end, text).losses for text in end.setup.corpus.held_out_texts])
     assert end.history.evaluations[-1][:2] == (30, pytest.approx(losses.mean()))
 
 
@@ -71,12 +73,12 @@ def test_keyframes_stay_within_their_budget():
 
 def test_moments_never_decay_into_denormals():
     state = plan_of("a\nb" + "\na" * 9000, steps=8 * FLUSH_EVERY + 900, holdout=0).start().seek(10**6).state
-    assert np.abs(state.m[state.m != 0]).min() > 1e-300
+    assert np.abs(state.optimizer[0][state.optimizer[0] != 0]).min() > 1e-300
 
 
 def test_a_fork_shares_the_past_and_leaves_its_parent_alone(trained):
     parent = plan_of().start()
-    fork = parent.fork(400, 1500, 0.02, 4)
+    fork = parent.fork(400, {"steps": 1500, "lr": 0.02, "batch_size": 4})
     end = fork.seek(1500)
     np.testing.assert_equal(end.history.losses[:400], trained.history.losses[:400])
     assert end.history.losses[400] != trained.history.losses[400] and end.history.evaluations[-1].step == 1500
@@ -129,7 +131,7 @@ def test_the_training_curve_weighs_each_token_of_the_texts_that_occur_once():
     run = plan_of("ab\n" * 6 + "abcabc\nba\nc\ncab\nbb\nacb\nbca", holdout=3, lr=0, batch_size=2).start()
     end = run.seek(100)
     trained = run.setup.corpus.texts[:10]
-    losses = np.concatenate([read(end, text).losses for text in trained if text != "ab"])
+    losses = np.concatenate([forward_pass(end, text).losses for text in trained if text != "ab"])
     assert end.history.smoothed_at(100) == pytest.approx(losses.mean())
     assert np.isfinite(end.history.smoothed(np.arange(1, 101), smoothing=0)).all()
 
@@ -144,7 +146,7 @@ def test_every_built_in_recipe_is_tested_often(data, preset):
 def test_a_test_on_two_cores_is_the_same_test():
     run = plan_of(data="addition").start()
     network = scratch_network(run.seek(50))
-    assert evaluate(network, run.setup.corpus, in_halves=True) == evaluate(network, run.setup.corpus)
+    assert evaluate(network, run.setup.corpus, 50, in_halves=True) == evaluate(network, run.setup.corpus, 50)
 
 
 @pytest.mark.parametrize("holdout", [0, 100])

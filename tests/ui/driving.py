@@ -7,10 +7,13 @@ import time
 from textual import events
 from textual.keys import _character_to_key
 
+from microgpt_tui import folders
+from microgpt_tui.screen.presenter import Presenter
+from microgpt_tui.screen.tour.player import TourPlayer
+from microgpt_tui.training.commands import Open
 from microgpt_tui.training.worker import Worker
 from microgpt_tui.ui.app import Dashboard
-from microgpt_tui.ui.looks import Looks
-from microgpt_tui.ui.tour.guide import Guide
+from microgpt_tui.ui.appearance import Appearance
 from tests.support import plan_of
 
 
@@ -22,16 +25,16 @@ class User:
 
     @property
     def text(self):
-        return "\n".join("".join(row) for row in self.app.stage.canvas.chars)
+        return "\n".join("".join(row) for row in self.app.canvas_widget.canvas.chars)
 
     @property
     def picture(self):
-        return self.app.stage.canvas.chars, self.app.stage.canvas.styles
+        return self.app.canvas_widget.canvas.chars, self.app.canvas_widget.canvas.styles
 
     async def until(self, condition):
         holds = condition if callable(condition) else lambda: condition in self.text
         end = time.monotonic() + 60
-        while not (self.app.stage.canvas and holds()):
+        while not (self.app.canvas_widget.canvas and holds()):
             assert time.monotonic() < end, f"never came: {condition}\n{self.text}"
             await asyncio.sleep(0.002)
 
@@ -43,9 +46,9 @@ class User:
     async def settle(self):
         """Until the screen shows all that was asked for, or the run is playing."""
         await self._handled()
-        await self.until(lambda: self.worker.idle and self.app.director.scene)
+        await self.until(lambda: self.worker.idle and self.app.presenter.context)
         await self._handled()
-        await self.until(lambda: self.worker.status.playing or self.app.director.settled)
+        await self.until(lambda: self.worker.status.playing or self.app.presenter.is_settled)
         await asyncio.sleep(0)
         await self._handled()
 
@@ -69,12 +72,16 @@ class User:
 
 
 @contextlib.asynccontextmanager
-async def dashboard(plan=None, size=(120, 36), stops=None, arrows=False):
+async def dashboard(plan=None, size=(120, 36), stops=None, arrows=False, faults=False):
+    """The dashboard survives faults, so unless the test causes `faults`, any in the log fails it."""
     worker = Worker(pace=float("inf"))
-    if not stops:
-        worker.open(plan or plan_of(), play=False)
-    app = Dashboard(worker, 0.5, Looks(), stops and Guide(stops, worker, arrows))
+    tour = TourPlayer(stops, arrows) if stops else None
+    for command in tour.opening_commands() if tour else [Open(plan or plan_of(), play=False)]:
+        worker.send(command)
+    app = Dashboard(Presenter(worker, 0.5, tour), Appearance("dark", ascii=False, fps=12))
     async with app.run_test(size=size) as pilot:
         user = User(app, pilot)
         await user.settle()
         yield user
+    log = folders.state() / "faults.log"
+    assert faults or not log.exists(), log.read_text(encoding="utf-8")

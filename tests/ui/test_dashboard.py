@@ -6,14 +6,15 @@ from xml.etree import ElementTree
 import pytest
 
 from microgpt_tui.charts import bars
-from microgpt_tui.probes import reading
+from microgpt_tui.probes import forward
 from microgpt_tui.probes.facts import percent
-from microgpt_tui.training import checkpoint, worker
+from microgpt_tui.screen.frame import keymap
+from microgpt_tui.screen.views import VIEWS
+from microgpt_tui.training import checkpoint, playhead
 from microgpt_tui.training.checkpoint import Checkpoint
 from microgpt_tui.training.plan import Plan
 from microgpt_tui.training.run import Run
 from microgpt_tui.training.trainer import Trainer
-from microgpt_tui.ui import keys
 from tests.support import ODD_DATA, plan_of
 from tests.training.test_replay_check import PATH, trained_elsewhere
 
@@ -23,7 +24,7 @@ from .driving import dashboard
 async def test_every_view_shows_at_a_rewound_step_what_it_showed_then():
     async def views(user):
         seen = []
-        for _ in keys.VIEWS:
+        for _ in VIEWS:
             rows = user.text.splitlines()
             seen.append(re.sub("[\u2800-\u28ff┊━─●\\s]|guessing.{5}|letter \\w+.{5}", "", "".join(rows[1:])))
             await user.press("tab")
@@ -80,15 +81,15 @@ async def test_every_head_of_every_layer_can_be_reached():
 async def test_the_sparkline_stays_in_every_view_and_zoom_and_the_help_knows_every_pane_and_key():
     async with dashboard(size=(200, 50)) as user:
         await user.go_to(60)
-        for view in keys.VIEWS.values():
+        for view in VIEWS.values():
             for number, pane in enumerate(view.panes, start=1):
                 await user.press(str(number))
                 assert re.search("loss [▁-█]{60}", user.text) and f" {number} {pane.title} " in user.text
             await user.press("?")
-            actions = keys.actions(user.app.director.controls)
-            assert all(action.keys in user.text for action in actions) and view.panes[-1].about[:20] in user.text
+            shortcuts = keymap.shortcuts(user.app.presenter.states)
+            assert all(shortcut.label in user.text for shortcut in shortcuts) and view.panes[-1].about[:20] in user.text
             offered = {command.help for command in user.app.get_system_commands(user.app.screen)}
-            assert {f"key: {names.split()[0]}" for action in actions for names in action.effects} <= offered
+            assert {f"key: {binding.key}" for shortcut in shortcuts for binding in shortcut.bindings} <= offered
             await user.press("tab")
 
 
@@ -166,14 +167,14 @@ async def test_a_diverged_run_says_so_and_winds_back():
 
 
 async def test_an_error_in_the_worker_is_shown(monkeypatch):
-    async with dashboard() as user:
+    async with dashboard(faults=True) as user:
         monkeypatch.setattr(Run, "_advance", lambda *_: 1 / 0)
         await user.press("space")
         await user.until("training stopped: ZeroDivisionError")
 
 
 async def test_a_pane_that_cannot_be_drawn_leaves_the_rest_running(monkeypatch):
-    async with dashboard() as user:
+    async with dashboard(faults=True) as user:
         monkeypatch.setattr(bars, "histogram", lambda *_: 1 / 0)
         await user.press("right")
         assert "cannot show this" in user.text and "step 1/1000" in user.text and "head 4" in user.text
@@ -205,10 +206,10 @@ async def test_from_a_weight_to_its_gradient_and_its_next_value():
 
 
 async def test_a_view_that_is_not_shown_costs_nothing(monkeypatch):
-    async with dashboard() as user:
+    async with dashboard(faults=True) as user:
         await user.press("tab")
         asked = []
-        monkeypatch.setattr(reading, "scratch_network", lambda *arguments: asked.append(arguments))
+        monkeypatch.setattr(forward, "scratch_network", lambda *arguments: asked.append(arguments))
         await user.press("right", "right")
         assert not asked
         await user.press("shift+tab")
@@ -220,9 +221,9 @@ async def test_odd_data_lines_up_in_every_view(name):
     async with dashboard(plan_of(ODD_DATA[name], steps=20), size=(80, 24)) as user:
         await user.go_to(20)
         assert ("no held-out loss" in user.text) == (name != "thousand symbols")
-        for _ in keys.VIEWS:
+        for _ in VIEWS:
             assert "cannot show" not in user.text
-            assert all(row[0] in "╭│╰" and row[79] in "╮│╯" for row in user.app.stage.canvas.chars[4:23])
+            assert all(row[0] in "╭│╰" and row[79] in "╮│╯" for row in user.app.canvas_widget.canvas.chars[4:23])
             await user.press("tab")
 
 
@@ -230,7 +231,7 @@ async def test_a_paused_step_between_two_tests_shows_its_own_figures():
     async with dashboard(plan_of(data="reverse")) as user:
         await user.go_to(150)
         snapshot = user.worker.status.snapshot
-        loss, accuracy = reading.held_out(snapshot, frozenset())
+        _, loss, accuracy = forward.held_out(snapshot, frozenset())
         assert f"{snapshot.history.evaluation_at(150).loss:.2f}" != f"{loss:.2f}"
         assert re.search(rf"accuracy {percent(accuracy)} .* held-out {loss:.2f} ╮", user.text)
 
@@ -241,8 +242,8 @@ async def test_stopping_a_long_seek_is_not_taken_for_the_last_step(monkeypatch):
         await user.press("space")
         assert "This is the last step" in user.text
         monkeypatch.setattr(Trainer, "steps_in", lambda *_: time.sleep(0.02) or 1)
-        monkeypatch.setattr(worker, "LONG_SEEK_SECONDS", 0)
-        user.app.press("left")
+        monkeypatch.setattr(playhead, "LONG_SEEK_SECONDS", 0)
+        user.app.keyboard.press("left")
         await user.until("going to step 999")
         await user.press("space")
         assert user.worker.status.snapshot.step < 999 and "paused" in user.text and "last step" not in user.text

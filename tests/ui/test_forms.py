@@ -4,8 +4,9 @@ from dataclasses import replace
 import pytest
 
 from microgpt_tui.training.plan import Plan
+from microgpt_tui.training.status import RunSummary
 from microgpt_tui.ui import type_ahead
-from microgpt_tui.ui.next_run import NextRun
+from microgpt_tui.ui.dialogs.new_run import NextRun
 from tests.support import ODD_DATA, plan_of
 
 from .driving import dashboard
@@ -13,9 +14,13 @@ from .driving import dashboard
 CHOSEN = {"n_layer": 2, "n_embd": 8, "n_head": 2, "block_size": 5, "steps": 30, "lr": 0.03, "batch_size": 2}
 
 
+def summary(run):
+    return RunSummary(0, run.setup, run.schedule, run.history, None)
+
+
 @pytest.fixture(scope="module")
 def shown():
-    return plan_of(seed=5, holdout=7, **CHOSEN).start().snapshot()
+    return summary(plan_of(seed=5, holdout=7, **CHOSEN).start())
 
 
 @pytest.mark.parametrize("choices", [CHOSEN | {"holdout": 7}, {"content": ODD_DATA["paragraph"], "n_embd": 4}])
@@ -58,13 +63,13 @@ def test_what_follows_from_a_choice_and_that_the_hints_say_so(shown, typed, chan
 
 
 def test_a_typed_context_cuts_long_lines_as_the_flag_does():
-    shown = plan_of().start().snapshot()
+    shown = summary(plan_of().start())
     assert NextRun(shown).plan({"block_size": 4}).settings == plan_of(block_size=4).settings
 
 
 def test_after_a_fork_it_starts_from_the_fork():
-    fork = plan_of().start().fork(0, 50, 0.02, 3)
-    assert NextRun(fork.snapshot()).plan({}).settings == plan_of(steps=50, lr=0.02, batch_size=3).settings
+    fork = plan_of().start().fork(0, {"steps": 50, "lr": 0.02, "batch_size": 3})
+    assert NextRun(summary(fork)).plan({}).settings == plan_of(steps=50, lr=0.02, batch_size=3).settings
 
 
 async def test_the_hints_follow_what_is_typed():
@@ -84,7 +89,7 @@ async def test_a_key_after_a_gap_cancels_a_form_whose_data_is_slow(monkeypatch):
         monkeypatch.setattr(Plan, "new", lambda *_: arrived.wait())
         monkeypatch.setattr(type_ahead, "BURST_SECONDS", 3600)
         await user.press("n", "enter", "x")
-        await user.until(lambda: user.app.screen.checking and len(user.app.type_ahead.waiting) == 1)
+        await user.until(lambda: user.app.screen.checking and len(user.app.keyboard.type_ahead.waiting) == 1)
         monkeypatch.setattr(type_ahead, "BURST_SECONDS", 0)
         await user.press("escape")
         await user.until(lambda: len(user.app.screen_stack) == 1)

@@ -2,7 +2,6 @@
 
 import re
 from itertools import pairwise
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,9 +9,10 @@ import pytest
 from microgpt_tui.charts import attention
 from microgpt_tui.charts.canvas import Canvas
 from microgpt_tui.charts.palette import palette_for
+from microgpt_tui.probes.forward import ForwardPass
 from microgpt_tui.probes.nodes import neighbourhood
-from microgpt_tui.probes.reading import Reading
-from microgpt_tui.ui.panes import word
+from microgpt_tui.screen.core.context import Size
+from microgpt_tui.screen.views.prompt import word
 from tests.support import plan_of
 
 from .driving import dashboard
@@ -21,12 +21,12 @@ PALETTE = palette_for("dark", 256)  # with fewer colours, levels differ by chara
 
 
 def in_colour(user):
-    return user.app.director.draw(*user.app.size, PALETTE, user.app.press)
+    return user.app.presenter.draw(Size(*user.app.size), PALETTE)
 
 
 def chosen(user, pattern):
     """The text of that pattern which is highlighted."""
-    canvas = user.app.stage.canvas
+    canvas = user.app.canvas_widget.canvas
     for chars, styles in zip(canvas.chars, canvas.styles):
         for match in re.finditer(pattern, "".join(chars)):
             if styles[match.start()] == canvas.palette.chosen:
@@ -121,14 +121,14 @@ async def test_the_heads_of_a_single_layer_count_from_one():
 
 def test_a_surprise_s_number_and_colour_agree():
     losses = np.linspace(0, 12, 400)
-    reading = Reading("", ["a"] * len(losses), losses, np.empty(0))
+    reading = ForwardPass("", ["a"] * len(losses), losses, np.empty(0))
     canvas = Canvas(word.LABELS + 5 * len(losses), 2, PALETTE)
-    word._letters(canvas, SimpleNamespace(controls=None), reading, range(len(losses)), position=0, width=5)
+    word._letters(canvas, reading, range(len(losses)), position=0, width=5)
     assert_colours_follow_numbers(numbered_cells(canvas))
     assert "surprise 0–6" in "".join(canvas.row(1))
 
 
 def test_the_graph_counts_heads_as_the_labels_do(trained):
     snapshot = trained.newest
-    node = int(snapshot.setup.tape.graph.names["layer0.head0.attention"][1][0])
-    assert neighbourhood(snapshot, 0, node).node.name == "layer0.head1.attention[0]"
+    node = int(snapshot.setup.recording.tape.graph.names["layer0.head0.attention"][1][0])
+    assert neighbourhood(snapshot, 0, (node,)).node.name == "layer0.head1.attention[0]"

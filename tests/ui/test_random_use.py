@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from microgpt_tui import folders
-from microgpt_tui.ui import keys
+from microgpt_tui.screen.core.navigation import Navigation
+from microgpt_tui.screen.frame import keymap
 from tests.support import ODD_DATA, plan_of
 
 from .driving import dashboard
@@ -34,22 +35,24 @@ async def test_random_use(case, seed):
     rng = random.Random(f"{case}{seed}")
     log = folders.state() / "faults.log"
     async with dashboard(plan) as user:
-        first = user.worker.status.run
+        first = user.worker._store.find(user.worker.status.run.id)
         for _ in range(220):
             luck = rng.random()
-            controls = user.app.director.controls
+            states = user.app.presenter.states
             (width, height) = user.app.size
-            known = [key for action in keys.actions(controls) for names in action.effects for key in names.split()]
+            known = [
+                key for each in keymap.shortcuts(states) for binding in each.bindings for key in binding.keys.split()
+            ]
             if luck < 0.05:
                 await user.pilot.resize_terminal(*rng.choice(SIZES))
             elif luck < 0.13:
                 await user.click(rng.randrange(width), rng.randrange(height - 1))
-            elif (controls.typing or len(user.app.screen_stack) > 1) and luck < 0.7:
+            elif (states.get(Navigation).typing or len(user.app.screen_stack) > 1) and luck < 0.7:
                 typed = rng.choice(["enter", "escape", "backspace", "down", *"a2さ\u0301["])
                 await user.press("escape" if typed == "enter" and "Palette" in str(user.app.screen) else typed)
             else:
                 await user.press(rng.choice([key for key in [*known, *["tab"] * 5] if key not in ("q", "e", "ctrl+z")]))
-            await user.until(lambda: not user.app.type_ahead.waiting)
+            await user.until(lambda: not user.app.keyboard.type_ahead.waiting)
             assert not log.exists(), log.read_text(encoding="utf-8")
             assert "cannot show" not in user.text and not user.worker.status.error
     untouched = plan.start().seek(60)

@@ -8,9 +8,10 @@ import pytest
 
 from microgpt_tui.errors import UserError
 from microgpt_tui.model.sampling_options import SamplingOptions
-from microgpt_tui.probes import embeddings, parameters, reading, samples
+from microgpt_tui.probes import embeddings, forward, parameters, samples
+from microgpt_tui.screen.tour import script
+from microgpt_tui.training.commands import Seek
 from microgpt_tui.training.trainer import rewound
-from microgpt_tui.ui.tour import script
 from tests.support import command
 
 from .driving import dashboard
@@ -56,7 +57,7 @@ def test_the_loss_passes_each_baseline_at_its_stop(talk):
 def test_the_untrained_model_writes_noise_and_knows_nothing(talk):
     stop, _, start = talk["Before learning"]
     assert {sample.mark for sample in samples.shown_samples(start, stop.temperature).items} == {samples.Mark.NEW}
-    odds = reading.next_letter(start, talk["One job"][0].prefix, SamplingOptions(1), 0, frozenset()).raw
+    odds = forward.next_letter(start, talk["One job"][0].prefix, SamplingOptions(1), 0, frozenset()).raw
     assert odds.min() > 0.3 / 27 and odds.max() < 2.2 / 27
 
 
@@ -73,7 +74,7 @@ def test_one_step_moves_the_letters_that_were_read_against_their_gradients(talk)
 
 def test_the_weights_spread_and_the_vowels_gather(talk):
     _, run, end = talk["The vowels gather"]
-    assert end.state.weights.std() > 1.5 * run.setup.weights.std()
+    assert end.state.weights.std() > 1.5 * run.setup.initial_weights.std()
     order = "".join(run.setup.corpus.text.symbols[i] for i in np.argsort(embeddings.letter_map(end).points[:26, 0]))
     assert set("aeiouy") in (set(order[:6]), set(order[-6:]))
 
@@ -94,9 +95,12 @@ def test_fifty_names_are_memorised(talk):
 
 def test_one_head_draws_the_diagonal_and_does_the_work(talk):
     stop, _, end = talk["A job for attention"]
-    head = reading.read(end, stop.word).attention[0, stop.head - 1]
+    head = forward.forward_pass(end, stop.word).attention[stop.head - 1]
     assert min(head[6 + i, 5 - i] for i in range(5)) > 0.9 and talk["One head off"][0].head_off == stop.head
-    assert reading.held_out(end, frozenset())[1] >= 0.99 and reading.held_out(end, talk["One head off"][0].off)[1] < 0.2
+    assert (
+        forward.held_out(end, frozenset()).accuracy >= 0.99
+        and forward.held_out(end, talk["One head off"][0].heads_off()).accuracy < 0.2
+    )
 
 
 def test_no_step_of_any_stop_shows_an_offensive_sample(talk):
@@ -110,7 +114,7 @@ def test_no_step_of_any_stop_shows_an_offensive_sample(talk):
                 shown |= {
                     s.text
                     for s in samples.samples(
-                        end, SamplingOptions(temperature), 20, stop.draws, stop.prefix, stop.off
+                        end, SamplingOptions(temperature), 20, stop.draws, stop.prefix, stop.heads_off()
                     ).items
                 }
     assert len(shown) > 1000 and not [text for text in shown if OFFENSIVE.search(text)]
@@ -121,7 +125,7 @@ async def test_the_whole_talk_from_a_clicker_at_80_by_24():
     async with dashboard(stops=stops, size=(80, 24)) as user:
         pictures = []
         for number, stop in enumerate(stops, start=1):
-            user.worker.seek(stop.last_step)
+            user.worker.send(Seek(stop.last_step))
             await user.settle()
             caption = " ".join(user.text.split(f" {number}/{len(stops)} ")[1].split("\n", 1)[1].split())
             assert re.fullmatch(r"[\d.,%]+".join(map(re.escape, re.split(r"\{\w+\}", stop.caption))), caption)
@@ -189,7 +193,7 @@ def test_a_mangled_tour_is_read_or_refused_in_a_line():
         lines[at] = rng.choice([f"{key} = {rng.choice(junk)}", "", rng.choice(whole), "[stop]", "[[runs]]"])
         Path("tour.toml").write_text("\n".join(lines), encoding="utf-8")
         try:
-            assert all(stop.controls() for stop in script.read(Path("tour.toml")))
+            assert all(stop.actions() for stop in script.read(Path("tour.toml")))
         except UserError as error:
             refused += "\n" not in str(error)
     assert 100 < refused < 300

@@ -7,7 +7,7 @@ from textual.strip import Strip
 from microgpt_tui import glyphs
 from microgpt_tui.charts.canvas import Canvas
 from microgpt_tui.charts.palette import palette_for
-from microgpt_tui.ui.widths import share_with_rich
+from microgpt_tui.ui.terminal.widths import share_with_rich
 from tests.support import ODD_DATA
 from tests.terminal.emulator import Terminal
 

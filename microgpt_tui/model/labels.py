@@ -1,0 +1,67 @@
+"""The labels that a model gives to its vectors with `named`, and the heads and layers that they reveal."""
+
+import re
+from typing import NamedTuple
+
+from ..engine.graph import OUTPUT, Graph
+
+LOGITS = "logits"
+ATTENTION = ".attention"  # after a head's label: its shares, one for each position so far
+HEAD_OUTPUT = ".out"  # after a head's label: what switching it off sets to zero
+EMBEDDINGS = "wte"
+TOKEN_TABLES = (EMBEDDINGS, "lm_head")  # matrices with a row for each token
+HEAD_NUMBER = re.compile(r"(?<=\bhead)\d+")
+USUAL_HEAD = re.compile(r"layer(\d+)\.head(\d+)")
+
+
+class Head(NamedTuple):
+    name: str  # as the screen calls it
+    label: str  # such as layer0.head1
+    can_switch_off: bool
+
+    @property
+    def layer(self) -> str:
+        return layer_of(self.label)
+
+    @property
+    def attention(self) -> str:
+        return self.label + ATTENTION
+
+    @property
+    def output(self) -> str:
+        return self.label + HEAD_OUTPUT
+
+
+HeadsOff = frozenset[Head]
+
+
+def layer_of(label: str) -> str:
+    """Empty for a label that belongs to no layer, such as the logits'."""
+    return label.rpartition(".")[0]
+
+
+def find_heads(graph: Graph) -> tuple[Head, ...]:
+    """In the order in which they are computed."""
+    labels = [label.removesuffix(ATTENTION) for label in graph.names if label.endswith(ATTENTION)]
+    n_layers = len({layer_of(label) for label in labels})
+    return tuple(Head(_head_name(label, n_layers), label, label + HEAD_OUTPUT in graph.names) for label in labels)
+
+
+def find_vectors(graph: Graph, heads: tuple[Head, ...]) -> tuple[str, ...]:
+    """The labels of a token's vectors in the order in which they are computed, without those of single heads."""
+    within_heads = tuple(f"{head.label}." for head in heads)
+    return tuple(label for label in graph.names if label != OUTPUT and not label.startswith(within_heads))
+
+
+def for_display(label: str) -> str:
+    """Screens and tours count heads from 1. A layer keeps the number that its weights' names have."""
+    return HEAD_NUMBER.sub(lambda number: str(int(number[0]) + 1), label)
+
+
+def _head_name(label: str, n_layers: int) -> str:
+    shown = for_display(label)
+    usual = USUAL_HEAD.fullmatch(shown)
+    if not usual:
+        return shown
+    layer, head = usual.groups()
+    return f"head {head}" if n_layers == 1 else f"L{layer} H{head}"

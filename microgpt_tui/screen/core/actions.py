@@ -1,0 +1,66 @@
+"""What a key or a click can bring about. Actions are values: only the dispatcher carries them out."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from ...training.commands import Command
+from .context import ViewContext
+from .questions import Question
+from .state import S, State
+
+T = TypeVar("T")
+MESSAGE_SECONDS = 8.0
+UNTIL_NEXT_KEY = 3600.0
+
+
+@dataclass(frozen=True)
+class Say:
+    """Show a message over the footer."""
+
+    text: str
+    is_bad: bool = False
+    seconds: float = MESSAGE_SECONDS
+
+
+class Request(enum.Enum):
+    """What needs the app around the screen."""
+
+    NEW_RUN_FORM = enum.auto()
+    FORK_FORM = enum.auto()
+    COMMAND_PALETTE = enum.auto()
+    SAVE = enum.auto()
+    EXPORT = enum.auto()
+    OTHER_THEME = enum.auto()
+    REPAINT = enum.auto()
+    SUSPEND = enum.auto()
+    QUIT = enum.auto()  # in a tour, it asks first
+    EXIT = enum.auto()
+
+
+@dataclass(frozen=True)
+class Ask(Generic[T]):
+    """Run a probe on another thread, and go on with its answer. Later keys wait for that."""
+
+    question: Question[T]
+    then: Callable[[ViewContext, T], Action]
+
+    def resume(self, context: ViewContext) -> Action | NotYet:
+        answer = context.quick_answers.exactly(self.question)
+        return NotYet() if answer is None else self.then(context, answer)
+
+
+class NotYet:
+    pass
+
+
+Handler: TypeAlias = Callable[[ViewContext], "Action"]
+Action: TypeAlias = "State | Command | Say | Request | Ask[Any] | Handler | tuple[Action, ...] | None"
+"""A state takes the place of its kind, and a command goes to the worker. A handler decides from the context."""
+
+
+def update(kind: type[S], change: Callable[[S], S]) -> Handler:
+    return lambda context: change(context.state(kind))

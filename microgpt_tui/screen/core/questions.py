@@ -1,0 +1,77 @@
+"""A question is a probe with its arguments. Other threads answer it, so the screen's never runs the model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Concatenate, Generic, ParamSpec, TypeVar, cast
+
+from ... import faults
+from ...training.snapshot import Snapshot
+from ...training.status import Status
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+P = ParamSpec("P")
+
+
+@dataclass(frozen=True)
+class Question(Generic[T_co]):
+    probe: Callable[..., T_co]
+    arguments: tuple[object, ...]
+    keywords: Mapping[str, object]
+    max_age: float = 0.0  # while playing, an answer about an earlier step will do for this many seconds
+    is_slow: bool = False  # the frame does not wait for it
+    keep_stale: bool = False  # until a slow answer comes, the one to the question before will do
+
+    def with_max_age(self, seconds: float) -> Question[T_co]:
+        return replace(self, max_age=seconds)
+
+    def slow(self, keep_stale: bool = False) -> Question[T_co]:
+        return replace(self, is_slow=True, keep_stale=keep_stale)
+
+    def put_to(self, snapshot: Snapshot) -> T_co:
+        return self.probe(snapshot, *self.arguments, **self.keywords)
+
+
+def question(probe: Callable[Concatenate[Snapshot, P], T], *arguments: P.args, **keywords: P.kwargs) -> Question[T]:
+    return Question(probe, arguments, keywords)
+
+
+class NotAnswered(Exception):
+    """The answer is on its way."""
+
+
+class Failure(Exception):
+    """A fault that has been logged. The message is for the screen."""
+
+    @classmethod
+    def describe(cls, error: Exception) -> str:
+        """Logs any other kind of error."""
+        return str(error) if isinstance(error, cls) else faults.record(error)
+
+
+@dataclass(frozen=True)
+class Answers:
+    """To one set of questions. Each stands under a key that says who asked."""
+
+    status: Status = field(default_factory=Status)
+    questions: Mapping[Hashable, Question[object]] = field(default_factory=dict)
+    results: Mapping[Hashable, object] = field(default_factory=dict)
+
+    def get(self, key: Hashable, wanted: Question[T]) -> T | None:
+        """Perhaps to the same probe with other arguments, so that a pane does not go blank after each key."""
+        asked = self.questions.get(key)
+        if asked is None or asked.probe is not wanted.probe:
+            return None
+        if wanted.is_slow and not wanted.keep_stale and asked != wanted:
+            return None
+        result = self.results[key]
+        if isinstance(result, Failure):
+            raise Failure(*result.args)
+        return cast(T, result)
+
+    def exactly(self, wanted: Question[T]) -> T | None:
+        """To this very question, whoever asked."""
+        key = next((key for key, asked in self.questions.items() if asked == wanted), None)
+        return None if key is None else self.get(key, wanted)

@@ -1,0 +1,42 @@
+"""What the user has chosen to look at. Each view defines its own frozen part, and none of it touches the run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Self, TypeVar, cast
+
+T = TypeVar("T")
+
+
+class State:
+    """A subclass is a frozen dataclass whose fields all have defaults."""
+
+    def for_another_model(self) -> Self:
+        """What still means the same once the data or the shape has changed. By default, nothing."""
+        return type(self)()
+
+
+S = TypeVar("S", bound=State)
+
+
+class States:
+    """One of each kind. It never changes."""
+
+    def __init__(self, states: Iterable[State] = ()) -> None:
+        self._by_kind = {type(state): state for state in states}
+
+    def get(self, kind: type[S]) -> S:
+        return cast(S, self._by_kind.get(kind) or kind())
+
+    def with_state(self, state: State) -> States:
+        return States([*self._by_kind.values(), state])
+
+    def for_another_model(self) -> States:
+        return States(state.for_another_model() for state in self._by_kind.values())
+
+
+def following(value: T, cycle: Sequence[T]) -> T:
+    """The next in `cycle`, going round."""
+    if value not in cycle:
+        return cycle[0]
+    return cycle[(cycle.index(value) + 1) % len(cycle)]

@@ -1,0 +1,43 @@
+"""What every view and every pane is."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...charts.canvas import Canvas, Rect, Span
+from .actions import Action
+from .context import Asker, ViewContext
+from .shortcuts import Shortcut
+
+
+class Captions(NamedTuple):
+    """For a pane's border. Each is a list of ways to say it; the first that fits is used."""
+
+    top: Sequence[Sequence[Span]] = ()
+    bottom: Sequence[Sequence[Span]] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Pane:
+    title: str
+    about: str  # for the help
+    draw: Callable[[Canvas, ViewContext], Captions]
+    questions: Sequence[Asker] = ()  # asked only while it is in sight; `draw` gets each by `context.answer`
+    shortcuts: Sequence[Shortcut] = ()  # for the footer, while it is zoomed
+
+
+Layout = dict[Pane, Rect]
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    name: str
+    about: str  # the line that says what you are looking at
+    panes: Sequence[Pane]
+    layout: Callable[[Rect, ViewContext], Layout]  # panes that it leaves out are a number key away
+    shortcuts: Sequence[Shortcut]
+    header: Callable[[Canvas, ViewContext], None] | None = None  # one more line, above the panes
+
+
+def on_click(canvas: Canvas, action: Action) -> None:
+    canvas.on_press(lambda _x, _y: action)

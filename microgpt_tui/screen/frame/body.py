@@ -1,0 +1,113 @@
+"""The current view: where each pane goes, what it asks, and how it is framed."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ... import faults
+from ...charts.canvas import Canvas, Rect, Span, span_width
+from ..core.context import Size, ViewContext
+from ..core.navigation import Navigation, toggle_zoom
+from ..core.questions import Failure, NotAnswered, Question
+from ..core.view import Captions, Layout, Pane, View, on_click
+from .keymap import current_view
+
+MIN_PANE = Size(14, 3)  # a pane needs this much to show anything
+
+
+class Arrangement(NamedTuple):
+    panes: Layout
+    has_about: bool
+    hidden: list[int]  # the numbers of the panes left out
+    hidden_row: int  # where those are listed
+    header_row: int
+
+
+def arrange(context: ViewContext, area: Rect) -> Arrangement:
+    view = current_view(context.states)
+    has_about = bool(view.about) and not context.on_tour
+    if not has_about:
+        return Arrangement(_layout(context, area, top=0), has_about, hidden=[], hidden_row=0, header_row=0)
+    panes = _layout(context, area, top=1)
+    hidden = []
+    if not context.state(Navigation).zoom:
+        hidden = [number for number, pane in enumerate(view.panes, start=1) if pane not in panes]
+    list_width = sum(len(view.panes[number - 1].title) + 4 for number in hidden)
+    if hidden and len(view.about) + list_width + 2 > area.width:  # the list needs a row of its own
+        return Arrangement(_layout(context, area, top=2), has_about, hidden, hidden_row=1, header_row=2)
+    return Arrangement(panes, has_about, hidden, hidden_row=0, header_row=1)
+
+
+def _layout(context: ViewContext, area: Rect, top: int) -> Layout:
+    view = current_view(context.states)
+    zoom = context.state(Navigation).zoom
+    _, room = area.cut_top(top + 1 if view.header else top)
+    panes = {view.panes[zoom - 1]: room} if zoom else view.layout(room, context)
+    return {pane: at for pane, at in panes.items() if at.width >= MIN_PANE.width and at.height >= MIN_PANE.height}
+
+
+def _within(context: ViewContext, at: Rect) -> ViewContext:
+    is_zoomed = context.state(Navigation).zoom > 0
+    return replace(context, pane_size=Size(at.width - 2, at.height - 2), is_zoomed=is_zoomed)
+
+
+def questions(context: ViewContext, area: Rect) -> dict[Hashable, Question[object]]:
+    """Of the panes in sight, by the function that asks. Panes that share one share its answer."""
+    asked: dict[Hashable, Question[object]] = {}
+    for pane, at in arrange(context, area).panes.items():
+        for ask in pane.questions:
+            try:
+                if question := ask(_within(context, at)):
+                    asked[ask] = question
+            except Exception as error:  # the pane asks again as it is drawn, and says so then
+                faults.record(error)
+    return asked
+
+
+def draw_body(canvas: Canvas, context: ViewContext) -> None:
+    view = current_view(context.states)
+    arrangement = arrange(context, canvas.area)
+    if arrangement.has_about:
+        canvas.put(1, 0, view.about, canvas.palette.dim)
+        _hidden_panes(canvas.part(y=arrangement.hidden_row, height=1), view, arrangement.hidden)
+    for pane, at in arrangement.panes.items():
+        _pane(canvas.part(*at), _within(context, at), pane, number=view.panes.index(pane) + 1)
+    if view.header:  # last, so that a fault in it leaves the panes
+        view.header(canvas.part(y=arrangement.header_row, height=1), context)
+
+
+def _hidden_panes(canvas: Canvas, view: View, numbers: Sequence[int]) -> None:
+    """At the right: the panes that are a number key away."""
+    x = canvas.width + 1
+    for number in reversed(numbers):
+        spans = (str(number), canvas.palette.key), (f" {view.panes[number - 1].title}", canvas.palette.dim)
+        x -= span_width(*spans) + 2
+        canvas.line(x, 0, *spans)
+        on_click(canvas.part(x, 0, span_width(*spans), 1), toggle_zoom(number))
+
+
+def _pane(canvas: Canvas, context: ViewContext, pane: Pane, number: int) -> None:
+    palette = canvas.palette
+    captions = _contents(canvas.box(), context, pane)
+    x = canvas.line(1, 0, (f" {number} ", palette.dim), (f"{pane.title} ", palette.strong))
+    on_click(canvas.part(0, 0, x, 1), toggle_zoom(number))
+    if top := _fitting(canvas, captions.top, canvas.width - x - 1):
+        canvas.right(0, *top, margin=1)
+    canvas.line(1, canvas.height - 1, *_fitting(canvas, captions.bottom, canvas.width - 2))
+
+
+def _contents(canvas: Canvas, context: ViewContext, pane: Pane) -> Captions:
+    try:
+        return pane.draw(canvas, context)
+    except NotAnswered:
+        canvas.clear()
+        canvas.centre(canvas.height // 2, "working…", canvas.palette.dim)
+    except Exception as error:  # one pane must not end a talk
+        canvas.clear()
+        canvas.paragraph(0, f"cannot show this: {Failure.describe(error)}", canvas.palette.bad)
+    return Captions()
+
+
+def _fitting(canvas: Canvas, ways: Sequence[Sequence[Span]], room: int) -> list[Span]:
+    space = " ", canvas.palette.text
+    return next(([space, *spans, space] for spans in ways if span_width(*spans) + 2 <= room), [])

@@ -1,0 +1,159 @@
+"""The keys that work in every view, and which keys apply now."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ...charts.canvas import clamp
+from ...training import commands
+from ..core.actions import Action, Handler, Request, Say, update
+from ..core.context import ViewContext
+from ..core.navigation import Navigation, show_view, toggle_zoom, type_into
+from ..core.shortcuts import Binding, Hint, Shortcut, pair, shortcut
+from ..core.state import State, States
+from ..core.text_field import TextField
+from ..core.view import View
+from ..views import VIEWS
+from ..widgets.samples import REDRAW, TEMPERATURE, SamplingState
+
+MAX_PANES = max(len(view.panes) for view in VIEWS.values())
+HELP_LINES = 3  # for each press
+
+
+@dataclass(frozen=True)
+class TypedStep(State):
+    digits: str = ""
+
+
+class HelpPage(NamedTuple):
+    """What did not fit."""
+
+    hidden_lines: int
+
+
+def current_view(states: States) -> View:
+    return VIEWS[states.get(Navigation).view]
+
+
+def shortcuts(states: States) -> Sequence[Shortcut]:
+    return [*current_view(states).shortcuts, *EVERYWHERE]
+
+
+def _turn_view(by: int) -> Handler:
+    names = list(VIEWS)
+    return update(Navigation, lambda now: show_view(names[(names.index(now.view) + by) % len(names)]))
+
+
+def _zoom(number: int) -> Binding:
+    def handle(context: ViewContext) -> Action:
+        return toggle_zoom(number) if number <= len(current_view(context.states).panes) else None
+
+    return Binding(str(number), f"zoom pane {number}, and back", handle)
+
+
+def _move_far(direction: int) -> Handler:
+    return lambda context: commands.Move(direction * max(10, context.run.schedule.steps // 20))
+
+
+def _go_to_typed_step(context: ViewContext) -> Action:
+    digits = context.state(TypedStep).digits
+    return commands.Seek(int(digits)) if digits else None
+
+
+def _switch_run(context: ViewContext) -> Action:
+    if all(run.id == context.run.id for run in context.status.runs):
+        return Say(f"There is only this run. {FORK.label} forks it, and {NEW_RUN.label} starts another.")
+    return replace(context.state(SamplingState), comparing=True), commands.SwitchRun()
+
+
+def _scroll_help(lines: int) -> Handler:
+    def handle(context: ViewContext) -> Action:
+        now = context.state(Navigation)
+        line = (now.help_line or 0) + lines
+        page = context.measured(HelpPage)
+        return replace(now, help_line=clamp(line, 0, page.hidden_lines if page else line))
+
+    return handle
+
+
+close_help = update(Navigation, lambda now: replace(now, help_line=None))
+_toggle_help = update(Navigation, lambda now: replace(now, help_line=0 if now.help_line is None else None))
+
+STEP_FIELD = TextField(
+    label="go to: ",
+    hint="type a step, then enter",
+    read=lambda context: context.state(TypedStep).digits,
+    write=lambda _, digits: TypedStep(digits),
+    on_enter=_go_to_typed_step,
+    allowed="0123456789",
+    max_length=9,
+)
+
+PLAY: Shortcut = Shortcut(
+    "space",
+    (Binding("space", "pause, or go on", commands.TogglePlay()),),
+    live_hint=lambda context: Hint(PLAY.label, "pause" if context.status.playing else "play"),
+)
+STEP = pair(
+    "←→", Binding("left", "one step back", commands.Move(-1)), Binding("right", "one step on", commands.Move(1)), "step"
+)
+FAR = pair("shift+←→", Binding("shift+left", "far back", _move_far(-1)), Binding("shift+right", "far on", _move_far(1)))
+PACE = pair(
+    "< >",
+    Binding("<", "slower", commands.ChangePace(faster=False)),
+    Binding(">", "faster", commands.ChangePace(faster=True)),
+    brief="pace",
+)
+ZOOM = Shortcut(
+    f"1-{MAX_PANES}",
+    tuple(_zoom(number) for number in range(1, MAX_PANES + 1)),
+    summary="zoom a pane, and back",
+    live_hint=lambda context: Hint(f"1-{len(current_view(context.states).panes)}", "zoom"),
+)
+NEXT_VIEW = pair(
+    "tab", Binding("tab", "next view", _turn_view(1)), Binding("shift+tab", "previous view", _turn_view(-1)), "views"
+)
+NEW_RUN = shortcut("n", "start a new run", Request.NEW_RUN_FORM, brief="new")
+FORK = shortcut("f", "fork the run at this step", Request.FORK_FORM, brief="fork")
+SWITCH_RUN: Shortcut = Shortcut(
+    "c",
+    (Binding("c", "switch to the next run, at the same step", _switch_run),),
+    live_hint=lambda context: Hint(SWITCH_RUN.label, "other run") if len(context.status.runs) > 1 else None,
+)
+HELP = shortcut("?", "this help", _toggle_help, brief="help")
+QUIT = shortcut("q", "save and quit (also ctrl+c)", Request.QUIT, brief="quit")
+
+EVERYWHERE = (
+    PLAY,
+    STEP,
+    FAR,
+    shortcut("home", "go to the start", commands.Seek(0)),
+    shortcut("end", "go to the newest step", commands.SeekNewest()),
+    shortcut("g", "type a step to go to", (TypedStep(), type_into(STEP_FIELD)), brief="go to"),
+    PACE,
+    TEMPERATURE,
+    REDRAW,
+    ZOOM,
+    NEXT_VIEW,
+    NEW_RUN,
+    FORK,
+    SWITCH_RUN,
+    shortcut("s", "save a checkpoint of this step", Request.SAVE, brief="save"),
+    shortcut("e", "export the figures and the screen", Request.EXPORT, brief="export"),
+    shortcut("T", "light theme, or dark", Request.OTHER_THEME),
+    shortcut("ctrl+p", "search all actions", Request.COMMAND_PALETTE),
+    shortcut("ctrl+l", "draw the screen again", Request.REPAINT),
+    shortcut("ctrl+z", "suspend; fg brings it back", Request.SUSPEND),
+    HELP,
+    QUIT,
+)
+
+IN_HELP = (
+    pair(
+        "↑↓",
+        Binding("up k", "scroll up", _scroll_help(-HELP_LINES)),
+        Binding("down j", "scroll down", _scroll_help(HELP_LINES)),
+        brief="scroll",
+    ),
+    Shortcut("esc", (Binding("escape", "close the help", close_help),), brief=f"or {HELP.label} closes"),
+)

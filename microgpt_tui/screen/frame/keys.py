@@ -1,0 +1,38 @@
+"""Which action a key stands for, given what is open."""
+
+from ..core.actions import Action, Request
+from ..core.context import ViewContext
+from ..core.navigation import Navigation, type_into
+from ..core.shortcuts import find_binding
+from ..core.text_field import TextField
+from . import keymap
+
+
+def action_for(context: ViewContext, key: str, character: str | None) -> Action:
+    """`key` is Textual's name for it or, if it prints as something other than a space, that character."""
+    navigation = context.state(Navigation)
+    if navigation.help_line is not None and (binding := find_binding(keymap.IN_HELP, key)):
+        return binding.action
+    if navigation.typing and (edit := _edit(context, navigation.typing, key, character)):
+        return edit
+    binding = find_binding(keymap.shortcuts(context.states), key)
+    if binding is None:
+        return None
+    if binding in keymap.HELP.bindings or isinstance(binding.action, Request):
+        return binding.action
+    return keymap.close_help, binding.action
+
+
+def _edit(context: ViewContext, field: TextField, key: str, character: str | None) -> Action:
+    """None for a key that has no meaning in a field."""
+    if key == "enter":
+        return type_into(None), field.on_enter
+    if key == "escape":
+        return type_into(None), field.on_escape
+    if key == "backspace":
+        return field.write(context, field.read(context)[:-1])
+    if key == "ctrl+u":
+        return field.write(context, "")
+    if character and character.isprintable():
+        return field.append(context, character)
+    return None

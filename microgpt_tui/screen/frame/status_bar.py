@@ -1,0 +1,83 @@
+"""The top two lines: the run with its progress, and the tabs with the sparkline."""
+
+from ... import glyphs
+from ...charts import bars
+from ...charts.canvas import Canvas, Span, clamp, span_width
+from ...training import pace
+from ...training.commands import Seek
+from ..core.context import ViewContext
+from ..core.navigation import show_view
+from ..core.view import on_click
+from ..views import VIEWS
+from .keymap import current_view
+
+NARROW = 70
+WIDE = 100
+MAX_SPARKLINE = 80
+
+
+def draw_status(canvas: Canvas, context: ViewContext) -> None:
+    palette = canvas.palette
+    steps = context.run.schedule.steps
+    is_wide = canvas.width >= WIDE
+    name = glyphs.shorten(context.corpus.text.name, max(6, canvas.width // 6))
+    x = canvas.put(1, 0, name, palette.strong)
+    if canvas.width >= NARROW:
+        x = canvas.put(x, 0, f" · {context.setup.layout.size:,} {'parameters' if is_wide else 'params'}", palette.dim)
+    x = canvas.put(x, 0, "   " if is_wide else "  ", palette.dim)
+    canvas.put(x, 0, f"step {context.step}/{steps}", palette.strong)
+    x += len(f"step {steps}/{steps} ")  # so that the bar holds still
+    state = _state(canvas, context)
+    end = canvas.width - max(30 if is_wide else 20, span_width(state) + 2)
+    track = canvas.part(x, 0, end - x, 1)
+    reached = context.history.last_step / steps
+    bars.slider(track, context.step / steps, lambda share: Seek(round(share * steps)), reached)
+    canvas.right(0, state, margin=1)
+
+
+def _state(canvas: Canvas, context: ViewContext) -> Span:
+    palette = canvas.palette
+    status = context.status
+    if context.diverged:
+        return "diverged", palette.bad
+    if context.snapshot.done:
+        return "done", palette.good
+    if not status.playing:
+        return "paused", palette.secondary
+    if not status.speed:
+        return "playing", palette.dim
+    left = pace.seconds_left(status.pace, context.step, context.run.schedule.steps, status.speed)
+    unit = " steps/s" if canvas.width >= WIDE else "/s"
+    return f"{_two_digits(status.speed)}{unit} · {_duration(left)} left", palette.dim
+
+
+def _two_digits(number: float) -> str:
+    if number >= 9950:
+        return f"{number / 1000:.0f}k"
+    rounded = float(f"{number:.2g}")
+    return f"{rounded:g}"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    if seconds < 6000:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.0f} h"
+
+
+def draw_tabs(canvas: Canvas, context: ViewContext) -> None:
+    palette = canvas.palette
+    x = 0
+    for name, view in VIEWS.items():
+        is_current = view is current_view(context.states)
+        if is_current or canvas.width >= NARROW:
+            end = canvas.put(x, 0, f" {view.name} ", palette.chosen if is_current else palette.dim)
+            on_click(canvas.part(x, 0, end - x, 1), show_view(name))
+            x = end
+    room = clamp(canvas.width - x - 13, 1, MAX_SPARKLINE)
+    latest = context.history.losses[max(0, context.step - room) : context.step]
+    if len(latest):
+        low = latest.min()
+        line = bars.sparkline((latest - low) / max(latest.max() - low, 1e-9))
+        canvas.right(0, ("loss ", palette.dim), (line, palette.accent), (f" {latest[-1]:.2f}", palette.text), margin=1)

@@ -1,0 +1,157 @@
+"""Between the worker, the user and the canvas: it takes keys, puts questions, and draws what has been answered."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+
+from ..charts.canvas import Canvas
+from ..charts.palette import Palette
+from ..training.status import Status
+from ..training.worker import Worker
+from . import drawing
+from .core.actions import Action, Say
+from .core.context import Size, ViewContext
+from .core.navigation import Navigation
+from .core.questions import Answers
+from .core.state import States
+from .dispatcher import Dispatcher
+from .frame import footer, keys
+from .probe_runner import ProbeRunner
+from .tour.caption import Caption
+from .tour.player import TourPlayer
+from .widgets.samples import SamplingState
+
+
+class Presenter:
+    """For the screen's thread."""
+
+    def __init__(self, worker: Worker, temperature: float, tour: TourPlayer | None = None) -> None:
+        self.worker = worker
+        self.tour = tour
+        self.dispatcher = Dispatcher(States([SamplingState(temperature)]), worker.send)
+        self.on_answers: Callable[[], object] = lambda: None  # called from another thread
+        self._quick = ProbeRunner(lambda _: self.on_answers())
+        self._slow = ProbeRunner(self._on_slow_answers)
+        self._asked_about: Status | None = None
+        self._measurements: Mapping[type, object] = {}
+
+    def close(self) -> None:
+        self._quick.close()
+        self._slow.close()
+
+    @property
+    def states(self) -> States:
+        return self.dispatcher.states
+
+    @property
+    def context(self) -> ViewContext | None:
+        """Of what is on the screen. None until there is a run."""
+        answers = self._quick.answers
+        return self._context_of(answers.status, answers)
+
+    @property
+    def needs_refresh(self) -> bool:
+        """Whether the run has moved on, or a message has had its time."""
+        return self._asked_about is not self.worker.status or time.monotonic() > self.dispatcher.message_until
+
+    @property
+    def is_answering(self) -> bool:
+        return not self._quick.idle
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether nothing more will change by itself."""
+        return self._quick.idle and self._slow.idle and not (self.needs_refresh or self.dispatcher.waiting_for)
+
+    @property
+    def is_up_to_date(self) -> bool:
+        """Whether the worker has done all that it was told, and the screen shows that."""
+        if not self.worker.idle:
+            return False
+        newest = self.worker.status
+        shown = self._quick.answers.status
+        return shown is newest or (shown.run_id == newest.run_id and shown.playing and newest.playing)
+
+    def press(self, key: str, character: str | None = None) -> None:
+        self.dispatcher.say(None)
+        if self.tour and self.tour.takes(key):
+            self.dispatch(self.tour.press(key))
+        else:
+            self.dispatch(lambda context: keys.action_for(context, key, character))
+
+    def paste(self, text: str) -> None:
+        """Only its first line, and only while typing."""
+        field = self.states.get(Navigation).typing
+        lines = text.strip().splitlines()
+        if field and lines:
+            self.dispatch(lambda context: field.append(context, lines[0]))
+
+    def dispatch(self, action: Action, what: str = "that key") -> None:
+        if context := self.context:
+            self.dispatcher.dispatch(action, context, what)
+
+    def resume(self) -> bool:
+        """Returns whether an action that waited for an answer has gone on, so that there is more to ask."""
+        context = self.context
+        return context is not None and self.dispatcher.resume(context)
+
+    def refresh(self, size: Size) -> None:
+        """Put the questions of what is in sight, about the newest snapshot."""
+        status = self.worker.status
+        self._take_news(self._asked_about or Status(), status)
+        self._asked_about = status
+        questions = {}
+        if context := self._context_of(status, Answers()):
+            questions = drawing.questions(context, size, self._caption)
+            if ask := self.dispatcher.waiting_for:
+                questions["for the waiting action"] = ask.question
+        self._slow.ask(status, {key: question for key, question in questions.items() if question.is_slow})
+        self._quick.ask(status, {key: question for key, question in questions.items() if not question.is_slow})
+
+    def draw(self, size: Size, palette: Palette) -> Canvas:
+        canvas = Canvas(size.width, size.height, palette)
+        status = self.worker.status
+        context = self.context
+        if context:
+            drawing.draw_screen(canvas, context, self._caption)
+        else:
+            drawing.draw_start(canvas, status)
+        if message := self.dispatcher.message or drawing.standing_message(status, context):
+            footer.draw_message(canvas, message.text, message.is_bad)
+        self._measurements = canvas.measurements
+        return canvas
+
+    @property
+    def _caption(self) -> Caption | None:
+        return self.tour.caption if self.tour else None
+
+    def _take_news(self, before: Status, status: Status) -> None:
+        dispatcher = self.dispatcher
+        if time.monotonic() > dispatcher.message_until:
+            dispatcher.say(None)
+        if status.notice and status.notice is not before.notice:
+            dispatcher.say(Say(status.notice.text, status.notice.is_bad))
+        if before.run and status.run and not before.run.setup.is_like(status.run.setup):
+            dispatcher.start_over(dispatcher.states.for_another_model())
+        if self.tour and self.tour.arrives_with(status) and (context := self._context_of(status, Answers())):
+            dispatcher.start_over(States())
+            dispatcher.dispatch(self.tour.open_stop, context, what="this stop")
+
+    def _context_of(self, status: Status, quick_answers: Answers) -> ViewContext | None:
+        if not (status.run and status.snapshot):
+            return None
+        return ViewContext(
+            status=status,
+            run=status.run,
+            snapshot=status.snapshot,
+            states=self.states,
+            on_tour=self.tour is not None,
+            quick_answers=quick_answers,
+            slow_answers=self._slow.answers,
+            measurements=self._measurements,
+        )
+
+    def _on_slow_answers(self, answers: Answers) -> None:
+        if answers.results:
+            self.on_answers()

@@ -1,0 +1,75 @@
+"""Answer questions off the screen's thread. The newest request wins, and nothing is worked out twice."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable, Mapping
+from typing import NamedTuple
+
+from .. import faults
+from ..training.status import RunId, Status
+from .core.questions import Answers, Failure, Question
+
+Questions = Mapping[Hashable, Question[object]]
+
+
+class _Cached(NamedTuple):
+    question: Question[object]
+    run_id: RunId | None
+    step: int
+    time: float
+    result: object
+
+
+class ProbeRunner:
+    def __init__(self, on_answers: Callable[[Answers], object]) -> None:
+        """`on_answers` is called on the runner's thread."""
+        self.answers = Answers()
+        self.idle = True
+        self._on_answers = on_answers
+        self._request: tuple[Status, Questions] | None = None
+        self._changed = threading.Condition()
+        self._cache: dict[Hashable, _Cached] = {}
+        self._is_closed = False
+        threading.Thread(target=self._serve, name="probes", daemon=True).start()
+
+    def ask(self, status: Status, questions: Questions) -> None:
+        with self._changed:
+            self._request = status, questions
+            self.idle = False
+            self._changed.notify()
+
+    def close(self) -> None:
+        with self._changed:
+            self._is_closed = True
+            self._changed.notify()
+
+    def _serve(self) -> None:
+        while request := self._next_request():
+            status, questions = request
+            self._cache = {key: self._answer(key, status, question) for key, question in questions.items()}
+            self.answers = Answers(status, questions, {key: cached.result for key, cached in self._cache.items()})
+            with self._changed:
+                self.idle = self._request is None
+            self._on_answers(self.answers)
+
+    def _next_request(self) -> tuple[Status, Questions] | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._request or self._is_closed)
+            request = self._request
+            self._request = None
+            return None if self._is_closed else request
+
+    def _answer(self, key: Hashable, status: Status, question: Question[object]) -> _Cached:
+        snapshot = status.snapshot
+        assert snapshot
+        now = time.monotonic()
+        cached = self._cache.get(key)
+        try:
+            if cached and cached.question == question and cached.run_id == status.run_id:
+                is_recent = status.playing and cached.step <= snapshot.step and now - cached.time < question.max_age
+                if cached.step == snapshot.step or is_recent:
+                    return cached
+            result = question.put_to(snapshot)
+        except Exception as error:  # shown in its pane, while the rest goes on
+            result = Failure(faults.record(error))
+        return _Cached(question, status.run_id, snapshot.step, now, result)

@@ -1,0 +1,173 @@
+"""Read a tour from TOML, and check all of it. docs/talks.md describes the format."""
+
+import contextlib
+import tomllib
+import unicodedata
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import webencodings
+
+from ... import glyphs, urls
+from ...data import sources
+from ...data import text as texts
+from ...errors import UserError
+from ...probes.facts import FACTS
+from ...training.parsers import AnyText, Number, OneOf, Parser, WholeNumber
+from ...training.plan import Plan
+from ...training.recipes import read_text
+from ...training.settings import DEFAULT_DATA, MAX_STEPS, OPTIONS, Choices
+from ..core.text_field import MAX_LENGTH
+from ..views import VIEWS
+from ..views.weights.state import Mode
+from ..widgets.samples import MAX_TEMPERATURE
+from .caption import PLACEHOLDER
+from .stop import Stop
+
+BUILT_IN = Path(__file__).with_name("talk.toml")
+MAX_BYTES = 1_000_000
+MAX_RUNS = 20
+MAX_CAPTION = 400
+RUN_KEYS: dict[str, Parser] = {name: option.parser for name, option in OPTIONS.items()}
+RUN_KEYS["first_lines"] = WholeNumber(1, 10**9)
+STOP_KEYS: dict[str, Parser] = {
+    "title": AnyText(),
+    "caption": AnyText(),
+    "run": AnyText(),
+    "view": OneOf(tuple(VIEWS)),
+    "zoom": AnyText(),
+    "step": WholeNumber(0, MAX_STEPS),
+    "play_to": WholeNumber(1, MAX_STEPS),
+    "seconds": Number(0.1, 3600),
+    "temperature": Number(0, MAX_TEMPERATURE),
+    "draws": WholeNumber(0, 10**6),
+    "word": AnyText(),
+    "prefix": AnyText(),
+    "head": WholeNumber(1, 10**6),
+    "head_off": WholeNumber(1, 10**6),
+    "node": OneOf(("loss", "weight")),
+    "axis": OneOf(("plain", "log")),
+    "matrix": AnyText(),
+    "showing": OneOf(tuple(Mode)),
+}
+
+
+def read(path: Path) -> list[Stop]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise ValueError(f"a tour may be {MAX_BYTES // 10**6} MB at most")
+        text, _ = webencodings.decode(content, "utf-8", "strict")
+        return _tour(tomllib.loads(unicodedata.normalize("NFC", text)), path.parent)
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} must be saved as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def _tour(document: dict[str, Any], folder: Path) -> list[Stop]:
+    run_tables = document.pop("runs", {"": {}})
+    stop_tables = document.pop("stop", [])
+    if document:
+        raise ValueError(f"{next(iter(document))!r} is not known; a tour has [runs.NAME] tables and [[stop]] tables")
+    has_stops = isinstance(stop_tables, list) and len(stop_tables) > 0
+    has_runs = isinstance(run_tables, dict) and 0 < len(run_tables) <= MAX_RUNS
+    if not (has_stops and has_runs):
+        raise ValueError(f"a tour needs at least one [[stop]], and from 1 to {MAX_RUNS} [runs.NAME] if it has any")
+    plans = {}
+    for name, table in run_tables.items():
+        with _within(f"run {urls.public(name)}"):
+            plans[name] = _plan(_checked(table, RUN_KEYS), folder)
+    stops: list[Stop] = []
+    for number, table in enumerate(stop_tables, start=1):
+        with _within(f"stop {number}"):
+            stops.append(_stop(_checked(table, STOP_KEYS), plans, before=stops[-1] if stops else None))
+    return stops
+
+
+@contextlib.contextmanager
+def _within(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, UserError) as error:
+        raise ValueError(f"{place}: {error}") from None
+
+
+def _checked(table: object, parsers: Mapping[str, Parser]) -> Choices:
+    if not isinstance(table, dict):
+        raise ValueError("must be a table")
+    values = {}
+    for key, value in table.items():
+        if key not in parsers:
+            raise ValueError(f"{key!r} is not known; use {', '.join(parsers)}")
+        try:
+            values[key] = parsers[key].parse(value)
+        except ValueError as error:
+            raise ValueError(f"{key} {error}") from None
+    return values
+
+
+def _plan(choices: Choices, folder: Path) -> Plan:
+    first_lines = choices.pop("first_lines", None)
+    data = choices.get("data", DEFAULT_DATA)
+    if sources.is_path(data, folder):
+        data = str(folder.resolve() / data)
+    text = read_text(choices | {"data": data})
+    if first_lines:
+        text = texts.from_lines(f"{first_lines} of {text.name}", text.lines[:first_lines], transient=True)
+    return Plan.new(choices, text)
+
+
+def _stop(values: Choices, plans: Mapping[str, Plan], before: Stop | None) -> Stop:
+    """A stop goes on with the run of the one before, from where that ended, unless it says otherwise."""
+    plan = _plan_of(values.pop("run", None), plans, before)
+    _check_caption(values.get("caption", ""))
+    if "zoom" in values:
+        titles = [pane.title.lower() for pane in VIEWS[values.get("view", Stop.view)].panes]
+        values["zoom"] = _index("zoom", values["zoom"].lower(), titles) + 1
+    if "matrix" in values:
+        values["matrix"] = _index("matrix", values["matrix"], list(plan.recording.layout.sizes))
+    if before and before.plan is plan:
+        values.setdefault("step", before.last_step)
+    values.setdefault("temperature", min(MAX_TEMPERATURE, plan.settings.temperature))
+    stop = Stop(plan, **values)
+    _check_fits_run(stop)
+    return stop
+
+
+def _plan_of(name: str | None, plans: Mapping[str, Plan], before: Stop | None) -> Plan:
+    if name is None:
+        return before.plan if before else next(iter(plans.values()))
+    if name not in plans:
+        raise ValueError(f"there is no [runs.{urls.public(name)}]")
+    return plans[name]
+
+
+def _index(key: str, value: str, known: list[str]) -> int:
+    if value not in known:
+        raise ValueError(f"{key} must be one of {', '.join(known)}")
+    return known.index(value)
+
+
+def _check_caption(caption: str) -> None:
+    if not 0 < glyphs.width(caption) <= MAX_CAPTION:
+        raise ValueError(f"needs a caption, of at most {MAX_CAPTION} characters")
+    for name in PLACEHOLDER.findall(caption):
+        if name not in FACTS:
+            raise ValueError(f"the caption's {{{name}}} is not known; use {', '.join(FACTS)}")
+
+
+def _check_fits_run(stop: Stop) -> None:
+    plan = stop.plan
+    if stop.last_step > plan.settings.steps or (stop.play_to and stop.play_to <= stop.step):
+        raise ValueError(f"step must come before play_to, and neither after the run's last, {plan.settings.steps}")
+    head = max(stop.head, stop.head_off)
+    if head and head > len(plan.recording.heads):
+        raise ValueError(f"the model has only {len(plan.recording.heads)} heads")
+    for typed in (stop.word or "", stop.prefix or ""):
+        if len(typed) >= MAX_LENGTH or not plan.can_read(typed):
+            raise ValueError(f"{typed!r} has a letter that is not in the data, or is longer than the context")

@@ -1,0 +1,60 @@
+"""One stop of a tour, and the screen that it asks for."""
+
+from dataclasses import dataclass
+
+from ...model.labels import HeadsOff
+from ...training.plan import Plan
+from ..core.actions import Action
+from ..core.navigation import Navigation
+from ..views.graph.keys import descend
+from ..views.prompt.state import PromptState
+from ..views.weights.state import Mode, WeightsState
+from ..widgets.heads import AttentionState
+from ..widgets.loss_chart import ChartState
+from ..widgets.samples import SamplingState
+
+
+@dataclass(frozen=True)
+class Stop:
+    plan: Plan
+    caption: str
+    temperature: float
+    title: str = ""
+    view: str = "live"
+    zoom: int = 0
+    step: int = 0
+    play_to: int | None = None
+    seconds: float = 10.0
+    draws: int = 0
+    word: str | None = None
+    prefix: str | None = None
+    head: int = 0  # counted from 1 through all layers; 0 is none
+    head_off: int = 0
+    node: str = "loss"
+    axis: str = "plain"
+    matrix: int = 0
+    showing: str = Mode.VALUES
+
+    @property
+    def last_step(self) -> int:
+        return self.play_to or self.step
+
+    def actions(self) -> list[Action]:
+        """They lead to its screen from one on which nothing has been chosen."""
+        head = max(0, (self.head or self.head_off) - 1)
+        actions: list[Action] = [
+            Navigation(self.view, self.zoom),
+            SamplingState(self.temperature, redraws=self.draws),
+            ChartState(log_steps=self.axis == "log"),
+            AttentionState(self.word, one_head=self.head > 0, first_head=head),
+            PromptState(self.prefix, head=head, off=self.heads_off()),
+            WeightsState(self.matrix, Mode(self.showing)),
+        ]
+        if self.node == "weight":
+            actions.append(descend)
+        return actions
+
+    def heads_off(self) -> HeadsOff:
+        if not self.head_off:
+            return frozenset()
+        return frozenset([self.plan.recording.heads[self.head_off - 1]])

@@ -1,0 +1,10 @@
+"""The views, in the order of their tabs. Each folder has its own panes, state and keys."""
+
+from .data import DATA
+from .graph import GRAPH
+from .history import HISTORY
+from .live import LIVE
+from .prompt import PROMPT
+from .weights import WEIGHTS
+
+VIEWS = {view.name.lower(): view for view in (LIVE, DATA, HISTORY, PROMPT, WEIGHTS, GRAPH)}

@@ -1,0 +1,31 @@
+"""How long the documents are."""
+
+from math import ceil
+
+import numpy as np
+
+from ....charts import bars
+from ....charts.canvas import Canvas, clamp
+from ...core.context import ViewContext
+from ...core.view import Captions, Pane
+
+
+def draw(canvas: Canvas, context: ViewContext) -> Captions:
+    palette = canvas.palette
+    canvas = canvas.padded()
+    by_length = context.corpus.length_counts
+    lengths_per_bar = ceil(len(by_length) / canvas.width)
+    counts = np.add.reduceat(by_length, np.arange(0, len(by_length), lengths_per_bar))
+    bar_width = clamp(canvas.width // len(counts), 1, 8)
+    shares = np.repeat(counts / counts.max(), bar_width)
+    if bar_width > 1:
+        shares[bar_width - 1 :: bar_width] = 0  # a gap between bars
+    bars.columns(canvas.part(height=canvas.height - 1), shares, palette.accent)
+    label_width = len(str(len(counts) * lengths_per_bar)) + 1
+    for bar in range(0, len(counts), ceil(label_width / bar_width)):
+        if bar * bar_width + label_width - 1 <= canvas.width:
+            canvas.put(bar * bar_width, canvas.height - 1, str(bar * lengths_per_bar + 1), palette.dim)
+    return Captions([[(f"tallest: {counts.max():,}", palette.dim)]], [[("documents by length", palette.dim)]])
+
+
+LENGTHS = Pane("Lengths", "How many documents have each length.", draw)

@@ -1,0 +1,44 @@
+"""What the optimiser does with a weight's gradient."""
+
+from typing import NamedTuple
+
+from ....charts.canvas import Canvas
+from ....probes.nodes import Neighbourhood
+from ....probes.parameters import Update
+from ...core.context import ViewContext
+from ...core.view import Captions
+
+
+class Row(NamedTuple):
+    name: str
+    figure: str
+    meaning: str
+
+
+def draw_update(canvas: Canvas, context: ViewContext, around: Neighbourhood, update: Update) -> Captions:
+    palette = canvas.palette
+    optimizer = context.setup.optimizer
+    if context.snapshot.done:
+        state = [f"{array.name} {array.format(number)}, " for array, number in zip(optimizer.state, update.state)]
+        before = "".join(state) + "and " if state else ""
+        canvas.put(0, 0, f"The run is over: {before}no update follows.", palette.dim)
+        return Captions()
+    rows = _rows(context, around, update)
+    spacing = 2 if canvas.height >= 2 * len(rows) else 1
+    for i, row in enumerate(rows):
+        figure = f"{row.figure:28}", palette.key if row.name == "update" else palette.text
+        canvas.line(0, i * spacing, (f"{row.name:10}", palette.dim), figure, (row.meaning, palette.dim))
+    return Captions([[(f"a weight has none; {optimizer.title} moves it", palette.dim)]])
+
+
+def _rows(context: ViewContext, around: Neighbourhood, update: Update) -> list[Row]:
+    optimizer = context.setup.optimizer
+    value = around.node.value
+    source = "of the whole batch" if around.batch_size > 1 else "from the chain rule"
+    rows = [Row("gradient", f"{update.gradient:+.6g}", source)]
+    for array, before, after in zip(optimizer.state, update.state, update.next_state):
+        rows.append(Row(array.name, f"{array.format(before)} → {array.format(after)}", array.meaning))
+    rows.append(Row("rate", f"{update.rate:.4g}", "falls to 0 over the run"))
+    rows.append(Row("update", f"{update.change:+.6g}", optimizer.formula))
+    rows.append(Row("weight", f"{value:+.6g} → {value + update.change:+.6g}", "press → to see it"))
+    return rows

@@ -1,0 +1,23 @@
+"""The loss, with the milestones marked."""
+
+from ....charts.canvas import Canvas
+from ....probes.story import milestone_steps
+from ...core.context import ViewContext
+from ...core.view import Captions, Pane
+from ...widgets import loss_chart
+
+
+def draw(canvas: Canvas, context: ViewContext) -> Captions:
+    palette = canvas.palette
+    loss_chart.draw(canvas, context, milestone_steps(context.run.schedule.steps))
+    marks = [
+        ("●", palette.strong),
+        (" milestones  ", palette.dim),
+        ("⠶", palette.secondary),
+        (" held-out", palette.dim),
+    ]
+    whole = [("⠤⠒", palette.accent), (" train  ", palette.dim), *marks, (" · by step", palette.dim)]
+    return Captions(bottom=[whole, marks])
+
+
+CURVE = Pane("Curve", "The loss, with the milestones marked.", draw)

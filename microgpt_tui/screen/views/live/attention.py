@@ -1,0 +1,42 @@
+"""Where each letter of a word looks."""
+
+from ....charts.canvas import Canvas
+from ....probes.forward import ForwardPass, forward_pass, training_pass
+from ...core.context import ViewContext
+from ...core.navigation import Navigation
+from ...core.questions import Question, question
+from ...core.view import Captions, Pane
+from ...widgets import heads
+
+
+def follows_training(context: ViewContext) -> bool:
+    """Whether it shows the document being trained on, and not a pinned word."""
+    is_typing = context.state(Navigation).typing is heads.WORD_FIELD
+    return context.state(heads.AttentionState).word == "" and not is_typing
+
+
+def ask(context: ViewContext) -> Question[ForwardPass]:
+    if follows_training(context):
+        return question(training_pass).with_max_age(0.5)
+    return question(forward_pass, heads.pinned_word(context))
+
+
+def draw(canvas: Canvas, context: ViewContext) -> Captions:
+    more = heads.draw(canvas, context, context.answer(ask))
+    captions = heads.captions(canvas, context, more)
+    if follows_training(context):
+        dim = canvas.palette.dim
+        return captions._replace(top=[[("following the training data", dim)], [("following", dim)]])
+    return captions
+
+
+ATTENTION = Pane(
+    "Attention",
+    "Each head lets a letter look back at itself and the letters before it (· starts a word). A row shows where that "
+    "letter looks, and the legend how strongly, compared with looking at all of them evenly: 2× is twice an even "
+    f"share. The key {heads.SCALE.label} switches to plain shares, in percent. On names the heads matter little; "
+    "try --data reverse to see them work.",
+    draw,
+    questions=[ask],
+    shortcuts=[heads.SCALE, heads.ONE_HEAD],
+)

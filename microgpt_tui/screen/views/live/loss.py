@@ -1,0 +1,100 @@
+"""The Loss pane: the figures of the moment, over the chart of the run."""
+
+import math
+
+from ....charts import digits, dots
+from ....charts.canvas import Canvas, Span
+from ....charts.plot import MARGIN
+from ....probes.facts import percent
+from ....probes.forward import held_out
+from ....training.history import Evaluation
+from ...core.context import ViewContext
+from ...core.questions import Question, question
+from ...core.view import Captions, Pane
+from ...widgets import loss_chart
+
+
+def ask(context: ViewContext) -> Question[Evaluation] | None:
+    """A paused step that lies between two tests gets one of its own."""
+    if context.status.playing or not context.corpus.held_out.size:
+        return None
+    return question(held_out).slow()
+
+
+def draw(canvas: Canvas, context: ViewContext) -> Captions:
+    evaluation = context.answer_if_ready(ask)
+    if evaluation is None or evaluation.step != context.step:
+        evaluation = context.history.evaluation_at(context.step)
+    figures = _figures(canvas, context, evaluation)
+    if context.is_zoomed and canvas.height >= 12:
+        canvas = canvas.part(y=_large_figures(canvas, figures))
+    loss_chart.draw(canvas, context)
+    return Captions(_headlines(canvas, context, figures, evaluation), _legends(canvas, context))
+
+
+def _figures(canvas: Canvas, context: ViewContext, evaluation: Evaluation | None) -> dict[str, Span]:
+    palette = canvas.palette
+    figures = {}
+    if evaluation and not math.isnan(evaluation.accuracy):
+        figures["accuracy"] = percent(evaluation.accuracy), palette.good
+    if context.step:
+        figures["train"] = f"{context.history.smoothed_at(context.step):.2f}", palette.accent
+    if evaluation:
+        loss = f"{evaluation.loss:.2f}" if evaluation.loss < 1e4 else f"{evaluation.loss:.0e}"
+        figures["held-out"] = loss, palette.secondary
+    return figures
+
+
+def _headlines(
+    canvas: Canvas, context: ViewContext, figures: dict[str, Span], evaluation: Evaluation | None
+) -> list[list[Span]]:
+    dim = canvas.palette.dim
+    spans: list[Span] = []
+    for name, figure in figures.items():
+        gap = "  " if spans else ""
+        spans += [(f"{gap}{name} ", dim), figure]
+    if not spans:
+        return []
+    ways = [spans, spans[:2]]
+    if evaluation and evaluation.step != context.step:
+        ways.insert(0, [*spans, (f" at {evaluation.step}", dim)])
+    return ways
+
+
+def _legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
+    palette = canvas.palette
+    dim = palette.dim
+    state = context.state(loss_chart.ChartState)
+    line = "⠤⠒ ", palette.key
+    axis = " · by step (log)" if state.log_steps else " · by step"
+    if context.is_zoomed:
+        axis += f" · smoothing ×{state.smoothing:g}"
+    if context.corpus.held_out.size:
+        legend = [line, ("train, smoothed  ", dim), (dots.BLOBS[1], palette.secondary), (" held-out", dim)]
+        return [[*legend, (axis, dim)], legend]
+    why = f"no held-out loss: {context.corpus.why_none_held_out}"
+    return [[line, (f"train{axis} · {why}", dim)], [line, (f"train · {why}", dim)], [(why, dim)]]
+
+
+def _large_figures(canvas: Canvas, figures: dict[str, Span]) -> int:
+    """Returns the rows taken."""
+    scale = digits.scale_for(canvas)
+    height = digits.height(scale)
+    x = MARGIN
+    for name, (number, style) in figures.items():
+        x = digits.large(canvas, x, 0, number, style, scale)
+        x = canvas.put(x + 1, height - 1, name, canvas.palette.dim) + 2 * scale
+    return height + 1 if canvas.height > 20 else height
+
+
+LOSS = Pane(
+    "Loss",
+    "How surprised the model is by each next letter; lower is better. The squares are the loss on held-out "
+    "documents, which it never trains on. The line is the training loss, smoothed and measured alike: for each letter, "
+    "and without repeated documents. The dotted lines are what you would get by guessing, by counting letters, and by "
+    "counting pairs of letters. Click or drag to wind the run. The sparkline at the top of the screen is the loss of "
+    "each of the latest steps, unsmoothed.",
+    draw,
+    questions=[ask],
+    shortcuts=[loss_chart.SMOOTHING, loss_chart.LOG_STEPS],
+)

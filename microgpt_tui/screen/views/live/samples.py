@@ -1,0 +1,71 @@
+"""What the model writes, and the temperature control."""
+
+from ....charts import bars, digits
+from ....charts.canvas import Canvas, clamp
+from ....probes.samples import Samples, shown_samples
+from ....training.setup import FINAL_SAMPLES
+from ...core.context import ViewContext
+from ...core.questions import Question, question
+from ...core.view import Captions, Pane
+from ...widgets import samples
+from ...widgets.samples import MAX_TEMPERATURE, SamplingState
+
+MAX_SAMPLES = 100
+
+
+def ask(context: ViewContext) -> Question[Samples]:
+    state = context.state(SamplingState)
+    width, height = context.pane_size
+    room = max(1, width // samples.column_width(context)) * max(1, height - 2)
+    wanted = FINAL_SAMPLES
+    if height >= 22 and not context.on_tour:
+        wanted = clamp(room // 3, FINAL_SAMPLES, MAX_SAMPLES)
+    asked = question(shown_samples, state.temperature, min(room, wanted), state.redraws, state.comparing)
+    return asked.with_max_age(1.0)  # so that they can be read
+
+
+def draw(canvas: Canvas, context: ViewContext) -> Captions:
+    written = context.answer(ask)
+    if canvas.width > 30:
+        canvas = canvas.padded()
+    top = _temperature(canvas, context)
+    n_shown = samples.grid(canvas.part(y=top), context, written.items)
+    notes = []
+    if written.step != context.step:
+        notes += [f"as of step {written.step}", f"at {written.step}"]
+    if n_shown < len(written.items) and context.snapshot.done:
+        notes.append(f"{n_shown} of {len(written.items)}")
+    return Captions([[(note, canvas.palette.dim)] for note in notes], samples.legends(canvas, context))
+
+
+def _temperature(canvas: Canvas, context: ViewContext) -> int:
+    """Returns the rows taken."""
+    temperature = context.state(SamplingState).temperature
+    if context.is_zoomed and canvas.height >= 12:
+        scale = digits.scale_for(canvas)
+        x = digits.large(canvas, 0, 0, f"{temperature:.2f}", canvas.palette.accent, scale)
+        _slider(canvas.part(x + 3, digits.height(scale) - 3), temperature)
+        return digits.height(scale) + 1
+    _slider(canvas, temperature)
+    return 3 if canvas.height > 13 else 2
+
+
+def _slider(canvas: Canvas, temperature: float) -> None:
+    palette = canvas.palette
+    keys = " ".join(binding.key for binding in samples.TEMPERATURE.bindings)
+    canvas.line(0, 0, ("temperature ", palette.text), (f"{temperature:.2f}", palette.key))
+    canvas.right(0, ("greedy" if temperature == 0 else keys, palette.dim))
+    bars.axis(canvas.part(y=1), "0", "", f"{MAX_TEMPERATURE:g}")
+    track = canvas.part(2, 1, canvas.width - 4, 1)
+    bars.slider(track, temperature / MAX_TEMPERATURE, lambda share: samples.set_temperature(share * MAX_TEMPERATURE))
+
+
+SAMPLES = Pane(
+    "Samples",
+    "What the model writes now: ● a document it has been trained on, ○ one that is in the data but not trained on "
+    "yet, + a new one. Each slot keeps its random draws, so it changes only as the model or the temperature does. "
+    "Temperature 0 always takes the likeliest letter; higher is bolder.",
+    draw,
+    questions=[ask],
+    shortcuts=[samples.REDRAW],
+)

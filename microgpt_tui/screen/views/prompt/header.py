@@ -1,0 +1,37 @@
+"""The line with the prefix, and with how letters are drawn."""
+
+from .... import glyphs
+from ....charts.canvas import Canvas, Span
+from ...core.context import ViewContext
+from ...core.navigation import Navigation
+from ...core.view import on_click
+from ...widgets.heads import why_unreadable
+from .keys import PREFIX_FIELD, START_TYPING
+from .state import prefix_of, sampling_options
+
+
+def draw_header(canvas: Canvas, context: ViewContext) -> None:
+    palette = canvas.palette
+    typed = prefix_of(context).typed
+    room = canvas.right(0, *_options(canvas, context), margin=1)
+    shown = glyphs.shorten(glyphs.visible(typed), max(8, room - 11), keep_end=True)
+    x = canvas.line(1, 0, ("prefix ", palette.dim), (shown, palette.strong))
+    if context.state(Navigation).typing is PREFIX_FIELD:
+        x = canvas.put(x, 0, " ", palette.chosen)
+    on_click(canvas.part(0, 0, x + 1), START_TYPING)
+    if problems := why_unreadable(context, typed):
+        fitting = next((problem for problem in problems if x + glyphs.width(problem) < room), problems[-1])
+        canvas.put(x + 1, 0, fitting + " ", palette.bad)
+
+
+def _options(canvas: Canvas, context: ViewContext) -> list[Span]:
+    options = sampling_options(context)
+    values = {
+        "temperature": f"{options.temperature:.2f}",
+        "top-k": str(options.top_k or "off"),
+        "top-p": f"{options.top_p:g}" if options.top_p < 1 else "off",
+    }
+    spans: list[Span] = []
+    for name, value in values.items():
+        spans += [(f"  {name} ", canvas.palette.dim), (value, canvas.palette.accent)]
+    return spans

@@ -1,0 +1,113 @@
+"""The typed prefix: the surprise at each letter, and the heads that read it."""
+
+from ....charts import attention, heat
+from ....charts.canvas import Canvas, Span, clamp, window
+from ....probes.facts import percent
+from ....probes.forward import ForwardPass, forward_pass, held_out
+from ....training.history import Evaluation
+from ...core.context import ViewContext
+from ...core.questions import Question, question
+from ...core.view import Captions, Pane, on_click
+from ...widgets.heads import is_absolute
+from .keys import SWITCH_HEAD, choose_letter, switch_head
+from .state import PromptState, prefix_of
+
+MAX_SURPRISE = 6.0
+LABELS = 13  # columns, left of the letters
+
+
+def ask_forward(context: ViewContext) -> Question[ForwardPass]:
+    return question(forward_pass, prefix_of(context).typed, context.state(PromptState).off)
+
+
+def ask_with_all_heads(context: ViewContext) -> Question[Evaluation] | None:
+    return question(held_out).with_max_age(1.0).slow() if context.corpus.held_out.size else None
+
+
+def ask_with_heads_off(context: ViewContext) -> Question[Evaluation] | None:
+    off = context.state(PromptState).off
+    return question(held_out, off).with_max_age(1.0).slow() if off and context.corpus.held_out.size else None
+
+
+def draw(canvas: Canvas, context: ViewContext) -> Captions:
+    dim = canvas.palette.dim
+    forward = context.answer(ask_forward)
+    size = len(forward.labels)
+    room = canvas.width - LABELS
+    position = min(prefix_of(context).position, size - 1)
+    width = clamp(room // size, 2, 10)
+    letters = window(size, room // width, position)
+    _letters(canvas.part(height=2), forward, letters, position, width)
+    top = 2
+    if canvas.height > 7:
+        canvas.put(1, top, f"where {forward.labels[position]} looks", dim)
+        top += 1
+    seen = range(letters.start, position + 1)
+    _heads(canvas.part(y=top, height=canvas.height - top - 1), context, forward, seen, width)
+    canvas.line(1, canvas.height - 1, *_held_out(canvas, context))
+    legend = attention.legend(canvas, is_absolute(context))
+    surprise = f" · surprise: 0 to {MAX_SURPRISE:g}", dim
+    return Captions([[(f"{SWITCH_HEAD.label} switches a head", dim)]], [[*legend, surprise], legend])
+
+
+def _letters(canvas: Canvas, forward: ForwardPass, letters: range, position: int, width: int) -> None:
+    palette = canvas.palette
+    surprises = heat.rounded(forward.losses)
+    levels = heat.levels(surprises / MAX_SURPRISE, palette.heat)
+    canvas.put(1, 1, f"surprise 0–{MAX_SURPRISE:g}", palette.dim)
+    for i in letters:
+        cell = canvas.part(LABELS + (i - letters.start) * width, 0, width)
+        cell.centre(0, forward.labels[i], palette.chosen if i == position else palette.strong)
+        on_click(cell, choose_letter(i))
+        if i == 0:  # the boundary is no surprise
+            continue
+        heat.row(cell, 0, 1, [levels[i - 1]], palette.heat, width)
+        if width > 3:
+            _, style = palette.heat[levels[i - 1]]
+            cell.centre(1, heat.label(surprises[i - 1]), style)
+
+
+def _heads(canvas: Canvas, context: ViewContext, forward: ForwardPass, seen: range, width: int) -> None:
+    """A row for each head: where the last of the letters `seen` looks."""
+    palette = canvas.palette
+    state = context.state(PromptState)
+    heads = context.heads
+    absolute = is_absolute(context)
+    cursor = state.head % len(heads)
+    height = clamp(canvas.height // len(heads), 1, 3)
+    for y, index in enumerate(window(len(heads), canvas.height // height, cursor)):
+        row = canvas.part(y=y * height, height=height)
+        on_click(row, switch_head(index))
+        x = row.put(1, 0, heads[index].name, palette.chosen if index == cursor else palette.text)
+        if heads[index] in state.off:
+            row.put(x, 0, " off", palette.bad)
+            continue
+        row.put(x, 0, " on", palette.dim)
+        values = attention.cell_values(forward.attention[index], absolute)
+        levels = attention.cell_levels(values[seen.stop - 1, seen.start : seen.stop], absolute, palette.heat)
+        heat.row(row, LABELS, 0, levels.tolist(), palette.heat, width, height)
+
+
+def _held_out(canvas: Canvas, context: ViewContext) -> list[Span]:
+    """With all heads on and, if any is off, as they are."""
+    palette = canvas.palette
+    if not context.corpus.held_out.size:
+        return [("no held-out documents to test on", palette.dim)]
+    evaluations = [context.answer_if_ready(ask_with_all_heads)]
+    if context.state(PromptState).off:
+        evaluations.append(context.answer_if_ready(ask_with_heads_off))
+    losses = " → ".join(f"{evaluation.loss:.3f}" if evaluation else "…" for evaluation in evaluations)
+    spans = [("held-out ", palette.dim), (losses, palette.secondary)]
+    if context.corpus.task:
+        accuracies = " → ".join(percent(evaluation.accuracy) if evaluation else "…" for evaluation in evaluations)
+        spans = [("right ", palette.dim), (f"{accuracies}  ", palette.good), *spans]
+    return spans
+
+
+WORD = Pane(
+    "Word",
+    "How surprised the model was by each letter of the prefix, and where each head looks from the chosen letter. "
+    "Switch a head off to see what the held-out loss and the samples owe to it.",
+    draw,
+    questions=[ask_forward, ask_with_all_heads, ask_with_heads_off],
+)

@@ -1,0 +1,78 @@
+"""The map of the letters' embeddings."""
+
+import itertools
+
+import numpy as np
+
+from .... import glyphs
+from ....charts.canvas import Canvas, Span
+from ....model.labels import EMBEDDINGS
+from ....probes.embeddings import LetterMap, letter_map
+from ...core.context import ViewContext
+from ...core.questions import Question, question
+from ...core.view import Captions, Pane
+
+MAX_LETTERS = 150
+CELLS_PER_LETTER = 14
+VOWELS = "aeiouy"
+WIDENING = 1.25  # the axes grow in steps of this factor
+NUDGES = sorted(itertools.product(range(-6, 7), range(-3, 4)), key=lambda by: abs(by[0]) + 2.1 * abs(by[1]))
+"""Where a letter may go when its place is taken, the nearest first. A cell is about twice as tall as wide."""
+
+
+def ask(_: ViewContext) -> Question[LetterMap]:
+    return question(letter_map)
+
+
+def draw(canvas: Canvas, context: ViewContext) -> Captions:
+    palette = canvas.palette
+    tokenizer = context.corpus.tokenizer
+    answer = context.answer(ask)
+    tokens = context.corpus.by_count[: min(MAX_LETTERS, canvas.width * canvas.height // CELLS_PER_LETTER)]
+    points = np.nan_to_num(answer.points[tokens])
+    reach = np.abs(points).max(axis=0, initial=1e-3)
+    limits = WIDENING ** np.ceil(np.emath.logn(WIDENING, reach))
+    middle_x = (canvas.width - 2) / 2
+    middle_y = (canvas.height - 1) / 2
+    _cross(canvas, round(middle_x), round(middle_y))
+    taken: set[tuple[int, int]] = set()
+    for token, (x, y) in zip(tokens, (points / limits).tolist()):
+        _place(canvas, taken, round(middle_x * (1 + x)), round(middle_y * (1 - y)), tokenizer.label(token))
+
+    scale = f"±{limits[0]:.2g} by ±{limits[1]:.2g}"
+    if len(tokens) < tokenizer.size:
+        scale = f"the commonest {len(tokens)}"
+    share = f"{answer.explained:.0%} of {EMBEDDINGS}'s variance", palette.dim
+    vowels: list[Span] = []
+    if "a" in tokenizer.symbols:
+        vowels = [("a", palette.chosen), (" vowels · ", palette.dim)]
+    bottom = [[*vowels, ("principal components: ", palette.dim), share], [*vowels, share], [share]]
+    return Captions([[(scale, palette.dim)]], bottom)
+
+
+def _cross(canvas: Canvas, middle_x: int, middle_y: int) -> None:
+    canvas.put(0, middle_y, "─" * canvas.width, canvas.palette.faint)
+    for y in range(canvas.height):
+        canvas.put(middle_x, y, "┼" if y == middle_y else "│", canvas.palette.faint)
+
+
+def _place(canvas: Canvas, taken: set[tuple[int, int]], x: int, y: int, label: str) -> None:
+    size = glyphs.width(label)
+    for across, down in NUDGES:
+        left = x + across
+        row = y + down
+        fits = canvas.area.holds(left, row) and left + size <= canvas.width
+        with_margins = {(column, row) for column in range(left - 1, left + size + 1)}
+        if fits and not with_margins & taken:
+            taken.update((column, row) for column in range(left, left + size))
+            canvas.put(left, row, label, canvas.palette.chosen if label in VOWELS else canvas.palette.strong)
+            return
+
+
+LETTERS = Pane(
+    "Letters",
+    "Each letter's embedding, flattened onto its first two principal components. Letters that the model treats alike "
+    "lie close together.",
+    draw,
+    questions=[ask],
+)

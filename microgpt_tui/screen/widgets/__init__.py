@@ -1,0 +1,1 @@
+"""Pictures, with their state and keys, that several views share."""

@@ -1,0 +1,188 @@
+"""A page of attention heads on the pinned word, and the keys that page, scroll and scale it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import NamedTuple
+
+from ... import glyphs
+from ...charts import attention
+from ...charts.canvas import Canvas, Span, clamp
+from ...probes.forward import ForwardPass
+from ..core.actions import Action, Handler, update
+from ..core.context import ViewContext
+from ..core.navigation import type_into
+from ..core.shortcuts import Binding, pair, shortcut
+from ..core.state import State
+from ..core.text_field import TextField
+from ..core.view import Captions
+
+
+@dataclass(frozen=True)
+class AttentionState(State):
+    word: str | None = None  # None is the data's own example; empty follows the document being trained on
+    absolute: bool | None = None  # None is absolute for tasks only
+    one_head: bool = False
+    first_head: int = 0  # counted through all layers
+    rows_back: int = 0  # from the end of a long word
+    columns_back: int = 0
+
+
+class Page(NamedTuple):
+    """What fitted."""
+
+    n_heads: int
+    hidden_rows: int
+    hidden_columns: int
+
+
+class More(NamedTuple):
+    """Keys that bring more into sight."""
+
+    keys: str
+    what: str
+
+
+def pinned_word(context: ViewContext) -> str:
+    return context.state(AttentionState).word or context.corpus.example
+
+
+def is_absolute(context: ViewContext) -> bool:
+    chosen = context.state(AttentionState).absolute
+    return context.corpus.task is not None if chosen is None else chosen
+
+
+def draw(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> list[More]:
+    state = context.state(AttentionState)
+    heads = context.heads
+    fit, room = _fit(canvas, context, forward)
+    page = Page(room, hidden_rows=len(forward.labels) - fit.rows, hidden_columns=len(forward.labels) - fit.columns)
+    canvas.report(page)
+    first = state.first_head % len(heads) // room * room
+    shown = range(first, min(len(heads), first + room))
+    attention.grids(
+        canvas,
+        fit,
+        heads=[(heads[i].name, forward.attention[i]) for i in shown],
+        labels=forward.labels,
+        absolute=is_absolute(context),
+        scroll=(min(state.rows_back, page.hidden_rows), min(state.columns_back, page.hidden_columns)),
+        numbers=context.is_zoomed,
+    )
+    more = []
+    if room < len(heads):
+        numbers = f"{first + 1}–{shown.stop}" if len(shown) > 1 else str(shown.stop)
+        more.append(More(PAGES.label, f"{numbers} of {len(heads)} heads"))
+    if page.hidden_rows:
+        more.append(More(ROWS.label, "more rows"))
+    if page.hidden_columns:
+        more.append(More(COLUMNS.label, "more columns"))
+    return more
+
+
+def _fit(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> tuple[attention.Fit, int]:
+    """With how many heads it holds: all, or whole layers, or as many as can be."""
+    if context.state(AttentionState).one_head:
+        return attention.fit(canvas.width, canvas.height, forward.labels, 1), 1
+    total = len(context.heads)
+    per_layer = context.setup.recording.heads_per_layer
+    fit = attention.fit(canvas.width, canvas.height, forward.labels, total, per_layer, *range(per_layer // 2, 1, -1))
+    room = fit.across * fit.down
+    if per_layer < room < total:
+        room -= room % per_layer
+        fit = attention.fit(canvas.width, canvas.height, forward.labels, room)
+    return fit, room
+
+
+def captions(canvas: Canvas, context: ViewContext, more: list[More]) -> Captions:
+    dim = canvas.palette.dim
+    legend = attention.legend(canvas, is_absolute(context))
+    explained = (" · each row: where that letter looks", dim)
+    hints = [(f" · {keys} {what}", dim) for keys, what in more]
+    bottom = [[*legend, explained, *hints], legend + hints]
+    if more:
+        bottom.append([*legend, (f" · {' '.join(keys for keys, _ in more)} more", dim)])
+    return Captions(_word_captions(canvas, context), [*bottom, legend])
+
+
+def _word_captions(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
+    word = pinned_word(context)
+    shown = glyphs.shorten(glyphs.visible(word), max(12, canvas.width - 34)), canvas.palette.strong
+    with_problem = [[shown, (f" ({problem})", canvas.palette.bad)] for problem in why_unreadable(context, word)]
+    return [*with_problem, [shown]]
+
+
+def why_unreadable(context: ViewContext, word: str) -> list[str]:
+    """Why some of it is left out, at length and in short. Empty if none is."""
+    block_size = context.setup.shape.block_size
+    if unknown := glyphs.shorten(glyphs.visible(context.corpus.tokenizer.unknown(word)), 6):
+        return [f"{unknown} is not in the data, so the model skips it", f"no {unknown} in the data"]
+    if len(word) >= block_size:
+        return [f"only the first {block_size - 1} fit the context", "too long"]
+    return []
+
+
+def _turn_page(direction: int) -> Handler:
+    def handle(context: ViewContext) -> Action:
+        state = context.state(AttentionState)
+        page = context.measured(Page)
+        if page is None:
+            return None
+        total = len(context.heads)
+        number = (state.first_head % total // page.n_heads + direction) % ceil(total / page.n_heads)
+        return replace(state, first_head=number * page.n_heads)
+
+    return handle
+
+
+def _scroll(rows: int = 0, columns: int = 0) -> Handler:
+    def handle(context: ViewContext) -> Action:
+        state = context.state(AttentionState)
+        page = context.measured(Page)
+        if page is None:
+            return None
+        return replace(
+            state,
+            rows_back=clamp(min(state.rows_back, page.hidden_rows) + rows, 0, page.hidden_rows),
+            columns_back=clamp(min(state.columns_back, page.hidden_columns) + columns, 0, page.hidden_columns),
+        )
+
+    return handle
+
+
+def _change_scale(context: ViewContext) -> Action:
+    return replace(context.state(AttentionState), absolute=not is_absolute(context))
+
+
+WORD_FIELD = TextField(
+    label="word: ",
+    hint="enter keeps it; with none, it follows the training data",
+    read=lambda context: context.state(AttentionState).word or "",
+    write=lambda context, word: replace(context.state(AttentionState), word=word),
+    on_escape=update(AttentionState, lambda now: replace(now, word=now.word or None)),
+)
+TYPE_WORD = shortcut(
+    "w enter",
+    "type the word whose attention is shown; none follows the training data",
+    (update(AttentionState, lambda now: replace(now, word="", rows_back=0, columns_back=0)), type_into(WORD_FIELD)),
+    brief="word",
+)
+PAGES = pair("[ ]", Binding("[", "previous heads", _turn_page(-1)), Binding("]", "next heads", _turn_page(1)))
+SCALE = shortcut("a", "attention as plain shares, or compared with even", _change_scale, zoomed_brief="scale")
+ONE_HEAD = shortcut(
+    "o",
+    "one large head, or many",
+    update(AttentionState, lambda now: replace(now, one_head=not now.one_head)),
+    zoomed_brief="one head",
+)
+ROWS = pair(
+    "↑↓",
+    Binding("up k", "earlier rows of a long word", _scroll(rows=1)),
+    Binding("down j", "later rows", _scroll(rows=-1)),
+)
+COLUMNS = pair(
+    "h l",
+    Binding("h", "earlier columns of a long word", _scroll(columns=1)),
+    Binding("l", "later columns", _scroll(columns=-1)),
+)

@@ -1,0 +1,75 @@
+"""What other threads may ask of the worker."""
+
+from dataclasses import dataclass
+
+from .plan import Plan
+from .settings import Choices
+from .status import RunId
+
+
+class Command:
+    pass
+
+
+@dataclass(frozen=True)
+class Open(Command):
+    """Start a run, and keep the earlier ones."""
+
+    plan: Plan
+    play: bool
+
+
+@dataclass(frozen=True)
+class Fork(Command):
+    run_id: RunId
+    step: int
+    changes: Choices
+
+
+@dataclass(frozen=True)
+class Prepare(Command):
+    """Train a tour's run out of sight, so that `Show` has nothing to wait for."""
+
+    plan: Plan
+    step: int
+
+
+@dataclass(frozen=True)
+class Show(Command):
+    """Go to a step of a tour's run, and perhaps play from there."""
+
+    plan: Plan
+    step: int
+    play_to: int | None
+    pace: float
+    request_id: int  # comes back in the status, once the step is reached
+
+
+@dataclass(frozen=True)
+class SwitchRun(Command):
+    """To the next run, at the same step."""
+
+
+@dataclass(frozen=True)
+class TogglePlay(Command):
+    """Pause or play. During a long seek, stop where it has got to."""
+
+
+@dataclass(frozen=True)
+class Seek(Command):
+    step: int
+
+
+@dataclass(frozen=True)
+class SeekNewest(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class Move(Command):
+    steps: int  # from where the playhead is heading
+
+
+@dataclass(frozen=True)
+class ChangePace(Command):
+    faster: bool

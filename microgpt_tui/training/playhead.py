@@ -1,0 +1,100 @@
+"""Where the dashboard stands in a run, where it is heading, and how fast."""
+
+import time
+from collections.abc import Callable
+
+from . import pace as paces
+from .run import Run, gap_message
+from .status import Notice
+
+LONG_SEEK_SECONDS = 0.5
+AT_THE_END = "This is the last step. home goes back to the start, and f trains on."
+
+
+class Playhead:
+    def __init__(self, run: Run, pace: float, notify: Callable[[Notice], object]) -> None:
+        self.run = run
+        self.pacer = paces.Pacer(pace)
+        self.playing = False
+        self.target: int | None = None  # of a seek under way
+        self.seek_began = 0.0
+        self._play_to: int | None = None  # where playing stops, if not at the end
+        self._notify = notify
+
+    @property
+    def heading(self) -> int:
+        """The step that it will stand at once any seek is over."""
+        return self.run.step if self.target is None else self.target
+
+    def go(self, step: int, play: bool = False, play_to: int | None = None) -> None:
+        self.target = self._over_gap(max(0, min(step, self.run.last_step)))
+        self.playing = play
+        self.seek_began = time.monotonic()
+        self._play_to = play_to
+
+    def stop(self) -> None:
+        self.playing = False
+        self.target = None
+
+    def toggle(self) -> None:
+        if self.target is not None and time.monotonic() - self.seek_began > LONG_SEEK_SECONDS:
+            self.go(self.run.step)
+        elif self.heading == self.run.schedule.steps:
+            self._notify(Notice(AT_THE_END))
+        else:
+            self.go(self.heading, play=not self.playing)
+
+    def change_pace(self, faster: bool, measured: float) -> None:
+        """Slowing down starts from the speed that the run really has, which may be less than its pace."""
+        current = paces.steps_per_second(self.pacer.pace, self.run.step, self.run.schedule.steps)
+        if faster:
+            self.pacer.pace = paces.faster(current)
+        else:
+            self.pacer.pace = paces.slower(min(current, measured or current))
+        self.pacer.restart(time.monotonic())
+
+    def seconds_until_work(self) -> float | None:
+        """None while it rests."""
+        if self.target is not None:
+            return 0.0
+        if self.playing:
+            return max(0.0, self.pacer.due - time.monotonic())
+        return None
+
+    def advance(self) -> bool:
+        """Work for one slice. Returns whether a seek has arrived, or playing has come to its end."""
+        now = time.monotonic()
+        has_arrived = False
+        if self.target is not None:
+            if not self.run.approach(self.target):
+                return False
+            if gap := self.run.gap_at(self.target):
+                self._notify(Notice(gap_message(gap), is_bad=True))
+            self.target = None
+            self.pacer.restart(now)
+            has_arrived = True
+        if not self.playing:
+            return has_arrived
+        self._play(now)
+        return has_arrived or not self.playing
+
+    def _play(self, now: float) -> None:
+        run = self.run
+        start = run.step
+        count = min(self._end() - start, self.pacer.steps_due(now, start, run.schedule.steps))
+        if count > 0:
+            run.approach(self._over_gap(start + count))
+            taken = max(0, min(count, run.step - start))
+            self.pacer.took(now, taken, start, run.schedule.steps)
+        self.playing = run.step < self._end()
+
+    def _end(self) -> int:
+        return min(self._play_to or self.run.last_step, self.run.last_step)
+
+    def _over_gap(self, step: int) -> int:
+        """From the step before a gap, going on means going to the step after it."""
+        gap = self.run.gap_at(self.run.step + 1)
+        if gap is None or step <= self.run.step:
+            return step
+        self._notify(Notice(gap_message(gap), is_bad=True))
+        return max(step, gap.stop)

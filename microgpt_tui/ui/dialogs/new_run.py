@@ -1,0 +1,84 @@
+"""The form for a new run. It starts from the run shown, and says what each field means while it is empty."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from ... import glyphs
+from ...data import sources
+from ...data.tasks import TASKS
+from ...screen.core.context import ViewContext
+from ...screen.frame.keymap import SWITCH_RUN
+from ...training.commands import Open
+from ...training.plan import Plan
+from ...training.recipes import TASK_RECIPES, usual_rate
+from ...training.settings import MAX_LR, OPTIONS, PRESETS, Choices
+from ...training.status import RunSummary
+from .form import Form
+
+FIELDS = [name for name, option in OPTIONS.items() if option.form_label]
+AS_SHOWN = "as in this run"
+ABOUT = (
+    f"Data is a path, a URL, or one of {', '.join(sources.BUILT_IN)}. Empty fields mean what they show. "
+    f"A typed context cuts longer lines. This run is kept; {SWITCH_RUN.label} switches back."
+)
+
+
+def new_run_form(context: ViewContext) -> Form:
+    next_run = NextRun(context.run)
+    values = dict.fromkeys(FIELDS, "") | {"data": next_run.same_data}
+    return Form("New run", ABOUT, values, next_run.hints, check=lambda typed: Open(next_run.plan(typed), play=True))
+
+
+class Default(NamedTuple):
+    value: object
+    source: str
+
+
+class NextRun:
+    def __init__(self, shown: RunSummary) -> None:
+        self._shown = {name: value for name, value in shown.choices.items() if name in OPTIONS}
+        self._split = shown.setup.settings.split
+        self._text = shown.setup.corpus.text
+        self.same_data = glyphs.escape_controls(self._text.source)
+
+    def hints(self, typed: Choices) -> dict[str, str]:
+        hints = {"data": "the same data", "preset": f"none, or one of {', '.join(PRESETS)}"}
+        hints["block_size"] = "to fit the data"
+        for name, (value, source) in self._defaults(typed).items():
+            shown = f"{value:.4g}" if isinstance(value, float) else str(value)
+            hints[name] = f"{shown:10} {source}"
+        return hints
+
+    def plan(self, typed: Choices) -> Plan:
+        """Reads the data, unless it is the same: that may have been a pipe."""
+        choices = {name: default.value for name, default in self._defaults(typed).items()} | typed
+        if not self._keeps_data(typed):
+            return Plan.new(choices)
+        plan = Plan.new(choices, self._text)
+        split = self._split and "block_size" not in typed
+        return replace(plan, settings=replace(plan.settings, split=split))
+
+    def _keeps_data(self, typed: Choices) -> bool:
+        return bool(typed.get("data", self.same_data) == self.same_data)
+
+    def _defaults(self, typed: Choices) -> dict[str, Default]:
+        defaults = {name: Default(value, AS_SHOWN) for name, value in self._shown.items() if name != "data"}
+        if not self._keeps_data(typed):
+            for name in ("encoding", "block_size", "holdout"):  # these follow from the data
+                del defaults[name]
+        recipe, source = self._recipe(typed)
+        defaults |= {name: Default(value, source) for name, value in recipe.items()}
+        base = self._shown | recipe
+        scale = usual_rate(base | typed) / usual_rate(base)
+        if scale != 1:
+            rate = min(base["lr"] * scale, MAX_LR)
+            defaults["lr"] = Default(rate, f"adjusted from {base['lr']:.4g} to the new shape and batch")
+        return defaults
+
+    def _recipe(self, typed: Choices) -> tuple[Choices, str]:
+        """What a preset or a task brings with it, and which it is."""
+        if preset := typed.get("preset"):
+            return PRESETS[preset], f"from the preset {preset}"
+        if not self._keeps_data(typed) and typed["data"] in TASKS:
+            return PRESETS["original"] | TASK_RECIPES.get(typed["data"], {}), f"from the recipe for {typed['data']}"
+        return {}, ""

@@ -1,1 +1,0 @@
-"""Each pane asks its questions about a snapshot, and draws the answers at a size."""

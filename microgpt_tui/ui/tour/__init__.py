@@ -1,1 +1,0 @@
-"""A talk that runs from a clicker."""

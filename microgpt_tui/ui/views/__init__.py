@@ -1,1 +1,0 @@
-"""A view lays out panes, and has keys of its own."""

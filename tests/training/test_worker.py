@@ -1,0 +1,115 @@
+"""The worker through its commands and its status alone."""
+
+import dataclasses
+import time
+
+import pytest
+
+from microgpt_tui.training import checkpoint, pace
+from microgpt_tui.training.commands import (
+    ChangePace,
+    Fork,
+    Move,
+    Open,
+    Prepare,
+    Seek,
+    SeekNewest,
+    Show,
+    SwitchRun,
+    TogglePlay,
+)
+from microgpt_tui.training.run import Run
+from microgpt_tui.training.worker import Worker
+from tests.support import plan_of
+
+
+@pytest.fixture
+def worker():
+    worker = Worker(pace.UNLIMITED)
+    worker.start()
+    yield worker
+    worker.stop()
+
+
+def after(worker, *commands, resting=True):
+    """The status once they have all been carried out."""
+    for command in commands:
+        worker.send(command)
+    end = time.monotonic() + 60
+    while not worker.idle or (resting and worker.status.playing):
+        assert time.monotonic() < end
+        time.sleep(0.001)
+    return worker.status
+
+
+def test_moves_add_up_even_if_they_come_faster_than_the_seeks(worker):
+    assert after(worker, Open(plan_of(), play=False), Seek(900), *[Move(-1)] * 50, Move(7)).snapshot.step == 857
+    assert after(worker, Move(-5000)).snapshot.step == 0
+    assert after(worker, Seek(950), Seek(3), SeekNewest()).snapshot.step in (857, 950)
+    assert after(worker, Move(5000)).snapshot.done
+
+
+def test_playing_stops_at_the_end_and_says_so_when_asked_for_more(worker):
+    status = after(worker, Open(plan_of(steps=50), play=False), TogglePlay())
+    assert status.snapshot.step == 50 and status.notice is None
+    assert "last step" in after(worker, TogglePlay()).notice.text
+
+
+def test_runs_are_known_by_id_and_switched_at_the_same_step(worker):
+    first = after(worker, Open(plan_of(steps=50), play=True)).run
+    second = after(worker, Open(plan_of(steps=80, seed=1), play=True)).run
+    status = after(worker, Fork(first.id, 20, {"lr": 0.03}))
+    assert [run.id for run in status.runs] == [first.id, second.id, status.run.id]
+    assert status.run.setup is first.setup and status.run.choices["lr"] == 0.03
+    status = after(worker, Seek(30), SwitchRun())
+    assert (status.run.id, status.snapshot.step) == (first.id, 30)
+
+
+def test_a_status_holds_nothing_that_changes(worker):
+    def parts(value):
+        yield value
+        if dataclasses.is_dataclass(value):
+            assert value.__dataclass_params__.frozen
+            for field in dataclasses.fields(value):
+                yield from parts(getattr(value, field.name))
+        elif isinstance(value, tuple):
+            for item in value:
+                yield from parts(item)
+
+    status = after(worker, Open(plan_of(), play=False), Seek(100))
+    weights = status.snapshot.state.weights.copy()
+    after(worker, Seek(1000))
+    assert not any(isinstance(part, Run | Worker | list) for part in parts(status))
+    assert status.run.history.last_step == 100 and (status.snapshot.state.weights == weights).all()
+
+
+def test_a_tours_runs_are_neither_listed_nor_saved(worker):
+    plan = plan_of()
+    status = after(worker, Prepare(plan, 300), Show(plan, 100, play_to=200, pace=pace.UNLIMITED, request_id=7))
+    assert (status.snapshot.step, status.snapshot.history.last_step, status.request_id) == (200, 300, 7)
+    assert status.runs == () and worker.stop_and_save() == []
+
+
+def test_the_pace_goes_up_and_down_a_ladder(worker):
+    plan = plan_of()
+    after(worker, Show(plan, 0, play_to=None, pace=20, request_id=1))
+    assert after(worker, ChangePace(faster=True)).pace == 50
+    assert after(worker, ChangePace(faster=False), ChangePace(faster=False)).pace == 10
+
+
+def test_stopping_saves_each_run_and_the_one_shown_last(worker):
+    after(worker, Open(plan_of(steps=50), play=True))
+    after(worker, Open(plan_of(steps=80), play=True))
+    after(worker, Open(plan_of(steps=90), play=False), SwitchRun(), Seek(20))
+    saved = [checkpoint.read(each.path) for each in worker.stop_and_save()]
+    assert [(each.step, each.shown_step) for each in saved] == [(80, 80), (50, 20)]
+
+
+def test_a_run_that_cannot_start_leaves_the_one_before(worker, monkeypatch):
+    shown = after(worker, Open(plan_of(), play=False), Seek(5))
+    with monkeypatch.context() as patch:
+        patch.setattr(Run, "__init__", lambda *_: 1 / 0)
+        status = after(worker, Open(plan_of(seed=1), play=True))
+    assert "ZeroDivisionError" in status.error and status.run.id == shown.run.id
+    status = after(worker, Move(1))
+    assert (status.error, status.snapshot.step) == ("", 6)

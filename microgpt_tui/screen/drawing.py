@@ -40,7 +40,8 @@ def questions(context: ViewContext, size: Size, caption: Caption | None) -> dict
             asked |= body.questions(context, area._replace(y=0))
     if caption:
         with problems.showing("the caption"):
-            asked |= caption.questions(context)
+            if question := caption.ask(context):
+                asked[caption.ask] = question
     return asked
 
 

@@ -94,7 +94,7 @@ async def test_a_fault_in_a_probe_that_a_key_waits_for(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("owner", "name"), [(caption, "facts"), *((caption.Caption, name) for name in ("draw", "height", "questions"))]
+    ("owner", "name"), [(caption, "facts"), *((caption.Caption, name) for name in ("draw", "height", "ask"))]
 )
 async def test_a_fault_in_a_caption(monkeypatch, owner, name):
     stops = script.read(script.BUILT_IN)[:1]

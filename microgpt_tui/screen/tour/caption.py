@@ -1,7 +1,7 @@
 """The lines under a tour's picture: its progress, and the stop's words with the run's own figures in them."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ... import glyphs
@@ -33,10 +33,6 @@ class Caption:
         texts = (PLACEHOLDER.sub("00000", stop.caption) for stop in self.stops)
         return 1 + max(len(wrap(text, min(MAX_WIDTH, width - 2))) for text in texts)
 
-    def questions(self, context: ViewContext) -> dict[Hashable, Question[object]]:
-        asked = self._ask(context)
-        return {self._ask: asked} if asked else {}
-
     def draw(self, canvas: Canvas, context: ViewContext) -> None:
         palette = canvas.palette
         number = self.index + 1
@@ -49,12 +45,12 @@ class Caption:
         canvas.right(0, (f" {number}/{count} · {hint} ", palette.dim), margin=1)
         figures: dict[str, str] = {}
         try:
-            figures = context.answer_if_ready(self._ask) or {}
+            figures = context.answer_if_ready(self.ask) or {}
         finally:  # the words are shown even if the figures fail
             text = PLACEHOLDER.sub(lambda match: figures.get(match[1], "…"), self.stop.caption)
             canvas.part(1, 1, min(MAX_WIDTH, canvas.width - 2)).paragraph(0, text, palette.strong)
 
-    def _ask(self, context: ViewContext) -> Question[dict[str, str]] | None:
+    def ask(self, context: ViewContext) -> Question[dict[str, str]] | None:
         if context.setup.settings is not self.stop.plan.settings:  # the speaker has started a run of their own
             return None
         sampling = context.state(SamplingState)

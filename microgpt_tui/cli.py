@@ -133,6 +133,7 @@ def _add_sample(parser: Parser) -> None:
     _add_options(parser, "seed", seed="for the draws (the run's)")
     _add_options(parser, "data", data="where the data is now, for --new-only")
     _add_options(parser, "encoding")
+    _add_options(parser, "model", model="the file of the model, if the checkpoint was trained with your own")
 
 
 def _add_figures(parser: Parser) -> None:
@@ -141,6 +142,14 @@ def _add_figures(parser: Parser) -> None:
     add("--format", choices=["svg", "png", "pdf"], default="svg", help="(%(default)s)")
     add("--word", help="the word whose attention is shown (an early one from the data)")
     _add_training(parser)
+
+
+def _add_model(parser: Parser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add(
+        "which", type=_path, nargs="?", metavar="NAME|CHECKPOINT", help="a built-in model, or a checkpoint's (original)"
+    )
+    add("--list", action="store_true", help="describe the built-in models")
 
 
 def build_parser() -> Parser:
@@ -160,6 +169,7 @@ def build_parser() -> Parser:
     _add_train(command("train", "train without the dashboard, and print what the original prints"))
     _add_sample(command("sample", "print samples from a checkpoint, one a line"))
     _add_figures(command("figures", "train, and write the story of the run as five figures"))
+    _add_model(command("model", "print a model as a Python file, to change and train with --model"))
     command("datasets", "list the built-in data")
     command("tour", "print the built-in tour, to start your own from")
     return parser

@@ -10,11 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from microgpt_tui import cli
+from microgpt_tui import api, cli
+from microgpt_tui.model.variants import VARIANTS
 from microgpt_tui.probes.facts import FACTS
 from microgpt_tui.screen.tour import script
 from microgpt_tui.screen.views import VIEWS
-from tests.support import COMMAND, ROOT
+from tests.support import COMMAND, ROOT, command
 from tests.terminal.emulator import Terminal
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
@@ -46,16 +47,20 @@ def test_the_examples_run(page):
         assert script.read(Path("tour.toml"))
 
 
-def test_the_worked_change_to_the_model_learns(tmp_path):
-    subprocess.run(["cp", "-r", ROOT / "microgpt_tui", tmp_path], check=True)
-    model = Path("microgpt_tui/model/gpt.py")
-    lines = blocks("architecture.md", "diff")[0].splitlines()
-    for old, new in zip(lines[::2], lines[1::2]):
-        source = model.read_text()
-        assert old[1:] in source
-        model.write_text(source.replace(old[1:], new[1:]))
-    result = subprocess.run([*COMMAND, "train"], capture_output=True, text=True, check=True)
-    assert "loss 3.3808" not in result.stdout.splitlines()[3] and float(result.stderr.split()[-1]) < 2.45
+def test_the_worked_change_to_the_model_learns():
+    source = command("model").stdout
+    for old, new in re.findall(r"((?:^-.*\n)+)((?:^\+.*\n)+)", blocks("models.md", "diff")[0], re.M):
+        old, new = (re.sub(r"(?m)^.", "", lines) for lines in (old, new))
+        assert source.count(old) == 1
+        source = source.replace(old, new)
+    Path("my_gpt.py").write_text(source, encoding="utf-8")
+    result = command("train", "--model", "my_gpt.py")
+    loss = float(result.stderr.split()[-1])
+    assert "num params: 4208" in result.stdout and f"{loss:.3f}" in text("models.md")
+
+
+def test_the_manual_lists_the_whole_api_and_every_variant():
+    assert not [name for name in [*api.__all__, *VARIANTS] if f"`{name}" not in text("models.md")]
 
 
 @pytest.mark.parametrize("page", PAGES)

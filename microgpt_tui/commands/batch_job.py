@@ -10,12 +10,12 @@ from ..training.autosave import Autosave
 from ..training.checkpoint import Checkpoint
 from ..training.run import Run
 from ..training.saves import Saved
-from .common import how_to_resume, note
+from .common import how_to_resume
+from .printing import note
 from .reports import Report
 from .signals import StopRequest
 
 SLICE_SECONDS = 0.05
-WORTH_KEEPING_SECONDS = 1.0  # of training. Less is quicker to repeat than to find again
 
 
 class BatchJob:
@@ -53,9 +53,7 @@ class BatchJob:
         return True
 
     def _took_long(self) -> bool:
-        run = self._run
-        seconds_per_step = run.setup.seconds_per_step(run.schedule.at(run.step).batch_size)
-        return self._autosave.has_saved or (run.step - run.first_step) * seconds_per_step >= WORTH_KEEPING_SECONDS
+        return self._autosave.has_saved or not self._run.is_quick_to_repeat
 
     def _save_to(self, path: Path) -> Saved:
         snapshot = self._run.snapshot()

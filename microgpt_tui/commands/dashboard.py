@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from ..errors import UserError
+from ..model.model import find_model
 from ..probes.samples import shown_samples
 from ..screen.presenter import Presenter
 from ..screen.tour import script
@@ -21,7 +22,8 @@ from ..training.setup import FINAL_SAMPLES
 from ..training.snapshot import Snapshot
 from ..training.worker import Worker
 from ..ui.terminal.environment import prepare_environment
-from .common import how_to_resume, note, plan_for, printable
+from .common import how_to_resume, plan_for
+from .printing import note, printable
 from .signals import STOP_SIGNALS
 
 if TYPE_CHECKING:
@@ -77,9 +79,10 @@ def _run_presenter(arguments: Namespace) -> Presenter:
 
 
 def _tour_presenter(arguments: Namespace) -> Presenter:
-    if arguments.choices or "resume" in arguments:
-        raise UserError("a tour sets its own data and settings, so --tour takes no training flags")
-    stops = script.read(Path(arguments.tour) if arguments.tour else script.BUILT_IN)
+    if set(arguments.choices) - {"model"} or "resume" in arguments:
+        raise UserError("a tour sets its own data and settings, so --tour takes no training flags but --model")
+    model = find_model(arguments.model) if "model" in arguments else None
+    stops = script.read(Path(arguments.tour) if arguments.tour else script.BUILT_IN, model)
     tour = TourPlayer(stops, arguments.arrow_clicker)
     worker = Worker(arguments.pace)
     for command in tour.opening_commands():

@@ -12,7 +12,8 @@ from ..probes.story import tell_story
 from ..training.plan import Plan
 from ..training.run import divergence_message
 from .batch_job import BatchJob
-from .common import note, plan_for, printable
+from .common import note_printed, plan_for
+from .printing import note, printable
 from .reports import progress_bar
 from .signals import stop_requests
 
@@ -25,6 +26,7 @@ def main(arguments: Namespace) -> int:
         raise UserError(f"--word {word!r} has a letter that is not in the data, or is longer than the context")
     _check_outputs(plan, folder, arguments.format)
     run = plan.start()
+    note_printed(plan.recording)
     with stop_requests() as stop:
         job = BatchJob(run, stop)
         try:

@@ -72,7 +72,7 @@ def _log_lines(run: Run, start: int) -> Iterator[str]:
     for segment, end in run.schedule.spans():
         first = max(start, segment.first_step)
         last = min(end, run.step)
-        rates = segment.rates(first, last).tolist()
+        rates = run.schedule.rates(first, last).tolist()
         losses = history.losses[first:last].tolist()
         for step, (loss, rate) in enumerate(zip(losses, rates), start=first + 1):
             held_out = evaluations.get(step, "null")

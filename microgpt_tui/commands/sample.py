@@ -9,23 +9,25 @@ from pathlib import Path
 from .. import urls
 from ..data.tokenizer import Tokenizer
 from ..errors import UserError
-from ..model.model import built_in
+from ..model.model import Model
 from ..model.recording import record_model
 from ..model.sampling_options import SamplingOptions
 from ..probes.samples import generator
 from ..training import checkpoint
 from ..training.checkpoint import Checkpoint
 from ..training.plan import find_text
-from ..training.restore import weights_for
-from .common import printable
+from ..training.restore import model_for, weights_for
+from .printing import printable
 
 DRAWS_AT_ONCE = 1 << 21
 MAX_FRUITLESS = 20_000  # samples in a row with nothing new, before giving up
 
 
 def main(arguments: Namespace) -> int:
-    saved = checkpoint.read(Path(arguments.file))
+    path = Path(arguments.file)
+    saved = checkpoint.read(path)
     choices = arguments.choices
+    model = model_for(saved, path, choices.get("model"))
     prefix = unicodedata.normalize("NFC", arguments.prefix)
     _check_prefix(prefix, saved)
     temperature = choices.get("temperature", saved.settings.temperature)
@@ -33,9 +35,9 @@ def main(arguments: Namespace) -> int:
     seed = choices.get("seed", saved.settings.seed)
     if arguments.new_only:
         known = find_text(saved, choices).lines
-        batches = _only_new(_batches(saved, options, prefix, seed, max(arguments.count, 256)), known)
+        batches = _only_new(_batches(saved, model, options, prefix, seed, max(arguments.count, 256)), known)
     else:
-        batches = _batches(saved, options, prefix, seed, arguments.count)
+        batches = _batches(saved, model, options, prefix, seed, arguments.count)
     left = arguments.count
     for texts in batches:
         sys.stdout.write(printable(texts[:left]))
@@ -66,11 +68,13 @@ def _only_new(batches: Iterator[list[str]], known: list[str]) -> Iterator[list[s
         yield new
 
 
-def _batches(saved: Checkpoint, options: SamplingOptions, prefix: str, seed: int, size: int) -> Iterator[list[str]]:
+def _batches(
+    saved: Checkpoint, model: Model, options: SamplingOptions, prefix: str, seed: int, size: int
+) -> Iterator[list[str]]:
     from ..model.network import Network  # after the checks, so that a mistake is answered at once
 
-    recording = record_model(built_in(), saved.shape)
-    network = Network(recording.tape)
+    recording = record_model(model, saved.shape)
+    network = Network(recording)
     network.weights[:] = weights_for(saved, recording)
     tokenizer = Tokenizer(saved.symbols)
     block_size = saved.settings.block_size

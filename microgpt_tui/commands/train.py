@@ -14,7 +14,8 @@ from ..training.plan import Plan
 from ..training.run import Run, divergence_message
 from . import streams
 from .batch_job import BatchJob
-from .common import note, plan_for, printable
+from .common import note_printed, plan_for
+from .printing import note, printable
 from .reports import json_log, progress
 from .signals import stop_requests
 
@@ -28,6 +29,7 @@ def main(arguments: Namespace) -> int:
     log = None if arguments.log is None else Path(arguments.log)
     _check_outputs(plan, save, log)
     run = plan.start(rewindable=False)
+    note_printed(plan.recording)
     with stop_requests() as stop, json_log(run, log, stop) as write_log:
         note(_about(run.setup.corpus))
         job = BatchJob(run, stop, save)

@@ -55,12 +55,9 @@ def forward(op: int, out: Pointer, a: Pointer, b: Pointer, count: int) -> None:
     elif op == t.RECIPROCAL:
         for i in range(0, count, 4):
             store(out + i, 1.0 / load(a + i))
-    elif op == t.INVERSE_ROOT:
+    else:
         for i in range(0, count, 4):
             store(out + i, 1.0 / sqrt(load(a + i)))
-    else:
-        for i in range(count):
-            out[i] = a[i] ** b[i] if op == t.POWER else math.log(a[i])
 
 
 @inline
@@ -84,17 +81,10 @@ def backward(op: int, out: Pointer, a: Pointer, b: Pointer, count: int, grad: in
     elif op == t.EXP:
         for i in range(0, count, 4):
             add_into(ga + i, load(g + i) * load(out + i), count - i)
-    elif op == t.RECIPROCAL or op == t.INVERSE_ROOT:
+    else:
         for i in range(0, count, 4):
             y = load(out + i)
             into = ga + i
             scaled = load(g + i) * y * y
             factor = splat(-1.0) if op == t.RECIPROCAL else y * -0.5
             add_into(into, scaled * factor, count - i)
-    elif op == t.LOG:
-        for i in range(count):
-            ga[i] += g[i] / a[i]
-    else:
-        for i in range(count):
-            if b[i] != 0:
-                ga[i] += g[i] * b[i] * a[i] ** (b[i] - 1)

@@ -1,11 +1,9 @@
 """Record what a program does to its `Value`s, as a graph in flat arrays."""
 
 import gc
-import traceback
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
@@ -13,7 +11,7 @@ import numpy as np
 from ..arrays import Ints
 from ..errors import UserError
 from . import rules
-from .value import Value, Vector, recorder
+from .value import Value, Vector, lift, recorder
 
 Weights = Mapping[str, Sequence[Vector]]
 Program = Callable[[Weights, Vector], Iterable[Value]]
@@ -45,6 +43,21 @@ class Graph:
     def members(self, list_index: int) -> Ints:
         return self.items[self.list_starts[list_index] : self.list_starts[list_index + 1]]
 
+    def sources(self, node: int) -> Ints:
+        """The nodes that a computed node takes as operands, with those in its lists."""
+        n_lists = LIST_OPERANDS.get(self.rule_of[int(self.group[node])], 0)
+        operands = [operand for operand in self.operands[node].tolist() if operand != NOTHING]
+        return np.concatenate([self.members(x) if side < n_lists else [x] for side, x in enumerate(operands)])
+
+    def named_nodes(self, name: str) -> Ints:
+        """At all positions."""
+        return np.concatenate(list(self.names[name].values()))
+
+    def nodes_by_group(self) -> list[Ints]:
+        """The groups by depth, and their nodes by position."""
+        order = np.argsort(self.group, kind="stable")
+        return np.split(order, np.flatnonzero(np.diff(self.group[order])) + 1)
+
 
 class RecordingError(UserError):
     """The program does something that cannot be replayed."""
@@ -55,16 +68,11 @@ def unknown_rule(rule: rules.Rule) -> RecordingError:
     return RecordingError(f"the engine cannot compile the rule {name}: build it from the operations of Value")
 
 
-def _refusal(action: str) -> Any:
-    """A method for `Symbol` that says what cannot be done, and which line tried."""
+def _refusal(action: str, advice: str = "use relu, abs, largest or pick") -> Any:
+    """A method for `Symbol` that says what cannot be done."""
 
     def refuse(*_: object) -> NoReturn:
-        engine = Path(__file__).parent
-        caller = [frame for frame in traceback.extract_stack() if Path(frame.filename).parent != engine][-1]
-        raise RecordingError(
-            f"{Path(caller.filename).name}, line {caller.lineno}: cannot {action} while recording, "
-            "since one graph must serve any numbers; use relu, exp, log, largest or pick"
-        )
+        raise RecordingError(f"cannot {action} while recording, since one graph must serve any numbers; {advice}")
 
     return refuse
 
@@ -80,11 +88,16 @@ class Symbol(Value):
 
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refusal("compare a Value")
     __bool__ = _refusal("branch on a Value")
-    __float__ = __int__ = __round__ = __trunc__ = _refusal("turn a Value into a number")
-    __index__ = _refusal("index or count with a Value")
+    __float__ = __int__ = __round__ = __trunc__ = _refusal(
+        "turn a Value into a number", "write x.exp(), not math.exp(x)"
+    )
+    __index__ = _refusal("index or count with a Value", "write pick(xs, token), not xs[token]")
     __hash__ = _refusal("look a Value up in a set or dict")
     data: Any = property(_refusal("read a Value's .data"), _refusal("set a Value's .data"))
     grad: Any = property(_refusal("read a Value's .grad"), _refusal("set a Value's .grad"))
+
+    def __repr__(self) -> str:
+        return f"Value(node {self.node})"
 
     def __format__(self, specification: str) -> str:
         return format(float(self), specification) if specification else str(self)
@@ -116,6 +129,8 @@ class Recorder:
         b, b_group = (NOTHING, 0) if y is None else self._operand(y)
         key = rule, a_group, b_group
         if (group := self.groups.get(key)) is None:
+            if rule.__module__ != rules.__name__:
+                raise unknown_rule(rule)
             group = self.groups[key] = (max(a_group, b_group) // DEPTH + 1) * DEPTH + len(self.groups)
         return self.add(group, a, b)
 
@@ -129,7 +144,10 @@ class Recorder:
         return symbol
 
     def name(self, name: str, values: Vector) -> None:
-        self.names.setdefault(name, {}).setdefault(self.position, []).extend(s.node for s in self._symbols(values))
+        if not isinstance(name, str):
+            raise RecordingError("named takes a label first, and then a list of Values")
+        if nodes := [symbol.node for symbol in self._symbols(values)]:
+            self.names.setdefault(name, {}).setdefault(self.position, []).extend(nodes)
 
     def _operand(self, x: Value | Vector) -> tuple[int, int]:
         """Its index and its group."""
@@ -150,13 +168,15 @@ class Recorder:
         except AttributeError:  # there are constants among them
             return self._list(self._symbols(members))
         if (known := self.lists.get(nodes)) is None:
+            if not nodes:
+                raise RecordingError("this list of Values is empty")
             self.items.extend(nodes)
             self.list_starts.append(len(self.items))
             known = self.lists[nodes] = len(self.lists), max([symbol.group for symbol in members])
         return known
 
     def _symbols(self, values: Vector) -> list[Symbol]:
-        return [v if isinstance(v, Symbol) else self._constant(v) for v in values]
+        return [v if isinstance(v, Symbol) else self._constant(lift(v)) for v in values]
 
     def _constant(self, value: Value) -> Symbol:
         number = float(value.data)
@@ -165,16 +185,33 @@ class Recorder:
         return self.constants[number]
 
 
-def named(name: str, values: Vector) -> Vector:
+def named(name: str, values: Iterable[Value]) -> Vector:
     """Label values, so that they can be found in a replay."""
+    values = list(values)
     if isinstance(active := recorder.get(), Recorder):
         active.name(name, values)
     return values
 
 
-def record(program: Program, matrices: Mapping[str, tuple[int, int]], n_inputs: int) -> Graph:
+class FailingRecorder(Recorder):
+    """Raises as a certain node is made, so that the traceback shows which line makes it."""
+
+    def __init__(self, node: int, reason: str) -> None:
+        super().__init__()
+        self._node = node
+        self._reason = reason
+
+    def add(self, group: int, a: int = NOTHING, b: int = NOTHING) -> Symbol:
+        if self.size == self._node:
+            raise RecordingError(self._reason)
+        return super().add(group, a, b)
+
+
+def record(
+    program: Program, matrices: Mapping[str, tuple[int, int]], n_inputs: int, notes: Recorder | None = None
+) -> Graph:
     """Run `program` once, on weights of the given (rows, columns)."""
-    notes = Recorder()
+    notes = notes or Recorder()
     token = recorder.set(notes)
     gc.disable()  # millions of new objects and no cycles: collecting would double the time
     try:

@@ -21,9 +21,15 @@ ELEMENTWISE = {
     rules.relu: t.RELU,
     rules.exp: t.EXP,
     rules.log: t.LOG,
+    rules.sqrt: t.SQUARE_ROOT,
+    rules.absolute: t.ABSOLUTE,
+    rules.tanh: t.TANH,
+    rules.sigmoid: t.SIGMOID,
+    rules.sin: t.SIN,
+    rules.cos: t.COS,
 }
 REDUCTIONS = {rules.total: t.TOTAL, rules.largest: t.LARGEST, rules.log_sum_exp: t.LOG_SUM_EXP}
-QUICK_POWERS = {-1.0: t.RECIPROCAL, -0.5: t.INVERSE_ROOT}
+QUICK_POWERS = {-1.0: t.RECIPROCAL, -0.5: t.INVERSE_ROOT, 0.5: t.SQUARE_ROOT, 2.0: t.SQUARE, 3.0: t.CUBE}
 CACHE_LINE = 8  # slots
 OVERSHOOT = 15  # vector stores may write this far past the end of a group
 
@@ -55,7 +61,7 @@ class Lowering:
 
     def tape(self) -> t.Tape:
         self._place_leaves()
-        for nodes in self._groups():
+        for nodes in self.graph.nodes_by_group():
             group = int(self.graph.group[nodes[0]])
             if rule := self.graph.rule_of.get(group):
                 self.slot[nodes] = self._allocate(len(nodes))
@@ -77,12 +83,6 @@ class Lowering:
         for leaves in (weights, inputs, constants):
             self.slot[leaves] = self._allocate(len(leaves))
         self.fixed.append((self.slot[constants], self.number[constants]))
-
-    def _groups(self) -> list[Ints]:
-        """The nodes of each group: the groups by depth, and their nodes by position."""
-        order = np.argsort(self.graph.group, kind="stable")
-        changes = np.diff(self.graph.group[order])
-        return np.split(order, np.flatnonzero(changes) + 1)
 
     def _allocate(self, count: int) -> Ints:
         start = self.size

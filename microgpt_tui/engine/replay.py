@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from . import elementwise, products, rows
+from . import elementwise, functions, products, rows
 from . import tape as t
 from .jit import inline, routine
 from .lanes import REPLAY, Pointer, address, call, wide
@@ -75,7 +75,10 @@ def _forward(
         run = runs + instruction[t.FIRST_RUN] * t.RUN
         if op < t.MATMUL:
             base = values + low
-            elementwise.forward(op, base + run[t.OUT], base + run[t.A], base + run[t.B], count)
+            if op < t.SQUARE:
+                elementwise.forward(op, base + run[t.OUT], base + run[t.A], base + run[t.B], count)
+            else:
+                functions.forward(op, base + run[t.OUT], base + run[t.A], base + run[t.B], count)
             continue
         run = run + low * t.RUN
         if op == t.MATMUL:
@@ -127,7 +130,10 @@ def _backward(
         written = 0
         out_grads = out + grad
         if op < t.MATMUL:
-            elementwise.backward(op, out, a, b, count, grad)
+            if op < t.SQUARE:
+                elementwise.backward(op, out, a, b, count, grad)
+            else:
+                functions.backward(op, out, a, b, count, grad)
             written = count
         elif op == t.MATMUL:
             size = wide(run[t.COUNT])

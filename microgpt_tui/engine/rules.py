@@ -31,6 +31,31 @@ def relu(a: float) -> Outcome:
     return max(a, 0.0), [float(a > 0)]
 
 
+def sqrt(a: float) -> Outcome:
+    return math.sqrt(a), [0.5 / math.sqrt(a)]
+
+
+def absolute(a: float) -> Outcome:
+    return abs(a), [math.copysign(1.0, a) if a else 0.0]
+
+
+def tanh(a: float) -> Outcome:
+    return math.tanh(a), [1 - math.tanh(a) ** 2]
+
+
+def sigmoid(a: float) -> Outcome:
+    result = (1 + math.tanh(a / 2)) / 2  # 1 / (1 + exp(-a)), which would overflow
+    return result, [result * (1 - result)]
+
+
+def sin(a: float) -> Outcome:
+    return math.sin(a), [math.cos(a)]
+
+
+def cos(a: float) -> Outcome:
+    return math.cos(a), [-math.sin(a)]
+
+
 def total(xs: list[float]) -> Outcome:
     return sum(xs), [1.0] * len(xs)
 

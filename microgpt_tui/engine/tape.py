@@ -16,20 +16,29 @@ RELU = 2
 EXP = 3
 RECIPROCAL = 4
 INVERSE_ROOT = 5
-POWER = 6
-LOG = 7
+# Those from here on are in functions.py: first in vectors, then from POWER one number at a time.
+SQUARE = 6
+CUBE = 7
+SQUARE_ROOT = 8
+ABSOLUTE = 9
+TANH = 10
+SIGMOID = 11
+POWER = 12
+LOG = 13
+SIN = 14
+COS = 15
 
 # The rest have a list of runs, and their `ends` count runs. i counts up to `count`, k up to `length`.
-MATMUL = 8  # runs of MATVEC that share their matrix, and whose vectors follow each other
-MATVEC = 9  # out[i] = sum of a[i * stride + k] * b[k]
-VECMAT = 10  # out[i] = sum of a[k * stride + i] * b[k]
-PICK = 11  # out[i] = a[b[0] * stride + i]
-COPY = 12  # out[i] = a[i]
-REPEAT = 13  # out[i] = a[0]
-TOTAL = 14  # out[0] = sum of a[k]
-LARGEST = 15  # out[0] = max of a[k]
-LOG_SUM_EXP = 16  # out[0] = log of the sum of exp(a[k])
-ZERO = 17  # out[i] = 0; forwards only
+MATMUL = 16  # runs of MATVEC that share their matrix, and whose vectors follow each other
+MATVEC = 17  # out[i] = sum of a[i * stride + k] * b[k]
+VECMAT = 18  # out[i] = sum of a[k * stride + i] * b[k]
+PICK = 19  # out[i] = a[b[0] * stride + i]
+COPY = 20  # out[i] = a[i]
+REPEAT = 21  # out[i] = a[0]
+TOTAL = 22  # out[0] = sum of a[k]
+LARGEST = 23  # out[0] = max of a[k]
+LOG_SUM_EXP = 24  # out[0] = log of the sum of exp(a[k])
+ZERO = 25  # out[i] = 0; forwards only
 
 # The columns of a run.
 OUT = 0
@@ -68,20 +77,27 @@ class Tape:
 
     def instructions_until(self, name: str) -> int:
         """How many instructions must run for the named values to be ready."""
-        nodes = np.concatenate(list(self.graph.names[name].values()))
-        last_group = self.graph.group[nodes].max()
-        first_node = np.argmax(self.graph.group == last_group)
+        return self._instructions_through(int(self.graph.group[self.graph.named_nodes(name)].max()))
+
+    def silenced(self, name: str) -> Tape:
+        """The same tape, but the named values are set to zero as soon as they are computed."""
+        nodes = np.unique(self.graph.named_nodes(name))
+        groups = self.graph.group[nodes]
+        tape = self
+        for group in np.unique(groups).tolist():  # each apart: a shallow one may be read before a deep one is ready
+            tape = tape._zeroed(nodes[groups == group], at=tape._instructions_through(group))
+        return tape
+
+    def _instructions_through(self, group: int) -> int:
+        first_node = np.argmax(self.graph.group == group)
         first_outputs = self.runs[self.code[:, FIRST_RUN], OUT]  # [instruction]
         writers = np.flatnonzero(first_outputs == self.slot[first_node])
         return int(writers.max(initial=-1)) + 1
 
-    def silenced(self, name: str) -> Tape:
-        """The same tape, but the named values are set to zero as soon as they are computed."""
-        table = self.table(name)
-        runs = np.zeros((table.size, RUN), self.runs.dtype)
-        runs[:, OUT] = table.ravel()
+    def _zeroed(self, nodes: Ints, at: int) -> Tape:
+        runs = np.zeros((len(nodes), RUN), self.runs.dtype)
+        runs[:, OUT] = self.slot[nodes]
         runs[:, COUNT] = 1
-        ends = range(0, table.size + 1, table.shape[1])
-        instruction = [ZERO, len(self.runs), *ends]
-        code = np.insert(self.code, self.instructions_until(name), instruction, axis=0)
+        ends = np.searchsorted(self.graph.position[nodes], np.arange(self.graph.n_positions + 1))
+        code = np.insert(self.code, at, [ZERO, len(self.runs), *ends], axis=0)
         return replace(self, code=code, runs=np.concatenate([self.runs, runs]))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from graphlib import TopologicalSorter
 from typing import NoReturn
@@ -39,11 +40,19 @@ class Value:
     def exp(self) -> Value: return apply(rules.exp, self)
     def log(self) -> Value: return apply(rules.log, self)
     def relu(self) -> Value: return apply(rules.relu, self)
+    def sqrt(self) -> Value: return apply(rules.sqrt, self)
+    def tanh(self) -> Value: return apply(rules.tanh, self)
+    def sigmoid(self) -> Value: return apply(rules.sigmoid, self)
+    def sin(self) -> Value: return apply(rules.sin, self)
+    def cos(self) -> Value: return apply(rules.cos, self)
+    def __abs__(self) -> Value: return apply(rules.absolute, self)
 
     def __neg__(self) -> Value: return self * -1
     def __sub__(self, other: Value | float) -> Value: return self + -other
     def __truediv__(self, other: Value | float) -> Value: return self * other**-1
     def __rsub__(self, other: float) -> Value: return -self + other
+    def __rpow__(self, base: float) -> Value: return (self * math.log(base)).exp()
+    def __pos__(self) -> Value: return self
     def __rtruediv__(self, other: float) -> Value: return self**-1 * other
     __radd__ = (__add__)
     __rmul__ = (__mul__)
@@ -61,12 +70,22 @@ Vector = Sequence[Value]
 recorder: ContextVar[Callable[..., Value] | None] = ContextVar("recorder", default=None)
 
 
-def apply(rule: rules.Rule, *operands: Value | Vector) -> Value:
+def apply(rule: rules.Rule, *operands: Value | Iterable[Value]) -> Value:
     """Make one node: compute it now or, while a graph is being recorded, only note it."""
     if note := recorder.get():
         return note(rule, *operands)
-    data, slopes = rule(*(x.data if isinstance(x, Value) else [v.data for v in x] for x in operands))
-    return Value(data, [v for x in operands for v in ([x] if isinstance(x, Value) else x)], slopes)
+    numbers: list[float | list[float]] = []
+    inputs: list[Value] = []
+    for operand in operands:
+        if isinstance(operand, Value):
+            numbers.append(operand.data)
+            inputs.append(operand)
+        else:
+            members = [lift(member) for member in operand]
+            numbers.append([member.data for member in members])
+            inputs += members
+    data, slopes = rule(*numbers)
+    return Value(data, inputs, slopes)
 
 
 def lift(number: Value | float) -> Value:
@@ -76,7 +95,7 @@ def lift(number: Value | float) -> Value:
 # Each of these is a single node with many inputs.
 
 
-def total(xs: Vector) -> Value:
+def total(xs: Iterable[Value]) -> Value:
     return apply(rules.total, xs)
 
 
@@ -91,7 +110,7 @@ def largest(xs: Vector) -> Value:
 
 
 def pick(xs: Vector, index: Value) -> Value:
-    return apply(rules.pick, xs, index)
+    return apply(rules.pick, xs, lift(index))
 
 
 def log_sum_exp(xs: Vector) -> Value:

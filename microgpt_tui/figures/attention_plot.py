@@ -1,5 +1,6 @@
 """Attention at some milestones, a band for each. A band's heads are tiles of one image: many axes are slow."""
 
+import textwrap
 from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
@@ -10,8 +11,9 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.image import AxesImage
 
+from .. import glyphs
 from ..charts import attention
-from ..model.labels import Head
+from ..model.labels import NO_HEADS, Head
 from ..probes.story import Milestone
 from .colours import GREY
 
@@ -31,6 +33,9 @@ class Tiling(NamedTuple):
 def plot_attention(
     figure: Figure | SubFigure, heads: Sequence[Head], milestones: Sequence[Milestone], absolute: bool
 ) -> None:
+    if not heads:
+        figure.text(0.5, 0.5, textwrap.fill(NO_HEADS, 60), ha="center", va="center", color=GREY)
+        return
     labels = milestones[0].forward.labels
     tiling = _tiling(len(heads), len(milestones), len(labels))
     has_room_for_letters = (
@@ -70,7 +75,9 @@ def _band(axes: Axes, tiling: Tiling, heads: Sequence[Head], milestone: Mileston
         y = i // across * pitch
         x = i % across * pitch
         tiles[y : y + size, x : x + size] = shares[i]
-        axes.text(x + size - 0.5, y - 0.5, head.name, ha="right", va="top", size=name_size, color=GREY)
+        axes.text(
+            x + size - 0.5, y - 0.5, glyphs.escape_controls(head.name), ha="right", va="top", size=name_size, color=GREY
+        )
     return axes.imshow(tiles, vmin=0, vmax=1, cmap="viridis", interpolation="none")
 
 

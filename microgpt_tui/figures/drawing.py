@@ -51,7 +51,10 @@ def param_distribution(figure: Figure, story: Story, _: bool) -> None:
 
 
 def attention_weights(figure: Figure, story: Story, absolute: bool) -> None:
-    figure.suptitle(f"Attention on {_word(story)}: each row shows where that letter looks")
+    has_heads = bool(story.snapshot.setup.recording.heads)
+    figure.suptitle(
+        f"Attention on {_word(story)}: each row shows where that letter looks" if has_heads else "Attention"
+    )
     plot_attention(figure, story.snapshot.setup.recording.heads, story.early_middle_end, absolute)
 
 
@@ -87,7 +90,11 @@ def _key(story: Story) -> str:
 
 
 def _data(story: Story) -> str:
-    return glyphs.shorten(glyphs.escape_controls(story.snapshot.setup.corpus.text.name), 30)
+    setup = story.snapshot.setup
+    data = glyphs.shorten(glyphs.escape_controls(setup.corpus.text.name), 30)
+    if setup.model.is_original:
+        return data
+    return f"{data} ({glyphs.shorten(glyphs.escape_controls(setup.model.title), 20)})"
 
 
 def _word(story: Story) -> str:

@@ -35,7 +35,7 @@ STYLE = {
 def write_figures(story: Story, folder: Path, kind: str, absolute: bool) -> list[Path]:
     text = story.snapshot.setup.corpus.text
     paths = []
-    fonts, _ = fonts_for(text.symbols + text.name)
+    fonts, _ = fonts_for(text.symbols + text.name + story.snapshot.setup.model.name)
     with matplotlib.rc_context(STYLE | {"font.family": [*fonts, "sans-serif"]}), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")  # see `fonts_for`
         logging.getLogger("matplotlib").setLevel(logging.ERROR)

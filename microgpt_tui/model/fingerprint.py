@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..api import Shape
 from ..arrays import Documents, Floats
+from ..engine.graph import OUTPUT
 from .labels import LOGITS
 from .model import Model
 from .recording import Recording, record_model
-from .shape import Shape
 
 TOLERANCE = 1e-9  # for the rounding of another CPU
 
@@ -17,7 +18,7 @@ class Fingerprint(NamedTuple):
     """What a model computes from fixed weights and a fixed document that fills its context."""
 
     shape: Shape
-    values: Floats  # [position, 2] the loss, and a fixed mix of the logits
+    values: Floats  # [position, 2] the model's own loss, and a fixed mix of the logits
 
     def matches(self, model: Model) -> bool:
         found = fingerprint(record_model(model, self.shape)).values
@@ -29,10 +30,11 @@ def fingerprint(recording: Recording) -> Fingerprint:
 
     shape = recording.shape
     rng = np.random.RandomState(0)  # NumPy promises never to change this generator
-    network = Network(recording.tape)
+    network = Network(recording)
     network.weights[:] = rng.uniform(-1, 1, len(network.weights)) / np.sqrt(shape.n_embd)
     tokens = (rng.uniform(size=shape.block_size + 1) * shape.vocab_size).astype(np.int32)
-    losses = network.losses(Documents(tokens, np.array([0, shape.block_size])))
+    network.losses(Documents(tokens, np.array([0, shape.block_size])))
+    losses = network.values[network.tape.table(OUTPUT)]
     logits = network.values[network.tape.table(LOGITS)]
     mixes = logits @ rng.uniform(-1, 1, shape.vocab_size)
     return Fingerprint(shape, np.column_stack([losses, mixes]))

@@ -1,33 +1,34 @@
 """The GPT of Andrej Karpathy's microgpt, one scalar at a time.
 
-This is the only definition of the model. It runs once, to record its graph; training, sampling and every picture
-replay that graph. Change it, and the gradients follow. `named` labels the vectors that the views show.
+Change it, and the gradients follow: microgpt-tui --model FILE trains a copy of this file, and again each time you save.
+It runs once, on Values that hold no numbers yet, to record its graph. So it cannot branch on a Value.
+`matrices` lists the weights, `losses` yields one loss for each position, and `named` labels what the views show.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from ..engine.graph import Weights, named
-from ..engine.value import Value, Vector, dot, largest, log_sum_exp, pick, total
-from .shape import Shape
+from microgpt_tui.api import Matrix, Shape, Value, Vector, Weights, dot, largest, log_sum_exp, named, pick, total
 
 Memory = defaultdict[str, list[Vector]]  # the keys and the values of the tokens so far, for each layer
 
 
-def matrices(shape: Shape) -> dict[str, tuple[int, int]]:
-    """The (rows, columns) of every weight matrix, in the order in which they are drawn."""
-    vocab = shape.vocab_size
+def matrices(shape: Shape) -> dict[str, Matrix]:
+    """Every weight matrix, as rows by columns, in the order in which they are drawn."""
     width = shape.n_embd
-    sizes = {"wte": (vocab, width), "wpe": (shape.block_size, width), "lm_head": (vocab, width)}
+    sizes = {}
+    sizes["wte"] = Matrix(shape.vocab_size, width)
+    sizes["wpe"] = Matrix(shape.block_size, width)
+    sizes["lm_head"] = Matrix(shape.vocab_size, width)
     for i in range(shape.n_layer):
-        sizes |= {f"layer{i}.attn_w{part}": (width, width) for part in "qkvo"}
-        sizes |= {f"layer{i}.mlp_fc1": (4 * width, width), f"layer{i}.mlp_fc2": (width, 4 * width)}
+        sizes |= {f"layer{i}.attn_w{part}": Matrix(width, width) for part in "qkvo"}
+        sizes |= {f"layer{i}.mlp_fc1": Matrix(4 * width, width), f"layer{i}.mlp_fc2": Matrix(width, 4 * width)}
     return sizes
 
 
 def add(xs: Vector, ys: Vector) -> Vector:
-    return [x + y for x, y in zip(xs, ys)]
+    return [x + y for x, y in zip(xs, ys, strict=True)]
 
 
 def linear(matrix: Sequence[Vector], x: Vector) -> Vector:

@@ -10,6 +10,8 @@ ATTENTION = ".attention"  # after a head's label: its shares, one for each posit
 HEAD_OUTPUT = ".out"  # after a head's label: what switching it off sets to zero
 EMBEDDINGS = "wte"
 TOKEN_TABLES = (EMBEDDINGS, "lm_head")  # matrices with a row for each token
+NO_HEADS = f"This model has no attention to show: it labels no vector NAME{ATTENTION} with a share for each letter."
+NO_EMBEDDINGS = f"This model has no letter embeddings to show: it has no matrix {EMBEDDINGS} with a row for each token."
 HEAD_NUMBER = re.compile(r"(?<=\bhead)\d+")
 USUAL_HEAD = re.compile(r"layer(\d+)\.head(\d+)")
 
@@ -42,9 +44,20 @@ def layer_of(label: str) -> str:
 
 def find_heads(graph: Graph) -> tuple[Head, ...]:
     """In the order in which they are computed."""
-    labels = [label.removesuffix(ATTENTION) for label in graph.names if label.endswith(ATTENTION)]
+    labels = [label.removesuffix(ATTENTION) for label in graph.names if _is_attention(graph, label)]
     n_layers = len({layer_of(label) for label in labels})
-    return tuple(Head(_head_name(label, n_layers), label, label + HEAD_OUTPUT in graph.names) for label in labels)
+    return tuple(Head(_head_name(label, n_layers), label, _can_zero(graph, label + HEAD_OUTPUT)) for label in labels)
+
+
+def _is_attention(graph: Graph, label: str) -> bool:
+    """With any other number of shares, nothing tells which letters they belong to."""
+    places = graph.names[label]
+    return label.endswith(ATTENTION) and all(len(places.get(at, ())) == at + 1 for at in range(graph.n_positions))
+
+
+def _can_zero(graph: Graph, label: str) -> bool:
+    """Only computed values can be, because zeroing a weight or a constant would last."""
+    return label in graph.names and set(graph.group[graph.named_nodes(label)].tolist()) <= graph.rule_of.keys()
 
 
 def find_vectors(graph: Graph, heads: tuple[Head, ...]) -> tuple[str, ...]:

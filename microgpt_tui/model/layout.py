@@ -5,24 +5,29 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ..api import Matrix
 from ..arrays import Floats
-
-INITIAL_STD = 0.08
 
 
 class WeightLayout:
-    def __init__(self, sizes: Mapping[str, tuple[int, int]]) -> None:
-        """`sizes` has the rows and columns of each matrix, in the order in which they lie."""
-        self.sizes = dict(sizes)
+    def __init__(self, matrices: Mapping[str, Matrix]) -> None:
+        """They lie in the order given."""
+        self.sizes = {name: (matrix.rows, matrix.columns) for name, matrix in matrices.items()}
         self.size = 0
+        self._matrices = dict(matrices)
         self._starts: dict[str, int] = {}
         for name, (rows, columns) in self.sizes.items():
             self._starts[name] = self.size
             self.size += rows * columns
 
-    def initial(self, rng: random.Random) -> Floats:
-        """Drawn in the original's order, so that they are the original's."""
-        return np.fromiter((rng.gauss(0, INITIAL_STD) for _ in range(self.size)), np.float64, self.size)
+    def initial(self, rng: random.Random, default_std: float) -> Floats:
+        """Drawn in the original's order. A matrix with a spread of 0 draws nothing, so adding one changes no other."""
+        weights = np.empty(self.size)
+        for name, (rows, columns, std, mean) in self._matrices.items():
+            std = default_std if std is None else std
+            values = self.matrix(weights, name).reshape(-1)
+            values[:] = np.fromiter((rng.gauss(mean, std) for _ in range(rows * columns)), float) if std else mean
+        return weights
 
     def matrix(self, flat: Floats, name: str) -> Floats:
         """A view into anything that is laid out like the weights."""

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from ..arrays import Documents, Floats, Ints
-from ..engine.jit import entry, inline
+from ..engine.jit import entry, inline, kernel
 from ..engine.lanes import address
 from ..engine.replay import Machine, backward, forward
+from ..engine.rows import log_sum_exp
 from . import optimizer_kernels
 from .steps import DIVERGED, Batches, Updates
 
@@ -17,6 +18,8 @@ class Slots(NamedTuple):
     losses: Ints  # [position]
     logits: Ints  # [position, token]
     until_logits: int  # instructions
+    are_cross_entropy: bool  # whether the model's own losses are
+    scratch: Floats  # [token]
 
 
 @inline
@@ -30,10 +33,26 @@ def _read(machine: Machine, slots: Slots, documents: Documents, document: int) -
     return length
 
 
+@inline
+def _cross_entropy(machine: Machine, slots: Slots, position: int) -> float:
+    """Of the logits, whatever the model trains on, so that models compare."""
+    own: float = machine.values[slots.losses[position]]
+    return own if slots.are_cross_entropy else _of_logits(machine.values, slots, position)
+
+
+@kernel
+def _of_logits(values: Floats, slots: Slots, position: int) -> float:
+    logits = slots.scratch
+    for token in range(len(logits)):
+        logits[token] = values[slots.logits[position, token]]
+    chosen: float = logits[int(values[slots.first_token + position + 1])]
+    return log_sum_exp(address(logits), len(logits)) - chosen
+
+
 def _gradient(
     machine: Machine, slots: Slots, documents: Documents, first: int, batch: int, keep: bool, document_losses: Floats
 ) -> float:
-    """Add the share of some documents to a batch's gradient, and write the mean loss of each.
+    """Add the share of some documents to a batch's gradient, and write the mean cross-entropy of each.
 
     Returns their share of the batch's loss.
     """
@@ -45,7 +64,7 @@ def _gradient(
         for position in range(length):
             slot = slots.losses[position]
             loss += share * machine.values[slot]
-            whole += machine.values[slot]
+            whole += _cross_entropy(machine, slots, position)
             machine.grads[slot] = share
         document_losses[i] = whole / length
         backward(machine, length, keep)
@@ -69,20 +88,22 @@ def train(
     for i in range(len(updates.rates)):
         first = batches.first + i * batches.size
         losses[i] += _gradient(machine, slots, batches.documents, first, batches.size, False, document_losses[i])
-        if not losses[i] < DIVERGED:
+        if not abs(losses[i]) < DIVERGED:
             return i
-        optimizer_kernels.update(updates.kernel, weights, grads, updates.state, updates.rates[i], updates.step + i + 1)
+        number = updates.step + i + 1
+        rate = updates.rates[i]
+        optimizer_kernels.update(updates.kernel, weights, grads, updates.state, rate, updates.weight_decay, number)
     return len(updates.rates)
 
 
 @entry
 def evaluate(machine: Machine, slots: Slots, documents: Documents, losses: Floats, guesses: Ints) -> int:
-    """Write each token's loss, and the likeliest token if `guesses` has room. Returns how many there are."""
+    """Write each token's cross-entropy, and the likeliest token if `guesses` has room. Returns how many there are."""
     done = 0
     for document in range(len(documents.starts) - 1):
         length = _read(machine, slots, documents, document)
         for i in range(length):
-            losses[done + i] = machine.values[slots.losses[i]]
+            losses[done + i] = _cross_entropy(machine, slots, i)
             if len(guesses):
                 best = 0
                 for token in range(slots.logits.shape[1]):

@@ -1,28 +1,69 @@
-"""A model as a value: its source, and the two functions that define it."""
+"""A model as a value: its source, and where that came from."""
 
-import functools
 import hashlib
-import inspect
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from pathlib import Path
 
-from ..engine.graph import Weights
-from ..engine.value import Value, Vector
-from . import gpt
-from .shape import Shape
+import webencodings
+
+from ..errors import UserError
+from . import variants
+
+MAX_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
 class Model:
+    name: str
     source: str
-    matrices: Callable[[Shape], Mapping[str, tuple[int, int]]] = field(compare=False)
-    losses: Callable[[Weights, Shape, Vector], Iterable[Value]] = field(compare=False)
+    is_built_in: bool = False  # any other runs only in a process of its own
+    path: Path | None = None  # the file that the user named
+    revision: int = 1  # counts the saves of that file while the dashboard watches it
 
     @property
     def sha256(self) -> str:
-        return hashlib.sha256(self.source.encode()).hexdigest()
+        return sha256_of(self.source)
+
+    @property
+    def title(self) -> str:
+        return self.name if self.revision == 1 else f"{self.name} v{self.revision}"
+
+    @property
+    def setting(self) -> str:
+        """What a run's settings call it. Only a built-in model has a name without a folder."""
+        return self.name if self.is_built_in else str(self.path or f"./{self.name}")
+
+    @property
+    def is_original(self) -> bool:
+        return self.is_built_in and self.name == variants.ORIGINAL
 
 
-@functools.cache
-def built_in() -> Model:
-    return Model(inspect.getsource(gpt), gpt.matrices, gpt.losses)
+def sha256_of(source: str) -> str:
+    return hashlib.sha256(source.encode()).hexdigest()
+
+
+def built_in(name: str = variants.ORIGINAL) -> Model:
+    return Model(name, variants.source_of(name), is_built_in=True)
+
+
+def find_model(given: str) -> Model:
+    """What `--model` names. A built-in name wins over a file of that name."""
+    return built_in(given) if given in variants.VARIANTS else read_model(Path(given))
+
+
+def read_model(path: Path) -> Model:
+    try:
+        path = path.expanduser()
+        if not path.is_file():
+            raise UserError(f"{path}: no such file, and not one of {', '.join(variants.VARIANTS)}")
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        text, _ = webencodings.decode(content, "utf-8", "strict")
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not a model's source: that is Python, saved as UTF-8") from None
+    except (OSError, ValueError, RuntimeError) as error:
+        raise UserError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+    if len(content) > MAX_BYTES:
+        raise UserError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a model's source")
+    source = text.replace("\r\n", "\n").replace("\r", "\n")
+    return Model(path.name, source, path=path.absolute())

@@ -10,10 +10,10 @@ import numpy as np
 from ..arrays import Documents, Floats, Ints
 from ..engine import replay
 from ..engine.graph import OUTPUT
-from ..engine.tape import Tape
 from . import loops, sampling
 from .labels import LOGITS, HeadsOff
 from .optimizers import Optimizer
+from .recording import Recording
 from .sampling_options import SamplingOptions
 from .steps import Batches, Steps, Updates
 
@@ -25,7 +25,9 @@ _helper = ThreadPoolExecutor(1, "gradients")
 class Network:
     """For one thread at a time."""
 
-    def __init__(self, tape: Tape) -> None:
+    def __init__(self, recording: Recording) -> None:
+        tape = recording.tape
+        self.recording = recording
         self.tape = tape
         self._whole = replay.machine(tape)
         self._whole_slots = loops.Slots(
@@ -33,6 +35,8 @@ class Network:
             losses=tape.table(OUTPUT)[:, 0].copy(),
             logits=tape.table(LOGITS),
             until_logits=tape.instructions_until(LOGITS),
+            are_cross_entropy=recording.trains_on_cross_entropy,
+            scratch=replay.aligned(recording.shape.vocab_size),
         )
         self._machine = self._whole  # these two have the heads switched off
         self._slots = self._whole_slots
@@ -106,7 +110,7 @@ class Network:
 
     @functools.cached_property
     def _twin(self) -> "Network":
-        return Network(self.tape)
+        return Network(self.recording)
 
     def trace(self, documents: Documents, document: int, batch: int) -> float:
         """Leave in `values` and `grads` every node of one document of a batch. Returns its own loss."""
@@ -119,7 +123,7 @@ class Network:
         return loops.gradient(self._whole, self._slots, documents, first, batch, keep, document_losses)
 
     def losses(self, documents: Documents) -> Floats:
-        """Of every token. Afterwards `values` holds the last document."""
+        """The cross-entropy of every token. Afterwards `values` holds the last document."""
         return self.evaluate(documents, guess=False)[0]
 
     def evaluate(self, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
@@ -168,7 +172,7 @@ class Network:
         """Compile or load every loop now, so that no key has to wait for one."""
         documents = Documents(np.zeros(2, np.int32), np.arange(2))
         block_size, vocab_size = self._slots.logits.shape
-        no_updates = Updates(kernel=0, state=np.empty((0, 0)), step=0, rates=np.empty(0))
+        no_updates = Updates(kernel=0, state=np.empty((0, 0)), step=0, rates=np.empty(0), weight_decay=0.0)
         self.train(Batches(documents, first=0, size=1), no_updates)
         self.trace(documents, 0, 1)
         self.losses(documents)

@@ -12,14 +12,30 @@ NEGLIGIBLE = 1e-200
 
 
 @inline
-def update(kernel: int, weights: Pointer, grads: Pointer, state: Floats, rate: float, number: int) -> None:
+def update(
+    kernel: int, weights: Pointer, grads: Pointer, state: Floats, rate: float, decay: float, number: int
+) -> None:
     """Make update `number`, counted from 1, and clear the gradients.
 
     `state` has a row for each of the optimiser's arrays. Its length is that of the weights, padded to a multiple of 16.
     """
     size = state.shape[1]
+    if decay != 0:
+        for i in range(0, size, 4):
+            store(weights + i, load(weights + i) * (1 - rate * decay))
+        if number % FLUSH_EVERY == 0:
+            _flush(weights, size)
     if kernel == ADAM_KERNEL:
         _adam(weights, grads, address(state), address(state) + size, size, rate, number)
+    else:
+        _sgd(weights, grads, size, rate)
+
+
+@inline
+def _sgd(weights: Pointer, grads: Pointer, size: int, rate: float) -> None:
+    for i in range(0, size, 4):
+        store(weights + i, load(weights + i) - rate * load(grads + i))
+        store(grads + i, splat(0.0))
 
 
 @inline
@@ -44,7 +60,13 @@ def _adam(weights: Pointer, grads: Pointer, m: Pointer, v: Pointer, size: int, r
             below = square + 3.0 * (root * root)
             store(weights + i, load(weights + i) - stride * (load(m + i) * below / (above + epsilon * below)))
             store(grads + i, splat(0.0))
-    if number % FLUSH_EVERY == 0:  # the moments of dead units decay towards denormals, which are slow
-        for i in range(size):
-            m[i] = 0.0 if abs(m[i]) < NEGLIGIBLE else m[i]
-            v[i] = 0.0 if v[i] < NEGLIGIBLE else v[i]
+    if number % FLUSH_EVERY == 0:
+        _flush(m, size)
+        _flush(v, size)
+
+
+@inline
+def _flush(numbers: Pointer, size: int) -> None:
+    """Those of dead units decay towards denormals, which are slow."""
+    for i in range(size):
+        numbers[i] = 0.0 if abs(numbers[i]) < NEGLIGIBLE else numbers[i]

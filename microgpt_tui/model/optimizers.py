@@ -13,6 +13,7 @@ BETA2 = 0.99
 EPSILON = 1e-8
 
 ADAM_KERNEL = 0
+SGD_KERNEL = 1
 
 
 class StateArray(NamedTuple):
@@ -35,6 +36,13 @@ class Optimizer:
     rule: Rule
     kernel: int  # its branch in optimizer_kernels.py
 
+    def step(
+        self, weight: float, gradient: float, state: list[float], number: int, rate: float, decay: float
+    ) -> tuple[float, list[float]]:
+        """The new weight and state. The decay is decoupled: it shrinks the weight, whatever its gradient."""
+        direction, state = self.rule(gradient, state, number)
+        return weight * (1 - rate * decay) + rate * direction, state
+
 
 def adam(gradient: float, state: list[float], number: int) -> tuple[float, list[float]]:
     m, v = state
@@ -43,6 +51,10 @@ def adam(gradient: float, state: list[float], number: int) -> tuple[float, list[
     unbiased_m = m / (1 - BETA1**number)  # both start at 0, which this makes up for
     unbiased_v = v / (1 - BETA2**number)
     return -unbiased_m / (unbiased_v**0.5 + EPSILON), [m, v]
+
+
+def sgd(gradient: float, state: list[float], number: int) -> tuple[float, list[float]]:
+    return -gradient, state
 
 
 ADAM = Optimizer(
@@ -56,3 +68,5 @@ ADAM = Optimizer(
     rule=adam,
     kernel=ADAM_KERNEL,
 )
+SGD = Optimizer(name="sgd", title="SGD", state=(), formula="-rate × gradient", rule=sgd, kernel=SGD_KERNEL)
+OPTIMIZERS = {optimizer.name: optimizer for optimizer in (ADAM, SGD)}

@@ -20,6 +20,7 @@ class Updates(NamedTuple):
     state: Floats  # from `Network.optimizer_memory`; it is changed in place
     step: int  # how many updates have been made before these
     rates: Floats  # one for each update
+    weight_decay: float
 
 
 class Steps(NamedTuple):

@@ -163,16 +163,13 @@ class DocumentGraph:
         rule = self._rule(node)
         if not rule:
             return np.empty(0, np.int64), np.empty(0)
-        sources: list[Ints] = []
         operands: list[Value | Vector] = []
         for side, operand in enumerate(self._graph.operands[node].tolist()):
             if side < LIST_OPERANDS.get(rule, 0):
-                sources.append(self._graph.members(operand))
-                operands.append([Value(number) for number in self._values[sources[-1]].tolist()])
+                operands.append([Value(number) for number in self._values[self._graph.members(operand)].tolist()])
             elif operand != NOTHING:
-                sources.append(np.array([operand]))
                 operands.append(Value(float(self._values[operand])))
-        return np.concatenate(sources), np.array(apply(rule, *operands).slopes)
+        return self._graph.sources(node), np.array(apply(rule, *operands).slopes)
 
     def _users(self, node: int) -> list[int]:
         graph = self._graph

@@ -18,7 +18,7 @@ _local = threading.local()
 def scratch_network(snapshot: Snapshot, off: HeadsOff = ALL_ON) -> Network:
     """Valid until this thread asks for another."""
     network: Network | None = getattr(_local, "network", None)
-    if network is None or network.tape is not snapshot.setup.recording.tape:
+    if network is None or network.recording is not snapshot.setup.recording:
         network = snapshot.setup.network()
         _local.network = network
     network.weights[:] = snapshot.state.weights

@@ -3,17 +3,18 @@
 import contextlib
 from collections.abc import Hashable, Iterator
 
-from ..charts.canvas import Canvas, Rect
+from ..charts.canvas import Canvas, Rect, wrap
 from ..training.run import divergence_message
-from ..training.status import Status
+from ..training.status import Notice, Status
 from .core.actions import Say
 from .core.context import Size, ViewContext
-from .core.navigation import Navigation
+from .core.navigation import Navigation, Overlay
 from .core.questions import Failure, Question
-from .frame import body, footer, help, keymap, status_bar
+from .frame import body, footer, help, keymap, model_diff, status_bar
 from .tour.caption import Caption
 
 TOP_ROWS = 2
+OVERLAYS = {Overlay.HELP: help.draw_help, Overlay.MODEL_DIFF: model_diff.draw_model_diff}
 
 
 class Problems:
@@ -34,7 +35,7 @@ def questions(context: ViewContext, size: Size, caption: Caption | None) -> dict
     """Only of what is in sight. A fault here comes again in `draw_screen`, which tells of it."""
     problems = Problems()
     asked: dict[Hashable, Question[object]] = {}
-    if context.state(Navigation).help_line is None:
+    if context.state(Navigation).overlay is None:
         with problems.showing("this view"):
             area = _body_area(size, caption, problems)
             asked |= body.questions(context, area._replace(y=0))
@@ -55,7 +56,7 @@ def draw_screen(canvas: Canvas, context: ViewContext, caption: Caption | None) -
     with problems.showing("the views"):
         status_bar.draw_tabs(above_footer.part(y=1, height=1), context)
     with problems.showing("this view"):
-        draw = body.draw_body if navigation.help_line is None else help.draw_help
+        draw = OVERLAYS[navigation.overlay] if navigation.overlay else body.draw_body
         draw(canvas.part(*area), context)
     if caption:
         with problems.showing("the caption"):
@@ -65,6 +66,8 @@ def draw_screen(canvas: Canvas, context: ViewContext, caption: Caption | None) -
             last_row = canvas.part(y=canvas.height - 1)
             last_row.clear()
             footer.draw_footer(last_row, context)
+    if report := context.status.model_report:
+        _model_report(above_footer, report)
     if problems.latest:
         footer.draw_message(above_footer, problems.latest, is_bad=True)
 
@@ -90,6 +93,21 @@ def standing_message(status: Status, context: ViewContext | None) -> Say | None:
         why = divergence_message(context.step + 1, context.run.schedule.steps)
         return Say(f"{why}: ← winds back, {keymap.FORK.label} forks", is_bad=True)
     return None
+
+
+def _model_report(canvas: Canvas, report: Notice) -> None:
+    """Above the footer, because it stays until the file is saved again."""
+    if not report.is_bad:
+        return footer.draw_message(canvas, report.text, is_bad=False)
+    palette = canvas.palette
+    lines = wrap(report.text, canvas.width - 4)
+    box = canvas.part(y=max(TOP_ROWS, canvas.height - len(lines) - 2))
+    box.clear()
+    inside = box.box()
+    box.put(2, 0, " The model was not reloaded ", palette.strong)
+    box.right(box.height - 1, (" this is the last good run · the next save tries again ", palette.dim), margin=2)
+    for y, line in enumerate(lines):
+        inside.put(1, y, line, palette.bad)
 
 
 def _body_area(size: Size, caption: Caption | None, problems: Problems) -> Rect:

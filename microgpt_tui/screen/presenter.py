@@ -132,8 +132,13 @@ class Presenter:
             dispatcher.say(None)
         if status.notice and status.notice is not before.notice:
             dispatcher.say(Say(status.notice.text, status.notice.is_bad))
-        if before.run and status.run and not before.run.setup.is_like(status.run.setup):
-            dispatcher.start_over(dispatcher.states.for_another_model())
+        if status.model_report is not before.model_report and status.model_report:
+            dispatcher.say(None)  # it may speak of an earlier version
+        if before.run and status.run:
+            if not before.run.setup.is_like(status.run.setup):
+                dispatcher.start_over(dispatcher.states.for_other_data())
+            elif before.run.setup.model != status.run.setup.model:
+                dispatcher.start_over(dispatcher.states.for_edited_model())
         if self.tour and self.tour.arrives_with(status) and (context := self._context_of(status, Answers())):
             dispatcher.start_over(States())
             dispatcher.dispatch(self.tour.open_stop, context, what="this stop")

@@ -15,7 +15,7 @@ from .. import files
 from ..errors import UserError
 from . import checkpoint
 from .checkpoint import Checkpoint
-from .saves import Saved, keep_text, private_folder
+from .saves import RUNS, Saved, keep_source, keep_text, private_folder
 from .snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -74,6 +74,7 @@ class Autosave:
                 break
             self._path = None
         has_data = keep_text(newest.setup.corpus.text)
+        keep_source(newest.setup.model)
         furthest.write(self._path, private=True)
         self._is_ours = furthest is ours
         self.saved_step = newest.step
@@ -98,7 +99,7 @@ class Autosave:
         """The next name that no other process holds."""
         import filelock  # slow to import, and not needed for the first frame
 
-        runs = private_folder("runs")
+        runs = private_folder(RUNS)
         locks = private_folder("locks")
         while True:
             name = next(self._names)

@@ -12,13 +12,13 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from ..api import Shape
 from ..arrays import Floats
 from ..errors import UserError
 from ..files import write_whole
 from ..model.fingerprint import Fingerprint
 from ..model.layout import WeightLayout
-from ..model.optimizers import Optimizer
-from ..model.shape import Shape
+from ..model.optimizers import OPTIMIZERS, Optimizer
 from .history import Evaluation
 from .schedule import FORKABLE, Schedule, Segment
 from .settings import Settings, checked
@@ -80,9 +80,9 @@ class Checkpoint:
     def shape(self) -> Shape:
         return self.settings.shape(self.symbols)
 
-    def state(self, layout: WeightLayout, optimizer: Optimizer) -> State | None:
+    def state(self, layout: WeightLayout) -> State | None:
         """None if the saved matrices are not those of `layout`."""
-        prefixes = _prefixes(optimizer)
+        prefixes = _prefixes(OPTIMIZERS[self.settings.optimizer])
         needed = {prefix + name: size for prefix in prefixes for name, size in layout.sizes.items()}
         if needed != {name: tensor.shape for name, tensor in self.state_tensors.items()}:
             return None
@@ -172,7 +172,7 @@ def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
         raise ValueError("its tensors are not all float64")
     symbols = _symbols(facts["vocabulary"])
     settings = _settings(facts["settings"], symbols)
-    schedule = _schedule(facts["schedule"])
+    schedule = _schedule(facts["schedule"], settings.warmup)
     step = int(facts["step"])
     shown_step = int(facts["shown_step"])
     if not 0 <= shown_step <= step <= schedule.steps:
@@ -183,6 +183,7 @@ def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
         totals = None
     else:
         model_source = str(facts["model_source"])
+        model_source.encode()  # refuses half of a surrogate pair
         values = _tensor(tensors, "model.fingerprint", settings.block_size, 2)
         fingerprint = Fingerprint(settings.shape(symbols), values)
         totals = _tensor(tensors, "history.token_totals", step + 1, 2)
@@ -223,13 +224,14 @@ def _settings(given: dict[str, Any], symbols: str) -> Settings:
     return settings
 
 
-def _schedule(segments: list[dict[str, object]]) -> Schedule:
+def _schedule(segments: list[dict[str, object]], warmup: int) -> Schedule:
     if not segments:
         raise ValueError("its schedule is empty")
-    schedule = Schedule(())
+    schedule = Schedule((), warmup)
     for given in segments:
         first_step = int(str(given["first_step"]))
-        choices = checked({name: given[field] for name, field in FORKABLE.items()})
+        choices = checked({name: given[field] for name, field in FORKABLE.items() if field in given})
+        choices.setdefault("weight_decay", 0.0)  # version 1 has none
         if schedule.segments:
             earlier = schedule.segments[-1]
             follows = earlier.first_step < first_step <= earlier.last_step
@@ -238,5 +240,5 @@ def _schedule(segments: list[dict[str, object]]) -> Schedule:
         if not follows or first_step >= choices["steps"]:
             raise ValueError("its schedule is out of order")
         segment = Segment.of(choices, first_step, first_document=schedule.document(first_step) if first_step else 0)
-        schedule = Schedule((*schedule.segments, segment))
+        schedule = Schedule((*schedule.segments, segment), warmup)
     return schedule

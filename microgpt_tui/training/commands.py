@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from ..model.model import Model
 from .plan import Plan
 from .settings import Choices
-from .status import RunId
+from .status import Notice, RunId
 
 
 class Command:
@@ -24,6 +25,27 @@ class Fork(Command):
     run_id: RunId
     step: int
     changes: Choices
+
+
+@dataclass(frozen=True)
+class Watch(Command):
+    """Reload this model whenever its file is saved, in place of any other."""
+
+    model: Model
+
+
+@dataclass(frozen=True)
+class Reload(Command):
+    """Repeat the run shown with this model, as far as the step shown."""
+
+    model: Model
+
+
+@dataclass(frozen=True)
+class ReportOnModel(Command):
+    """Why the watched file is not what is being shown; None once it is."""
+
+    report: Notice | None
 
 
 @dataclass(frozen=True)

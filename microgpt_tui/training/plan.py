@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..data import sources
 from ..data.text import Text
 from ..errors import UserError
-from ..model.model import Model, built_in
+from ..model.model import Model, find_model
 from ..model.recording import Recording, record_model
+from ..model.variants import ORIGINAL
 from . import checkpoint, saves
 from .checkpoint import Checkpoint
 from .recipes import read_text, resolve
-from .restore import restored
+from .restore import model_for, restored
 from .run import Run
+from .schedule import Schedule
 from .settings import OPTIONS, Choices, Settings, flag
 from .setup import RunSetup
 from .snapshot import Snapshot
@@ -24,13 +26,15 @@ from .snapshot import Snapshot
 class Plan:
     settings: Settings
     text: Text
+    model: Model
     saved: Checkpoint | None = None
-    model: Model = field(default_factory=built_in)
+    schedule: Schedule | None = None  # of a run to repeat, with its forks
 
     @classmethod
-    def new(cls, choices: Choices, text: Text | None = None) -> Plan:
+    def new(cls, choices: Choices, text: Text | None = None, model: Model | None = None) -> Plan:
+        model = model or find_model(choices.get("model", ORIGINAL))
         text = text or read_text(choices)
-        return cls(resolve(choices, text), text)
+        return cls(resolve(choices | {"model": model.setting}, text), text, model)
 
     @classmethod
     def resume(cls, path: Path, choices: Choices) -> Plan:
@@ -43,13 +47,15 @@ class Plan:
                 raise UserError(
                     f"{flag(name)} cannot change a saved run; to train on from it, press f in the dashboard"
                 )
+        model = model_for(saved, path, choices.get("model"))
         text = find_text(saved, choices)
         changes["data"] = text.source
-        return cls(replace(saved.settings, **changes), text, saved)
+        changes["model"] = model.setting
+        return cls(replace(saved.settings, **changes), text, model, saved)
 
     @property
     def recording(self) -> Recording:
-        """Slow for a large model, but done once."""
+        """Slow for a large model, the first time. This is where a user's model runs."""
         return record_model(self.model, self.settings.shape(self.text.symbols))
 
     def can_read(self, word: str) -> bool:
@@ -57,9 +63,9 @@ class Plan:
         return set(word) <= set(self.text.symbols) and len(word) < self.settings.block_size
 
     def start(self, rewindable: bool = True) -> Run:
-        setup = RunSetup.build(self.model, self.settings, self.text)
+        setup = RunSetup.build(self.recording, self.settings, self.text)
         start = restored(self.saved, setup) if self.saved else Snapshot.initial(setup)
-        return Run(start, rewindable)
+        return Run(replace(start, schedule=self.schedule or start.schedule), rewindable)
 
 
 def find_text(saved: Checkpoint, choices: Choices) -> Text:

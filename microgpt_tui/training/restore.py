@@ -1,39 +1,64 @@
 """From a checkpoint back to a run, with proof that the model is the one that it was trained with."""
 
 from dataclasses import replace
+from pathlib import Path, PurePath
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import UserError
-from ..model.optimizers import ADAM
+from ..model.model import Model, built_in, find_model
 from ..model.recording import Recording
+from ..model.variants import VARIANTS
+from . import saves
 from .checkpoint import Checkpoint
 from .history import History, HistoryRecorder
 from .setup import RunSetup
 from .snapshot import Snapshot
 from .trainer import ReplayMismatch, Trainer
 
-ANOTHER_MODEL = "this checkpoint was trained with another model; undo the edits to gpt.py, or start a new run"
+
+def model_for(saved: Checkpoint, path: Path, given: str | None) -> Model:
+    """The model to run the checkpoint at `path` with. The source in a checkpoint never runs."""
+    if given is not None:
+        return find_model(given)
+    if saved.settings.model in VARIANTS:
+        return built_in(saved.settings.model)
+    name = PurePath(saved.settings.model).name
+    if source := saves.kept_source(saved, path):
+        return Model(name, source)
+    raise UserError(
+        f"this checkpoint was trained with {name}, and no code runs unless you name it: give that file with "
+        f"--model FILE. To read its source first, use: microgpt-tui model {path}"
+    )
 
 
 def weights_for(saved: Checkpoint, recording: Recording) -> Floats:
     """The saved weights, if the recorded model computes what the saved one did."""
-    state = saved.state(recording.layout, ADAM)
+    state = saved.state(recording.layout)
     if state is None or not saved.fingerprint.matches(recording.model):
-        raise UserError(ANOTHER_MODEL)
+        raise _another_model(saved, recording.model)
     return state.weights
 
 
 def restored(saved: Checkpoint, setup: RunSetup) -> Snapshot:
     initial = Snapshot.initial(setup)
-    state = saved.state(setup.layout, setup.optimizer)
+    state = saved.state(setup.layout)
     has_own_fingerprint = saved.model_source is not None
     if state is None or not _starts_alike(saved, initial):
-        raise UserError(ANOTHER_MODEL)
+        raise _another_model(saved, setup.model)
     if has_own_fingerprint and not saved.fingerprint.matches(setup.model):
-        raise UserError(ANOTHER_MODEL)
+        raise _another_model(saved, setup.model)
     return replace(initial, schedule=saved.schedule, state=state, history=_history(saved, setup))
+
+
+def _another_model(saved: Checkpoint, model: Model) -> UserError:
+    was_edited_in_place = model.is_built_in and model.name == saved.settings.model
+    name = "gpt.py as it is now" if was_edited_in_place else model.name
+    return UserError(
+        f"this checkpoint was trained with another model than {name}; "
+        "microgpt-tui model CHECKPOINT prints its source, for --model FILE"
+    )
 
 
 def _starts_alike(saved: Checkpoint, initial: Snapshot) -> bool:

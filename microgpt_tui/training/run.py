@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..model.steps import DIVERGED
 from .evaluation import evaluate, evaluation_steps
-from .history import History, HistoryRecorder
+from .history import Evaluation, History, HistoryRecorder
 from .keyframes import BUDGET_BYTES, Keyframes, nearest
 from .settings import Choices
 from .snapshot import Snapshot
@@ -15,6 +15,7 @@ from .trainer import ReplayMismatch, Trainer
 
 KEYFRAME_SECONDS = 0.006
 SLICE_SECONDS = 0.004
+QUICK_SECONDS = 1.0
 EVALUATE_IN_HALVES_FROM = 20_000_000  # weights times held-out tokens
 
 
@@ -60,12 +61,29 @@ class Run:
         """At the furthest step of which a snapshot has been taken."""
         return Snapshot(self.setup, self.schedule, self._newest, self.history, self.keyframes.states)
 
+    @property
+    def is_quick_to_repeat(self) -> bool:
+        """Whether the steps taken here are sooner taken again than found in a file."""
+        seconds_per_step = self.setup.seconds_per_step(self.schedule.at(self.furthest_step).batch_size)
+        return (self.furthest_step - self.first_step) * seconds_per_step < QUICK_SECONDS
+
     def snapshot(self) -> Snapshot:
         if self.step > self._newest.step:
             self._newest = self._trainer.state()
         if self.step == self._newest.step:
             return self.newest
         return replace(self.newest, state=self._trainer.state())
+
+    def evaluation(self) -> Evaluation | None:
+        """At this very step. None without held-out documents."""
+        corpus = self.setup.corpus
+        if not corpus.held_out.size:
+            return None
+        known = self.history.evaluation_at(self.step)
+        if known and known.step == self.step:
+            return known
+        in_halves = self.setup.layout.size * len(corpus.held_out.tokens) >= EVALUATE_IN_HALVES_FROM
+        return evaluate(self._trainer.network, corpus, self.step, in_halves)
 
     def gap_at(self, step: int) -> range | None:
         return next((gap for gap in self.gaps if step in gap), None)
@@ -148,14 +166,13 @@ class Run:
 
     def _test_weights(self) -> None:
         """On the held-out documents, if that is due. The last weights are tested for divergence too."""
-        corpus = self.setup.corpus
         evaluations = self._recorder.evaluations
-        if self.step in self._evaluation_steps and (not evaluations or evaluations[-1].step < self.step):
-            in_halves = self.setup.layout.size * len(corpus.held_out.tokens) >= EVALUATE_IN_HALVES_FROM
-            evaluations.append(evaluate(self._trainer.network, corpus, self.step, in_halves))
+        is_due = self.step in self._evaluation_steps and (not evaluations or evaluations[-1].step < self.step)
+        if is_due and (evaluation := self.evaluation()):
+            evaluations.append(evaluation)
         if self.step == self.schedule.steps:
             losses = [self._trainer.next_loss(), *(evaluation.loss for evaluation in evaluations[-1:])]
-            if not all(loss < DIVERGED for loss in losses):
+            if not all(abs(loss) < DIVERGED for loss in losses):
                 self.diverges_at = self.step + 1
 
     def _add_gap(self, mismatch: int) -> None:
@@ -177,6 +194,8 @@ def _keyframe_spacing(start: Snapshot) -> int:
 
 
 def divergence_message(step: int, steps: int) -> str:
+    if step == 1:
+        return "the first loss is out of bounds; lower --init-std, or look for a log or root of a negative number"
     when = f"at step {step:,}" if step <= steps else "with the last step"
     return f"the loss diverged {when}; try a lower learning rate (--lr)"
 

@@ -1,4 +1,4 @@
-"""Where checkpoints go, and the copies of data that they need to resume."""
+"""Where checkpoints go, and the copies of data and models that they need to resume."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -7,19 +7,28 @@ from .. import files, folders
 from ..data import text as texts
 from ..data.text import Text
 from ..errors import UserError
+from ..model.model import Model, sha256_of
 from .checkpoint import Checkpoint
 from .snapshot import Snapshot
+
+RUNS = "runs"
 
 
 class Saved(NamedTuple):
     path: Path
     step: int  # at which it resumes
     needs_data: bool  # whether its data has to be given again
+    model_file: str | None = None  # to be given again, if there is no copy of it
 
 
 def save(snapshot: Snapshot, path: Path) -> Saved:
     Checkpoint.of(snapshot).write(path)
-    return Saved(path, snapshot.step, needs_data=not keep_text(snapshot.setup.corpus.text))
+    setup = snapshot.setup
+    return Saved(path, snapshot.step, needs_data=not keep_text(setup.corpus.text), model_file=_file_of(setup.model))
+
+
+def _file_of(model: Model) -> str | None:
+    return None if model.is_built_in else model.setting
 
 
 def save_beside(snapshot: Snapshot, folder: Path) -> Path:
@@ -33,7 +42,7 @@ def save_beside(snapshot: Snapshot, folder: Path) -> Path:
 
 
 def newest() -> Path:
-    saved = list((folders.state() / "runs").glob("*.safetensors"))
+    saved = list((folders.state() / RUNS).glob("*.safetensors"))
     if not saved:
         raise UserError("there is no saved run to resume yet")
     return max(saved, key=lambda path: path.stat().st_mtime_ns)
@@ -60,6 +69,24 @@ def kept_text(saved: Checkpoint) -> Text | None:
     except OSError:
         return None
     return texts.from_bytes(saved.settings.data, content, "utf-8", transient=True)
+
+
+def keep_source(model: Model) -> None:
+    """So that an autosave resumes even after its model's file has changed. The user has named and run this source."""
+    if not model.is_built_in:
+        files.write_whole(private_folder("models") / f"{model.sha256}.py", model.source.encode(), private=True)
+
+
+def kept_source(saved: Checkpoint, path: Path) -> str | None:
+    """For one of the user's own autosaves, the copy that `keep_source` made."""
+    if saved.model_source is None or path.resolve().parent != (folders.state() / RUNS).resolve():
+        return None
+    sha256 = sha256_of(saved.model_source)
+    try:
+        source = (folders.state() / "models" / f"{sha256}.py").read_bytes().decode()
+    except (OSError, UnicodeDecodeError):
+        return None
+    return source if sha256_of(source) == sha256 else None
 
 
 def private_folder(name: str) -> Path:

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Floats
 from .settings import Choices
 
-FORKABLE = {"lr": "lr", "batch_size": "batch_size", "steps": "last_step"}
+FORKABLE = {"lr": "lr", "batch_size": "batch_size", "steps": "last_step", "weight_decay": "weight_decay"}
 """The settings that a fork may change, and the field of a segment that holds each."""
 
 
@@ -22,6 +22,7 @@ class Segment(NamedTuple):
     lr: float
     batch_size: int
     first_document: int
+    weight_decay: float
 
     @classmethod
     def of(cls, choices: Choices, first_step: int = 0, first_document: int = 0) -> Segment:
@@ -47,6 +48,7 @@ class Schedule:
     """A plain run has one segment. A fork adds one, which takes over at its first step."""
 
     segments: tuple[Segment, ...]
+    warmup: int = 0  # in the run's first steps, the rate is scaled by a share that rises to 1
 
     @property
     def steps(self) -> int:
@@ -61,8 +63,15 @@ class Schedule:
         takeovers = [segment.first_step for segment in self.segments[1:]]
         return list(zip(self.segments, [*takeovers, self.steps]))
 
+    def rates(self, start: int, stop: int) -> Floats:
+        """Of the updates that leave these steps, which lie in one segment."""
+        rates = self.at(start).rates(start, stop)
+        if start < self.warmup:
+            rates *= np.minimum(1, np.arange(start + 1, stop + 1) / self.warmup)
+        return rates
+
     def rate(self, step: int) -> float:
-        return float(self.at(step).rates(step, step + 1)[0])
+        return float(self.rates(step, step + 1)[0])
 
     def document(self, step: int) -> int:
         return self.at(step).document(step)
@@ -70,4 +79,4 @@ class Schedule:
     def forked(self, step: int, changes: Choices) -> Schedule:
         kept = [segment for segment in self.segments if segment.first_step < step]
         fork = Segment.of(self.at(step).choices | changes, first_step=step, first_document=self.document(step))
-        return Schedule((*kept, fork))
+        return Schedule((*kept, fork), self.warmup)

@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from typing import Any
 
+from ..api.shape import MAX_RECORDING_BYTES, Shape
 from ..errors import UserError
-from ..model.shape import Shape
+from ..model.optimizers import ADAM, OPTIMIZERS
+from ..model.variants import ORIGINAL
 from .parsers import AnyText, Number, OneOf, Parser, WholeNumber
 
 Choices = dict[str, Any]  # by option name; what is absent follows from the rest
 
 MAX_STEPS = 20_000_000
 MAX_LR = 1_000_000
-MAX_RECORDING_BYTES = 2e9
 BASE_LR = 0.01
 MIN_CONTEXT = 16
 MAX_CONTEXT = 128
@@ -29,7 +30,7 @@ class Option:
     derived: str = ""  # how the default follows from the rest, where there is no fixed one
     form_label: str = ""  # without one, it is not in the forms
     run_label: str = ""  # without one, it does not set runs apart in a legend
-    free_on_resume: bool = False  # it has no effect on training
+    free_on_resume: bool = False  # it does not change the run, or is checked in another way
 
     @property
     def help(self) -> str:
@@ -75,6 +76,19 @@ class Settings:
         run_label="lr",
     )
     batch_size: int = setting(WholeNumber(1, 4096), "documents in each step", 1, label="batch")
+    model: str = setting(
+        AnyText(),
+        "a Python file, or a name from: microgpt-tui model --list",
+        ORIGINAL,
+        form_label="model",
+        free_on_resume=True,
+    )
+    optimizer: str = setting(OneOf(tuple(OPTIMIZERS)), " or ".join(OPTIMIZERS), ADAM.name, label="optimizer")
+    weight_decay: float = setting(
+        Number(0, 1000), "each step shrinks the weights by the rate times this", 0.0, label="decay"
+    )
+    warmup: int = setting(WholeNumber(0, MAX_STEPS), "steps over which the rate first rises", 0, label="warmup")
+    init_std: float = setting(Number(0, 1000), "spread of the first weights", 0.08, label="init std")
     seed: int = setting(
         WholeNumber(-(2**63), 2**64), "for the shuffle, the first weights and the samples", 42, label="seed"
     )

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+import copy
+import functools
 import random
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..api import Shape
 from ..arrays import Floats
 from ..data.corpus import Corpus
 from ..data.text import Text
 from ..model.fingerprint import Fingerprint, fingerprint
 from ..model.layout import WeightLayout
 from ..model.model import Model
-from ..model.optimizers import ADAM, Optimizer
-from ..model.recording import Recording, record_model
-from ..model.shape import Shape
+from ..model.optimizers import OPTIMIZERS, Optimizer
+from ..model.recording import Recording
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -36,13 +37,12 @@ class RunSetup:
     final_draws: Floats  # the random numbers that the original would spend on its final samples
 
     @classmethod
-    def build(cls, model: Model, settings: Settings, text: Text) -> RunSetup:
-        recording = record_model(model, settings.shape(text.symbols))
-        rng = random.Random(settings.seed)  # one generator for all three, as in the original
-        corpus = Corpus(text, rng, settings.holdout, settings.block_size, settings.split)
-        weights = recording.layout.initial(rng)
+    def build(cls, recording: Recording, settings: Settings, text: Text) -> RunSetup:
+        corpus, after_shuffle = _shuffled(text, settings.seed, settings.holdout, settings.block_size, settings.split)
+        rng = copy.copy(after_shuffle)  # one generator for the shuffle, the weights and the draws, as in the original
+        weights = recording.layout.initial(rng, settings.init_std)
         draws = np.array([rng.random() for _ in range(FINAL_SAMPLES * settings.block_size)])
-        return cls(recording, ADAM, settings, corpus, weights, draws)
+        return cls(recording, OPTIMIZERS[settings.optimizer], settings, corpus, weights, draws)
 
     @property
     def model(self) -> Model:
@@ -57,22 +57,24 @@ class RunSetup:
         return self.recording.layout
 
     def is_like(self, other: RunSetup) -> bool:
-        """Whether both have the same model, shape and data, so that a head or a word means the same in each."""
-        return (self.model, self.shape, self.corpus.text.sha256) == (other.model, other.shape, other.corpus.text.sha256)
+        """Whether both have the same shape and data, so that a word means the same in each."""
+        return self.shape == other.shape and self.corpus.text.sha256 == other.corpus.text.sha256
 
     def network(self) -> Network:
         from ..model.network import Network  # here, so that Numba loads after the first frame
 
-        return Network(self.recording.tape)
+        return Network(self.recording)
 
-    @cached_property
+    @functools.cached_property
     def fingerprint(self) -> Fingerprint:
         return fingerprint(self.recording)
 
     @property
     def seconds_per_token(self) -> float:
         """A forward pass on a typical machine. It spaces out work, which must never depend on a real clock."""
-        return 7e-11 * (self.layout.size + 4000)
+        by_weights = 7e-11 * (self.layout.size + 4000)
+        by_nodes = 2e-10 * (len(self.recording.tape.blank) - self.layout.size) / self.shape.block_size
+        return max(by_weights, by_nodes)  # the second for a model that does much with few weights
 
     @property
     def tokens_per_document(self) -> float:
@@ -82,3 +84,10 @@ class RunSetup:
     def seconds_per_step(self, batch_size: int) -> float:
         """A step costs three forward passes for each token, and the update about eight."""
         return self.seconds_per_token * (3 * self.tokens_per_document * batch_size + 8)
+
+
+@functools.lru_cache(maxsize=1)
+def _shuffled(text: Text, seed: int, holdout: int, block_size: int, split: bool) -> tuple[Corpus, random.Random]:
+    """Kept, because an edited model trains on the same again."""
+    rng = random.Random(seed)
+    return Corpus(text, rng, holdout, block_size, split), rng

@@ -42,7 +42,7 @@ class Snapshot:
         segment = Segment.of(vars(setup.settings))
         zeros = np.zeros((len(setup.optimizer.state), setup.layout.size))
         state = State(0, setup.initial_weights, zeros)
-        return cls(setup, Schedule((segment,)), state, History.empty(), keyframes=(state,))
+        return cls(setup, Schedule((segment,), setup.settings.warmup), state, History.empty(), keyframes=(state,))
 
     @property
     def step(self) -> int:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NewType
 
+from ..model.model import Model
 from . import pace as paces
 from .history import History
 from .schedule import Schedule
@@ -46,6 +47,8 @@ class Status:
     busy: str = ""  # what keeps the worker from showing what was asked for
     error: str = ""
     notice: Notice | None = None  # the latest
+    watched: Model | None = None  # the latest good version of the file that is reloaded when it is saved
+    model_report: Notice | None = None  # why that file is not what is being shown
     request_id: int = 0  # of the latest `Show` that has been reached
 
     @property

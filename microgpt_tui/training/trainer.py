@@ -56,8 +56,9 @@ class Trainer:
         start = self.step
         segment, end = next((segment, end) for segment, end in self.schedule.spans() if start < end)
         batches = Batches(self.setup.corpus.train, segment.document(start), segment.batch_size)
-        rates = segment.rates(start, min(stop, end))
-        steps = self.network.train(batches, Updates(self.setup.optimizer.kernel, self._optimizer_memory, start, rates))
+        rates = self.schedule.rates(start, min(stop, end))
+        updates = Updates(self.setup.optimizer.kernel, self._optimizer_memory, start, rates, segment.weight_decay)
+        steps = self.network.train(batches, updates)
         self.step += len(steps.losses)
         return steps
 

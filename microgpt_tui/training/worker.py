@@ -8,24 +8,30 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from .. import faults
 from ..errors import UserError
+from ..model.model import Model
 from . import commands
 from .commands import Command
 from .plan import Plan
 from .playhead import Playhead
+from .reload import Comparison, plan_again
 from .run import Run
 from .run_store import RunStore
 from .saves import Saved
 from .status import Notice, Status
+
+if TYPE_CHECKING:
+    from .model_watcher import ModelWatcher
 
 PUBLISH_SECONDS = 0.04
 STOP_SECONDS = 0.3  # enough for a slice of steps
 
 
 class Worker:
-    """The public methods are for one other thread."""
+    """The public methods are for other threads."""
 
     def __init__(self, pace: float) -> None:
         self.status = Status(pace=pace, busy="starting")
@@ -36,6 +42,9 @@ class Worker:
         self._store = RunStore()
         self._tour_runs: dict[Plan, Run] = {}
         self._playhead: Playhead | None = None
+        self._watcher: ModelWatcher | None = None
+        self._comparison: Comparison | None = None
+        self._sending = threading.Lock()
         self._request_id = 0
         self._published_at = 0.0
         self._n_sent = 0
@@ -53,23 +62,26 @@ class Worker:
 
     def send(self, command: Command) -> None:
         """Returns at once."""
-        self._n_sent += 1
-        self._commands.put(command)
+        with self._sending:
+            self._n_sent += 1
+            self._commands.put(command)
 
     def stop(self) -> None:
         """Waits for a slice of steps, but not for a compile or a recording."""
         self._is_stopping = True
         self._commands.put(None)
+        if self._watcher:
+            self._watcher.stop()
         if self._thread.is_alive() and self.status.run:
             self._thread.join(STOP_SECONDS)
 
     def stop_and_save(self) -> list[Saved | UserError]:
         self.stop()
         shown = self.status.snapshot
-        if shown is None:
+        if shown is None or self.status.run is None:
             return []
         was_wound_back = shown.step < shown.history.last_step
-        return list(self._store.save_all(self.status.run_id, shown.step if was_wound_back else shown.schedule.steps))
+        return list(self._store.save_all(self.status.run.id, shown.step if was_wound_back else shown.schedule.steps))
 
     def _serve(self) -> None:
         while not self._is_stopping:
@@ -118,6 +130,11 @@ class Worker:
             case commands.Open(plan, play):
                 run = self._store.add(self._start_run(plan))
                 self._show(run).go(plan.saved.shown_step if plan.saved else 0, play)
+                self._watch(plan.model)
+            case commands.Watch(model):
+                self._watch(model)
+            case commands.ReportOnModel(report):
+                self._publish(replace(self.status, model_report=report))
             case commands.Fork(run_id, step, changes):
                 fork = self._store.add(self._store.find(run_id).fork(step, changes))
                 self._show(fork).go(fork.step, play=True)
@@ -133,6 +150,8 @@ class Worker:
 
     def _move_playhead(self, playhead: Playhead, command: Command) -> None:
         match command:
+            case commands.Reload(model):
+                self._reload(playhead, model)
             case commands.SwitchRun():
                 step = playhead.heading
                 self._show(self._store.after(playhead.run)).go(step, playhead.playing)
@@ -149,6 +168,25 @@ class Worker:
             case _:
                 raise TypeError(f"unknown command {command}")
 
+    def _watch(self, model: Model) -> None:
+        watched = self.status.watched
+        if model.path is None or (watched and watched.path == model.path):
+            return
+        from .model_watcher import ModelWatcher  # slow to import, and seldom needed
+
+        if self._watcher:
+            self._watcher.stop()
+        self._watcher = ModelWatcher(model, lambda: self.status, self.send)
+        self._publish(replace(self.status, watched=model, model_report=None))
+
+    def _reload(self, playhead: Playhead, model: Model) -> None:
+        old = playhead.run
+        step = playhead.heading
+        self.status = replace(self.status, watched=model, model_report=None)
+        run = self._store.add_reload(plan_again(old, model).start(), replaced=old)
+        self._comparison = Comparison(run, before=old.evaluation())
+        self._show(run).go(step, playhead.playing)
+
     def _show(self, run: Run) -> Playhead:
         if not self._playhead:
             self._playhead = Playhead(run, self.status.pace, self._notify)
@@ -157,7 +195,8 @@ class Worker:
 
     def _tour_run(self, plan: Plan) -> Run:
         if plan not in self._tour_runs:
-            self._tour_runs[plan] = self._store.add(self._start_run(plan), is_users=False)
+            self._tour_runs[plan] = self._store.add_for_tour(self._start_run(plan))
+            self._watch(plan.model)
         return self._tour_runs[plan]
 
     def _start_run(self, plan: Plan) -> Run:
@@ -185,6 +224,9 @@ class Worker:
                 busy = f"going to step {playhead.target:,}, now at {playhead.run.step:,}"
                 self._publish(replace(self.status, busy=busy))
             return
+        if self._comparison and self._comparison.run is playhead.run:
+            self.status = replace(self.status, notice=self._comparison.notice())
+        self._comparison = None
         is_urgent = had_commands or has_news
         is_stale = now - self._published_at > PUBLISH_SECONDS
         will_be_stale = playhead.pacer.due - now > PUBLISH_SECONDS
@@ -193,14 +235,15 @@ class Worker:
 
     def _status_at(self, playhead: Playhead, now: float) -> Status:
         run = playhead.run
-        return Status(
+        return replace(
+            self.status,
             run=self._store.summary(run),
             snapshot=run.snapshot(),
             runs=self._store.summaries(),
             playing=playhead.playing,
             pace=playhead.pacer.pace,
             speed=playhead.pacer.speed(now, run.step) if playhead.playing else 0.0,
-            notice=self.status.notice,
+            busy="",
             request_id=self._request_id,
         )
 

@@ -18,6 +18,7 @@ from textual.filter import LineFilter
 from textual.screen import Screen
 
 from ..charts.palette import palette_for
+from ..errors import UserError
 from ..screen.core.actions import UNTIL_NEXT_KEY, Action, Request, Say
 from ..screen.core.context import Size, ViewContext
 from ..screen.export import export
@@ -152,6 +153,8 @@ class Dashboard(App[None]):
         while dispatcher.requests and (context := self.presenter.context):
             try:
                 await self._serve(dispatcher.requests.popleft(), context)
+            except UserError as error:
+                dispatcher.say(Say(str(error), is_bad=True))
             except Exception as error:
                 dispatcher.tell_fault("that key", error)
         self.changed()
@@ -170,6 +173,8 @@ class Dashboard(App[None]):
             case Request.COMMAND_PALETTE:
                 self._use_theme()
                 self.action_command_palette()
+            case Request.EDIT_MODEL:
+                self._edit_model(context)
             case Request.SAVE:
                 say(Say("Saving…", seconds=UNTIL_NEXT_KEY))
                 self.jobs.start("saving", lambda: f"Saved {saves.save_beside(context.snapshot, Path())}")
@@ -206,6 +211,22 @@ class Dashboard(App[None]):
         self._use_theme()
         self.worker.send(commands.Seek(context.step))
         await self.push_screen(form, closed)
+
+    def _edit_model(self, context: ViewContext) -> None:
+        """The run waits meanwhile. Saves are reloaded even while the editor is open."""
+        from . import editor
+
+        command = editor.editor_command()
+        model = editor.file_to_edit(context.setup.model, self.worker.status.watched)
+        assert model.path
+        self.worker.send(commands.Watch(model))
+        self.worker.send(commands.Seek(context.step))
+        with self.suspend():
+            problem = editor.run_editor(command, model.path)
+        if context.status.playing:
+            self.worker.send(commands.TogglePlay())
+        message = Say(problem, is_bad=True) if problem else Say(f"Watching {model.name}: each save trains it again.")
+        self.presenter.dispatcher.say(message)
 
     def _use_theme(self) -> None:
         """Only when a dialog opens, because Textual is slow to change it and nothing else uses it."""

@@ -14,7 +14,14 @@ from ..screen.tour.player import CLICKER
 from .type_ahead import TypeAhead
 from .type_ahead import Typed as Typed
 
-ABOUT_THE_STEP_SHOWN = (Request.NEW_RUN_FORM, Request.FORK_FORM, Request.SAVE, Request.EXPORT, Request.COMMAND_PALETTE)
+ABOUT_THE_STEP_SHOWN = (
+    Request.NEW_RUN_FORM,
+    Request.FORK_FORM,
+    Request.EDIT_MODEL,
+    Request.SAVE,
+    Request.EXPORT,
+    Request.COMMAND_PALETTE,
+)
 MAY_START_TYPING = ("w", "enter", "n", "ctrl+p")
 MAX_EARLY_KEYS = 64
 

@@ -6,10 +6,11 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import commands, engine, keys, screen
+from . import commands, engine, keys, reload, screen
 from .cases import CASES
 
-PARTS = {"commands": commands, "screen": screen, "keys": keys, "engine": engine}  # a child counts its parent's memory
+# A child counts its parent's memory, so `commands` comes first.
+PARTS = {"commands": commands, "screen": screen, "keys": keys, "reload": reload, "engine": engine}
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (all)")

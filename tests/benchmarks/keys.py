@@ -13,7 +13,24 @@ from tests.terminal.emulator import Terminal
 
 from .cases import CASES
 
-APART = {"space", "q", "n", "f", "s", "e", "g", "w", "enter", "tab", "shift+tab", "ctrl+p", "ctrl+z", "home", "end"}
+APART = {
+    "space",
+    "q",
+    "n",
+    "f",
+    "s",
+    "e",
+    "E",
+    "g",
+    "w",
+    "enter",
+    "tab",
+    "shift+tab",
+    "ctrl+p",
+    "ctrl+z",
+    "home",
+    "end",
+}
 TIME = {"left", "right", "shift+left", "shift+right"}
 
 

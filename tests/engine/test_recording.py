@@ -59,10 +59,9 @@ def recorded(function):
 
 
 @pytest.mark.parametrize(("reason", "code"), [(reason, code) for reason in REASONS for code in REASONS[reason]])
-def test_whatever_needs_a_number_raises_and_names_the_line(reason, code):
-    on_line_3 = compile(f"\n\nlambda x, y: {code}", "mine.py", "eval")
-    function = eval(on_line_3, {"math": math, "np": np, "Value": Value})
-    with pytest.raises(RecordingError, match=rf"^mine\.py, line 3: cannot {reason}.* while recording"):
+def test_whatever_needs_a_number_raises(reason, code):
+    function = eval(f"lambda x, y: {code}", {"math": math, "np": np, "Value": Value})
+    with pytest.raises(RecordingError, match=rf"^cannot {reason}.* while recording"):
         recorded(function)
     assert (Value(1.0) + 1).data == 2
 

@@ -1,17 +1,36 @@
 import numpy as np
+import pytest
 
+from microgpt_tui.model.optimizers import OPTIMIZERS
 from microgpt_tui.probes.parameters import gradients
 from tests.support import plan_of
 
 
-def test_the_kernel_follows_the_plain_rule():
-    run = plan_of(n_embd=6, n_head=2, steps=40).start()  # its size is no multiple of a vector's
-    optimizer = run.setup.optimizer
-    for step in range(30):
+@pytest.mark.parametrize("batch_size", [1, 600])
+@pytest.mark.parametrize("decay", [0, 0.3])
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_the_kernel_follows_the_plain_rule(name, decay, batch_size):
+    """The size is no multiple of a vector's, and the larger batch is shared between two cores."""
+    choices = {"optimizer": name, "weight_decay": decay, "batch_size": batch_size}
+    run = plan_of(n_embd=6, n_head=2, steps=20, warmup=4, lr=0.02, **choices).start()
+    for step in range(12):
         before = run.seek(step)
         after = run.seek(step + 1).state
-        cases = zip(gradients(before).tolist(), before.state.optimizer.T.tolist())
-        directions, states = zip(*(optimizer.rule(gradient, state, step + 1) for gradient, state in cases))
-        expected = before.state.weights + run.schedule.rate(step) * np.array(directions)
-        np.testing.assert_allclose(after.weights, expected, rtol=1e-12, atol=1e-15)
+        rate = 0.02 * (1 - step / 20) * min(1, (step + 1) / 4)
+        cases = zip(before.state.weights.tolist(), gradients(before).tolist(), before.state.optimizer.T.tolist())
+        weights, states = zip(*(OPTIMIZERS[name].step(*case, step + 1, rate, decay) for case in cases))
+        np.testing.assert_allclose(after.weights, weights, rtol=1e-12, atol=1e-15)
         np.testing.assert_allclose(after.optimizer.T, states, rtol=1e-11, atol=1e-18)
+
+
+def test_plain_sgd_and_decay_by_hand():
+    assert OPTIMIZERS["sgd"].step(2.0, 0.5, [], 1, rate=0.1, decay=0.3) == (pytest.approx(2 - 0.06 - 0.05), [])
+
+
+def test_a_fork_changes_the_decay_from_its_step_and_keeps_the_warm_up():
+    run = plan_of(steps=40, warmup=30).start()
+    unused_row = slice(27 * 16 + 15 * 16, 27 * 16 + 16 * 16)  # of wpe: no name is that long
+    fork = run.fork(10, {"weight_decay": 5, "lr": 0.0075})
+    assert [fork.schedule.rate(step) for step in range(40)] == pytest.approx([run.schedule.rate(s) for s in range(40)])
+    shrunk = np.prod([1 - 5 * run.schedule.rate(step) for step in range(10, 40)])
+    np.testing.assert_allclose(fork.seek(40).state.weights[unused_row], shrunk * run.seek(40).state.weights[unused_row])

@@ -11,7 +11,6 @@ import safetensors.numpy
 
 from microgpt_tui.errors import UserError
 from microgpt_tui.model.model import built_in
-from microgpt_tui.model.optimizers import ADAM
 from microgpt_tui.model.recording import record_model
 from microgpt_tui.training import checkpoint, saves
 from microgpt_tui.training.checkpoint import Checkpoint
@@ -121,7 +120,7 @@ def test_no_changed_byte_goes_unnoticed():
             found = checkpoint.read(PATH)
         except UserError:
             continue
-        assert same_state(found.state(layout, ADAM), good.state(layout, ADAM)) and found.settings == good.settings
+        assert same_state(found.state(layout), good.state(layout)) and found.settings == good.settings
 
 
 @pytest.mark.parametrize("version", [1, 2])

@@ -22,6 +22,8 @@ CASES = {
     "eight layers": (ODD_DATA["wide"], {"n_layer": 8, "batch_size": 3}),
     "diverging": (None, {"lr": 3.0}),
     "a task": (None, {"data": "addition", "block_size": 7, "n_layer": 1}),
+    "a bigram with SGD": (None, {"model": "bigram", "optimizer": "sgd", "weight_decay": 0.1, "warmup": 9}),
+    "no attention": (None, {"model": "no-attention", "n_layer": 6}),
     "many symbols": (ODD_DATA["thousand symbols"], {}),
 }
 SIZES = [(80, 24), (80, 24), (120, 36), (200, 50), (60, 18), (40, 12), (20, 8), (3, 3), (250, 7), (30, 60)]
@@ -51,7 +53,9 @@ async def test_random_use(case, seed):
                 typed = rng.choice(["enter", "escape", "backspace", "down", *"a2さ\u0301["])
                 await user.press("escape" if typed == "enter" and "Palette" in str(user.app.screen) else typed)
             else:
-                await user.press(rng.choice([key for key in [*known, *["tab"] * 5] if key not in ("q", "e", "ctrl+z")]))
+                await user.press(
+                    rng.choice([key for key in [*known, *["tab"] * 5] if key not in ("q", "e", "E", "ctrl+z")])
+                )
             await user.until(lambda: not user.app.keyboard.type_ahead.waiting)
             assert not log.exists(), log.read_text(encoding="utf-8")
             assert "cannot show" not in user.text and not user.worker.status.error

@@ -26,6 +26,10 @@ OFFENSIVE = re.compile(
 )
 
 
+def heads_off(stop):
+    return frozenset([stop.plan.recording.heads[stop.head_off - 1]] if stop.head_off else [])
+
+
 @pytest.fixture(scope="module")
 def talk():
     """By title: the stop, its run, and the snapshot at its end."""
@@ -99,7 +103,7 @@ def test_one_head_draws_the_diagonal_and_does_the_work(talk):
     assert min(head[6 + i, 5 - i] for i in range(5)) > 0.9 and talk["One head off"][0].head_off == stop.head
     assert (
         forward.held_out(end, frozenset()).accuracy >= 0.99
-        and forward.held_out(end, talk["One head off"][0].heads_off()).accuracy < 0.2
+        and forward.held_out(end, heads_off(talk["One head off"][0])).accuracy < 0.2
     )
 
 
@@ -114,7 +118,7 @@ def test_no_step_of_any_stop_shows_an_offensive_sample(talk):
                 shown |= {
                     s.text
                     for s in samples.samples(
-                        end, SamplingOptions(temperature), 20, stop.draws, stop.prefix, stop.heads_off()
+                        end, SamplingOptions(temperature), 20, stop.draws, stop.prefix, heads_off(stop)
                     ).items
                 }
     assert len(shown) > 1000 and not [text for text in shown if OFFENSIVE.search(text)]

@@ -32,6 +32,7 @@ class Request(enum.Enum):
     NEW_RUN_FORM = enum.auto()
     FORK_FORM = enum.auto()
     COMMAND_PALETTE = enum.auto()
+    EDIT_MODEL = enum.auto()
     SAVE = enum.auto()
     EXPORT = enum.auto()
     OTHER_THEME = enum.auto()

@@ -42,7 +42,7 @@ class ViewContext:
     def measured(self, kind: type[T]) -> T | None:
         return cast(T | None, self.measurements.get(kind))
 
-    def answer(self, ask: Callable[[ViewContext], Question[T]]) -> T:
+    def answer(self, ask: Callable[[ViewContext], Question[T] | None]) -> T:
         """To one of the pane's `questions`. Until it has come, the pane says that it is working."""
         answer = self.answer_if_ready(ask)
         if answer is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 from dataclasses import dataclass, replace
 
 from .actions import Handler, update
@@ -9,14 +10,22 @@ from .state import State
 from .text_field import TextField
 
 
+class Overlay(enum.Enum):
+    """A page in place of the view."""
+
+    HELP = enum.auto()
+    MODEL_DIFF = enum.auto()
+
+
 @dataclass(frozen=True)
 class Navigation(State):
     view: str = "live"
     zoom: int = 0  # the number of the pane that fills the view, or 0
-    help_line: int | None = None  # the first in sight, while the help is open
+    overlay: Overlay | None = None
+    overlay_line: int = 0  # the first in sight
     typing: TextField | None = None
 
-    def for_another_model(self) -> Navigation:
+    def for_other_data(self) -> Navigation:
         return Navigation(self.view, self.zoom)
 
 

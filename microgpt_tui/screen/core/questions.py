@@ -42,6 +42,10 @@ class NotAnswered(Exception):
     """The answer is on its way."""
 
 
+class Absent(Exception):
+    """The model lacks a part that a pane shows. The message says which, for the screen."""
+
+
 class Failure(Exception):
     """A fault that has been logged. The message is for the screen."""
 

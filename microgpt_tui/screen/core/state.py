@@ -11,9 +11,13 @@ T = TypeVar("T")
 class State:
     """A subclass is a frozen dataclass whose fields all have defaults."""
 
-    def for_another_model(self) -> Self:
+    def for_other_data(self) -> Self:
         """What still means the same once the data or the shape has changed. By default, nothing."""
         return type(self)()
+
+    def for_edited_model(self) -> Self:
+        """What still means the same once only the model has changed. By default, all."""
+        return self
 
 
 S = TypeVar("S", bound=State)
@@ -31,8 +35,11 @@ class States:
     def with_state(self, state: State) -> States:
         return States([*self._by_kind.values(), state])
 
-    def for_another_model(self) -> States:
-        return States(state.for_another_model() for state in self._by_kind.values())
+    def for_other_data(self) -> States:
+        return States(state.for_other_data() for state in self._by_kind.values())
+
+    def for_edited_model(self) -> States:
+        return States(state.for_edited_model() for state in self._by_kind.values())
 
 
 def following(value: T, cycle: Sequence[T]) -> T:

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...charts.canvas import Canvas, Rect, Span
+from ...charts.canvas import Canvas, Rect, Span, wrap
 from .actions import Action
 from .context import Asker, ViewContext
 from .shortcuts import Shortcut
+
+MAX_ABSENCE_WIDTH = 60
 
 
 class Captions(NamedTuple):
@@ -41,3 +43,11 @@ class View:
 
 def on_click(canvas: Canvas, action: Action) -> None:
     canvas.on_press(lambda _x, _y: action)
+
+
+def draw_absence(canvas: Canvas, why: str) -> None:
+    """In the middle, in place of a picture."""
+    lines = wrap(why, min(MAX_ABSENCE_WIDTH, canvas.width - 2))
+    top = max(0, (canvas.height - len(lines)) // 2)
+    for y, line in enumerate(lines, start=top):
+        canvas.centre(y, line, canvas.palette.dim)

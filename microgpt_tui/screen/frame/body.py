@@ -8,8 +8,8 @@ from ... import faults
 from ...charts.canvas import Canvas, Rect, Span, span_width
 from ..core.context import Size, ViewContext
 from ..core.navigation import Navigation, toggle_zoom
-from ..core.questions import Failure, NotAnswered, Question
-from ..core.view import Captions, Layout, Pane, View, on_click
+from ..core.questions import Absent, Failure, NotAnswered, Question
+from ..core.view import Captions, Layout, Pane, View, draw_absence, on_click
 from .keymap import current_view
 
 MIN_PANE = Size(14, 3)  # a pane needs this much to show anything
@@ -102,6 +102,9 @@ def _contents(canvas: Canvas, context: ViewContext, pane: Pane) -> Captions:
     except NotAnswered:
         canvas.clear()
         canvas.centre(canvas.height // 2, "working…", canvas.palette.dim)
+    except Absent as absent:
+        canvas.clear()
+        draw_absence(canvas, str(absent))
     except Exception as error:  # one pane must not end a talk
         canvas.clear()
         canvas.paragraph(0, f"cannot show this: {Failure.describe(error)}", canvas.palette.bad)

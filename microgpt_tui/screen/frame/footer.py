@@ -13,7 +13,15 @@ from ..widgets.samples import TEMPERATURE
 from . import keymap, keys
 
 ALWAYS = (keymap.NEXT_VIEW, keymap.HELP, keymap.QUIT)
-MOST_USED = (keymap.PLAY, keymap.STEP, keymap.SWITCH_RUN, TEMPERATURE, keymap.ZOOM)
+MOST_USED = (
+    keymap.PLAY,
+    keymap.STEP,
+    keymap.SWITCH_RUN,
+    keymap.EDIT_MODEL,
+    keymap.MODEL_DIFF,
+    TEMPERATURE,
+    keymap.ZOOM,
+)
 MAX_TYPED = 30
 
 
@@ -33,8 +41,9 @@ def draw_footer(canvas: Canvas, context: ViewContext) -> None:
 def _hints(context: ViewContext) -> list[Hint]:
     """The most useful first."""
     navigation = context.state(Navigation)
-    if navigation.help_line is not None:
-        return _hints_of(keymap.IN_HELP, context)
+    if navigation.overlay:
+        closing = Hint(keymap.CLOSE.label, f"or {keymap.OPENERS[navigation.overlay].label} closes")
+        return [*_hints_of([keymap.SCROLL], context), closing]
     view = keymap.current_view(context.states)
     hints = []
     if navigation.zoom:

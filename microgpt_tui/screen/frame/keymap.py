@@ -1,6 +1,6 @@
 """The keys that work in every view, and which keys apply now."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from ...charts.canvas import clamp
 from ...training import commands
 from ..core.actions import Action, Handler, Request, Say, update
 from ..core.context import ViewContext
-from ..core.navigation import Navigation, show_view, toggle_zoom, type_into
+from ..core.navigation import Navigation, Overlay, show_view, toggle_zoom, type_into
 from ..core.shortcuts import Binding, Hint, Shortcut, pair, shortcut
 from ..core.state import State, States
 from ..core.text_field import TextField
@@ -17,7 +17,7 @@ from ..views import VIEWS
 from ..widgets.samples import REDRAW, TEMPERATURE, SamplingState
 
 MAX_PANES = max(len(view.panes) for view in VIEWS.values())
-HELP_LINES = 3  # for each press
+SCROLL_LINES = 3  # for each press
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class TypedStep(State):
     digits: str = ""
 
 
-class HelpPage(NamedTuple):
+class OverlayPage(NamedTuple):
     """What did not fit."""
 
     hidden_lines: int
@@ -66,18 +66,28 @@ def _switch_run(context: ViewContext) -> Action:
     return replace(context.state(SamplingState), comparing=True), commands.SwitchRun()
 
 
-def _scroll_help(lines: int) -> Handler:
+def _scroll_overlay(lines: int) -> Handler:
     def handle(context: ViewContext) -> Action:
         now = context.state(Navigation)
-        line = (now.help_line or 0) + lines
-        page = context.measured(HelpPage)
-        return replace(now, help_line=clamp(line, 0, page.hidden_lines if page else line))
+        line = now.overlay_line + lines
+        page = context.measured(OverlayPage)
+        return replace(now, overlay_line=clamp(line, 0, page.hidden_lines if page else line))
 
     return handle
 
 
-close_help = update(Navigation, lambda now: replace(now, help_line=None))
-_toggle_help = update(Navigation, lambda now: replace(now, help_line=0 if now.help_line is None else None))
+def _toggle(overlay: Overlay) -> Handler:
+    return update(
+        Navigation, lambda now: replace(now, overlay=None if now.overlay is overlay else overlay, overlay_line=0)
+    )
+
+
+def _once_edited(label: str, text: str) -> Callable[[ViewContext], Hint | None]:
+    """A first-time user's footer stays as plain as it can be."""
+    return lambda context: None if context.setup.model.is_original else Hint(label, text)
+
+
+close_overlay = update(Navigation, lambda now: replace(now, overlay=None))
 
 STEP_FIELD = TextField(
     label="go to: ",
@@ -120,7 +130,17 @@ SWITCH_RUN: Shortcut = Shortcut(
     (Binding("c", "switch to the next run, at the same step", _switch_run),),
     live_hint=lambda context: Hint(SWITCH_RUN.label, "other run") if len(context.status.runs) > 1 else None,
 )
-HELP = shortcut("?", "this help", _toggle_help, brief="help")
+EDIT_MODEL = Shortcut(
+    "E",
+    (Binding("E", "edit the model in your editor; each save trains it again", Request.EDIT_MODEL),),
+    live_hint=_once_edited("E", "edit"),
+)
+MODEL_DIFF = Shortcut(
+    "M",
+    (Binding("M", "how this model differs from the original", _toggle(Overlay.MODEL_DIFF)),),
+    live_hint=_once_edited("M", "diff"),
+)
+HELP = shortcut("?", "this help", _toggle(Overlay.HELP), brief="help")
 QUIT = shortcut("q", "save and quit (also ctrl+c)", Request.QUIT, brief="quit")
 
 EVERYWHERE = (
@@ -138,6 +158,8 @@ EVERYWHERE = (
     NEW_RUN,
     FORK,
     SWITCH_RUN,
+    EDIT_MODEL,
+    MODEL_DIFF,
     shortcut("s", "save a checkpoint of this step", Request.SAVE, brief="save"),
     shortcut("e", "export the figures and the screen", Request.EXPORT, brief="export"),
     shortcut("T", "light theme, or dark", Request.OTHER_THEME),
@@ -148,12 +170,11 @@ EVERYWHERE = (
     QUIT,
 )
 
-IN_HELP = (
-    pair(
-        "↑↓",
-        Binding("up k", "scroll up", _scroll_help(-HELP_LINES)),
-        Binding("down j", "scroll down", _scroll_help(HELP_LINES)),
-        brief="scroll",
-    ),
-    Shortcut("esc", (Binding("escape", "close the help", close_help),), brief=f"or {HELP.label} closes"),
+SCROLL = pair(
+    "↑↓",
+    Binding("up k", "scroll up", _scroll_overlay(-SCROLL_LINES)),
+    Binding("down j", "scroll down", _scroll_overlay(SCROLL_LINES)),
+    brief="scroll",
 )
+CLOSE = Shortcut("esc", (Binding("escape", "close the page", close_overlay),))
+OPENERS = {Overlay.HELP: HELP, Overlay.MODEL_DIFF: MODEL_DIFF}

@@ -11,16 +11,16 @@ from . import keymap
 def action_for(context: ViewContext, key: str, character: str | None) -> Action:
     """`key` is Textual's name for it or, if it prints as something other than a space, that character."""
     navigation = context.state(Navigation)
-    if navigation.help_line is not None and (binding := find_binding(keymap.IN_HELP, key)):
+    if navigation.overlay and (binding := find_binding([keymap.SCROLL, keymap.CLOSE], key)):
         return binding.action
     if navigation.typing and (edit := _edit(context, navigation.typing, key, character)):
         return edit
     binding = find_binding(keymap.shortcuts(context.states), key)
     if binding is None:
         return None
-    if binding in keymap.HELP.bindings or isinstance(binding.action, Request):
+    if find_binding(keymap.OPENERS.values(), key) or isinstance(binding.action, Request):
         return binding.action
-    return keymap.close_help, binding.action
+    return keymap.close_overlay, binding.action
 
 
 def _edit(context: ViewContext, field: TextField, key: str, character: str | None) -> Action:

@@ -22,7 +22,11 @@ def draw_status(canvas: Canvas, context: ViewContext) -> None:
     is_wide = canvas.width >= WIDE
     name = glyphs.shorten(context.corpus.text.name, max(6, canvas.width // 6))
     x = canvas.put(1, 0, name, palette.strong)
-    if canvas.width >= NARROW:
+    model = context.setup.model
+    if not model.is_original:
+        title = glyphs.shorten(model.title, max(6, canvas.width // 5), keep_end=True)
+        x = canvas.line(x, 0, (" · ", palette.dim), (title, palette.key))
+    if canvas.width >= (NARROW if model.is_original else WIDE):
         x = canvas.put(x, 0, f" · {context.setup.layout.size:,} {'parameters' if is_wide else 'params'}", palette.dim)
     x = canvas.put(x, 0, "   " if is_wide else "  ", palette.dim)
     canvas.put(x, 0, f"step {context.step}/{steps}", palette.strong)

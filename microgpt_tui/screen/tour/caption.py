@@ -10,7 +10,7 @@ from ...probes.facts import Conditions, facts
 from ..core.context import ViewContext
 from ..core.questions import Question, question
 from ..frame.keymap import QUIT
-from ..views.prompt.state import PromptState
+from ..views.prompt.state import heads_off
 from ..widgets.samples import SamplingState
 from .stop import Stop
 
@@ -54,6 +54,6 @@ class Caption:
         if context.setup.settings is not self.stop.plan.settings:  # the speaker has started a run of their own
             return None
         sampling = context.state(SamplingState)
-        off = context.state(PromptState).off
+        off = heads_off(context)
         conditions = Conditions(sampling.temperature, sampling.redraws, off, context.status.playing)
         return question(facts, tuple(PLACEHOLDER.findall(self.stop.caption)), conditions)

@@ -1,6 +1,7 @@
 """Read a tour from TOML, and check all of it. docs/talks.md describes the format."""
 
 import contextlib
+import os
 import tomllib
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -13,6 +14,8 @@ from ... import glyphs, urls
 from ...data import sources
 from ...data import text as texts
 from ...errors import UserError
+from ...model.model import Model, built_in
+from ...model.variants import VARIANTS
 from ...probes.facts import FACTS
 from ...training.parsers import AnyText, Number, OneOf, Parser, WholeNumber
 from ...training.plan import Plan
@@ -53,14 +56,15 @@ STOP_KEYS: dict[str, Parser] = {
 }
 
 
-def read(path: Path) -> list[Stop]:
+def read(path: Path, model: Model | None = None) -> list[Stop]:
+    """`model` is one that the user has named. It serves the runs that name no other."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise ValueError(f"a tour may be {MAX_BYTES // 10**6} MB at most")
         text, _ = webencodings.decode(content, "utf-8", "strict")
-        return _tour(tomllib.loads(unicodedata.normalize("NFC", text)), path.parent)
+        return _tour(tomllib.loads(unicodedata.normalize("NFC", text)), path.parent, model)
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -69,7 +73,7 @@ def read(path: Path) -> list[Stop]:
         raise UserError(f"{path}: {error}") from None
 
 
-def _tour(document: dict[str, Any], folder: Path) -> list[Stop]:
+def _tour(document: dict[str, Any], folder: Path, model: Model | None) -> list[Stop]:
     run_tables = document.pop("runs", {"": {}})
     stop_tables = document.pop("stop", [])
     if document:
@@ -81,11 +85,15 @@ def _tour(document: dict[str, Any], folder: Path) -> list[Stop]:
     plans = {}
     for name, table in run_tables.items():
         with _within(f"run {urls.public(name)}"):
-            plans[name] = _plan(_checked(table, RUN_KEYS), folder)
+            plans[name] = _plan(_checked(table, RUN_KEYS), folder, model)
     stops: list[Stop] = []
     for number, table in enumerate(stop_tables, start=1):
         with _within(f"stop {number}"):
             stops.append(_stop(_checked(table, STOP_KEYS), plans, before=stops[-1] if stops else None))
+            if (
+                stops[-1].plan.model is not model
+            ):  # the tour was not written for that one, so its panes say what it lacks
+                _check_fits_model(stops[-1])
     return stops
 
 
@@ -111,7 +119,9 @@ def _checked(table: object, parsers: Mapping[str, Parser]) -> Choices:
     return values
 
 
-def _plan(choices: Choices, folder: Path) -> Plan:
+def _plan(choices: Choices, folder: Path, model: Model | None) -> Plan:
+    if "model" in choices:
+        model = _named_model(choices["model"], folder, model)
     first_lines = choices.pop("first_lines", None)
     data = choices.get("data", DEFAULT_DATA)
     if sources.is_path(data, folder):
@@ -119,7 +129,18 @@ def _plan(choices: Choices, folder: Path) -> Plan:
     text = read_text(choices | {"data": data})
     if first_lines:
         text = texts.from_lines(f"{first_lines} of {text.name}", text.lines[:first_lines], transient=True)
-    return Plan.new(choices, text)
+    return Plan.new(choices, text, model)
+
+
+def _named_model(name: str, folder: Path, given: Model | None) -> Model:
+    """A tour alone runs no code."""
+    if name in VARIANTS:
+        return built_in(name)
+    if given and given.path and os.path.realpath(given.path) == os.path.realpath(folder / name):
+        return given
+    raise ValueError(
+        f"model must be one of {', '.join(VARIANTS)}; the file {name!r} runs only if it is also given with --model"
+    )
 
 
 def _stop(values: Choices, plans: Mapping[str, Plan], before: Stop | None) -> Stop:
@@ -129,8 +150,6 @@ def _stop(values: Choices, plans: Mapping[str, Plan], before: Stop | None) -> St
     if "zoom" in values:
         titles = [pane.title.lower() for pane in VIEWS[values.get("view", Stop.view)].panes]
         values["zoom"] = _index("zoom", values["zoom"].lower(), titles) + 1
-    if "matrix" in values:
-        values["matrix"] = _index("matrix", values["matrix"], list(plan.recording.layout.sizes))
     if before and before.plan is plan:
         values.setdefault("step", before.last_step)
     values.setdefault("temperature", min(MAX_TEMPERATURE, plan.settings.temperature))
@@ -165,9 +184,14 @@ def _check_fits_run(stop: Stop) -> None:
     plan = stop.plan
     if stop.last_step > plan.settings.steps or (stop.play_to and stop.play_to <= stop.step):
         raise ValueError(f"step must come before play_to, and neither after the run's last, {plan.settings.steps}")
-    head = max(stop.head, stop.head_off)
-    if head and head > len(plan.recording.heads):
-        raise ValueError(f"the model has only {len(plan.recording.heads)} heads")
     for typed in (stop.word or "", stop.prefix or ""):
         if len(typed) >= MAX_LENGTH or not plan.can_read(typed):
             raise ValueError(f"{typed!r} has a letter that is not in the data, or is longer than the context")
+
+
+def _check_fits_model(stop: Stop) -> None:
+    head = max(stop.head, stop.head_off)
+    if head and head > len(stop.plan.recording.heads):
+        raise ValueError(f"the model has only {len(stop.plan.recording.heads)} heads")
+    if stop.matrix:
+        _index("matrix", stop.matrix, list(stop.plan.recording.layout.sizes))

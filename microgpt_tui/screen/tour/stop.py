@@ -1,12 +1,13 @@
 """One stop of a tour, and the screen that it asks for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ...model.labels import HeadsOff
 from ...training.plan import Plan
-from ..core.actions import Action
+from ..core.actions import Action, update
+from ..core.context import ViewContext
 from ..core.navigation import Navigation
 from ..views.graph.keys import descend
+from ..views.prompt.keys import switch_head
 from ..views.prompt.state import PromptState
 from ..views.weights.state import Mode, WeightsState
 from ..widgets.heads import AttentionState
@@ -32,7 +33,7 @@ class Stop:
     head_off: int = 0
     node: str = "loss"
     axis: str = "plain"
-    matrix: int = 0
+    matrix: str = ""
     showing: str = Mode.VALUES
 
     @property
@@ -47,14 +48,16 @@ class Stop:
             SamplingState(self.temperature, redraws=self.draws),
             ChartState(log_steps=self.axis == "log"),
             AttentionState(self.word, one_head=self.head > 0, first_head=head),
-            PromptState(self.prefix, head=head, off=self.heads_off()),
-            WeightsState(self.matrix, Mode(self.showing)),
+            PromptState(self.prefix, head=head),
+            self._show_matrix,
         ]
+        if self.head_off:
+            actions.append(switch_head(self.head_off - 1))
+            actions.append(update(PromptState, lambda now: replace(now, head=head)))
         if self.node == "weight":
             actions.append(descend)
         return actions
 
-    def heads_off(self) -> HeadsOff:
-        if not self.head_off:
-            return frozenset()
-        return frozenset([self.plan.recording.heads[self.head_off - 1]])
+    def _show_matrix(self, context: ViewContext) -> Action:
+        names = list(context.setup.layout.sizes)
+        return WeightsState(names.index(self.matrix) if self.matrix in names else 0, Mode(self.showing))

@@ -2,6 +2,7 @@
 
 from rich.style import Style
 
+from ... import glyphs
 from ...charts.canvas import Canvas, span_width
 from ...training.schedule import FORKABLE
 from ...training.settings import OPTIONS
@@ -10,6 +11,7 @@ from ..core.context import ViewContext
 
 FEW_RUNS = 3  # of more, the one shown is listed first, since not all may fit
 GAP = 3
+MAX_NAME = 24
 
 
 def compared_runs(context: ViewContext) -> list[RunSummary]:
@@ -56,7 +58,7 @@ def differences(runs: list[RunSummary]) -> list[str]:
 
 def _facts(run: RunSummary) -> list[str]:
     choices = run.choices
-    facts = []
+    facts = [glyphs.shorten(run.setup.model.title, MAX_NAME, keep_end=True)]
     for name in dict.fromkeys([*FORKABLE, *OPTIONS]):  # what a fork changes comes first
         if label := OPTIONS[name].run_label:
             value = choices[name]

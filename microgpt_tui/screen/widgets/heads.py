@@ -9,10 +9,12 @@ from typing import NamedTuple
 from ... import glyphs
 from ...charts import attention
 from ...charts.canvas import Canvas, Span, clamp
+from ...model.labels import NO_HEADS
 from ...probes.forward import ForwardPass
 from ..core.actions import Action, Handler, update
 from ..core.context import ViewContext
 from ..core.navigation import type_into
+from ..core.questions import Absent
 from ..core.shortcuts import Binding, pair, shortcut
 from ..core.state import State
 from ..core.text_field import TextField
@@ -56,6 +58,8 @@ def is_absolute(context: ViewContext) -> bool:
 def draw(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> list[More]:
     state = context.state(AttentionState)
     heads = context.heads
+    if not heads:
+        raise Absent(NO_HEADS)
     fit, room = _fit(canvas, context, forward)
     page = Page(room, hidden_rows=len(forward.labels) - fit.rows, hidden_columns=len(forward.labels) - fit.columns)
     canvas.report(page)
@@ -127,7 +131,7 @@ def _turn_page(direction: int) -> Handler:
     def handle(context: ViewContext) -> Action:
         state = context.state(AttentionState)
         page = context.measured(Page)
-        if page is None:
+        if page is None or not context.heads:
             return None
         total = len(context.heads)
         number = (state.first_head % total // page.n_heads + direction) % ceil(total / page.n_heads)

@@ -28,7 +28,7 @@ class ChartState(State):
     smoothing: float = SMOOTHINGS[0]
     log_steps: bool = False
 
-    def for_another_model(self) -> ChartState:
+    def for_other_data(self) -> ChartState:
         return self
 
 

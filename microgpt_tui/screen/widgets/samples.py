@@ -26,7 +26,7 @@ class SamplingState(State):
     redraws: int = 0
     comparing: bool = False  # once runs have been switched between
 
-    def for_another_model(self) -> SamplingState:
+    def for_other_data(self) -> SamplingState:
         return self
 
     def at_temperature(self, temperature: float) -> SamplingState:

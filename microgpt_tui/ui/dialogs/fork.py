@@ -30,4 +30,5 @@ def _going_on(snapshot: Snapshot) -> Choices:
     segment = schedule.at(snapshot.step)
     if snapshot.done:
         return segment.choices | {"lr": segment.lr / 2, "steps": min(2 * snapshot.step, MAX_STEPS)}
-    return segment.choices | {"lr": schedule.rate(snapshot.step), "steps": schedule.steps}
+    [rate] = segment.rates(snapshot.step, snapshot.step + 1).tolist()  # any warm-up goes on in the fork
+    return segment.choices | {"lr": rate, "steps": schedule.steps}

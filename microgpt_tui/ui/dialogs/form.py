@@ -23,14 +23,14 @@ class Form(ModalScreen[Command]):
     DEFAULT_CSS = """
     Form { align: center middle; background: transparent; }
     Form VerticalScroll {
-        width: 76; max-width: 100%; height: auto; max-height: 100%; padding: 1 2;
+        width: 76; max-width: 100%; height: auto; max-height: 100%; padding: 0 2;
         border: round $primary; background: $surface; border-title-style: bold;
     }
     Form Horizontal { height: 1; }
     Form .name { width: 10; }
     Form Input, Form Input:focus { width: 1fr; background: $surface; background-tint: transparent; }
     Form .name.focused { color: $primary; text-style: bold reverse; }
-    Form #note { width: 100%; height: auto; min-height: 3; margin: 1 0; }
+    Form #note { width: 100%; height: auto; min-height: 3; margin-top: 1; }
     Form #note.wrong { color: $error; text-style: bold; }
     Form Button { margin-right: 2; }
     """

@@ -38,6 +38,7 @@ class NextRun:
     def __init__(self, shown: RunSummary) -> None:
         self._shown = {name: value for name, value in shown.choices.items() if name in OPTIONS}
         self._split = shown.setup.settings.split
+        self._model = shown.setup.model
         self._text = shown.setup.corpus.text
         self.same_data = glyphs.escape_controls(self._text.source)
 
@@ -47,16 +48,22 @@ class NextRun:
         for name, (value, source) in self._defaults(typed).items():
             shown = f"{value:.4g}" if isinstance(value, float) else str(value)
             hints[name] = f"{shown:10} {source}"
+        hints["model"] = f"{glyphs.escape_controls(self._model.title):10} {AS_SHOWN}; or a file, or a name such as gelu"
         return hints
 
     def plan(self, typed: Choices) -> Plan:
         """Reads the data, unless it is the same: that may have been a pipe."""
         choices = {name: default.value for name, default in self._defaults(typed).items()} | typed
-        if not self._keeps_data(typed):
-            return Plan.new(choices)
-        plan = Plan.new(choices, self._text)
-        split = self._split and "block_size" not in typed
-        return replace(plan, settings=replace(plan.settings, split=split))
+        model = None if "model" in typed else self._model
+        if self._keeps_data(typed):
+            plan = Plan.new(choices, self._text, model)
+            split = self._split and "block_size" not in typed
+            plan = replace(plan, settings=replace(plan.settings, split=split))
+        else:
+            plan = Plan.new(choices, model=model)
+        if not plan.model.is_built_in:
+            _ = plan.recording  # so that a mistake in it is told here, where it can be put right
+        return plan
 
     def _keeps_data(self, typed: Choices) -> bool:
         return bool(typed.get("data", self.same_data) == self.same_data)

@@ -17,6 +17,9 @@ class GraphState(State):
     among_consumers: bool = False
     member: int = 0  # of the batch; it goes round
 
+    def for_edited_model(self) -> GraphState:
+        return GraphState(member=self.member)  # its nodes have other numbers
+
     def at(self, trail: tuple[int, ...]) -> GraphState:
         return GraphState(trail or (LOSS,), member=self.member)
 

@@ -38,7 +38,13 @@ def _rows(context: ViewContext, around: Neighbourhood, update: Update) -> list[R
     rows = [Row("gradient", f"{update.gradient:+.6g}", source)]
     for array, before, after in zip(optimizer.state, update.state, update.next_state):
         rows.append(Row(array.name, f"{array.format(before)} → {array.format(after)}", array.meaning))
-    rows.append(Row("rate", f"{update.rate:.4g}", "falls to 0 over the run"))
-    rows.append(Row("update", f"{update.change:+.6g}", optimizer.formula))
+    schedule = context.run.schedule
+    trend = "rises during the warm-up" if context.step + 1 < schedule.warmup else "falls to 0 over the run"
+    rows.append(Row("rate", f"{update.rate:.4g}", trend))
+    formula = optimizer.formula
+    if decay := schedule.at(context.step).weight_decay:
+        rows.append(Row("decay", f"{-update.rate * decay * value:+.6g}", f"-rate × {decay:g} × weight"))
+        formula = f"decay {formula}"
+    rows.append(Row("update", f"{update.change:+.6g}", formula))
     rows.append(Row("weight", f"{value:+.6g} → {value + update.change:+.6g}", "press → to see it"))
     return rows

@@ -2,10 +2,11 @@
 
 from ....charts import attention, bars
 from ....charts.canvas import Canvas
+from ....model.labels import NO_HEADS
 from ....probes.parameters import Histogram
 from ....probes.story import Story
 from ...core.context import ViewContext
-from ...core.view import Captions
+from ...core.view import Captions, draw_absence
 from ...widgets import heads, loss_chart, samples
 from .story import story_pane
 
@@ -19,10 +20,16 @@ def draw(canvas: Canvas, context: ViewContext, story: Story) -> Captions:
     grids, writing = lower.cut_left(left_width)
     loss_chart.draw(canvas.part(*curve), context)
     _spread(canvas.part(*spread).padded(), story.start.histogram, now.histogram)
-    heads.draw(canvas.part(*grids), context, now.forward)
+    if context.heads:
+        heads.draw(canvas.part(*grids), context, now.forward)
+    else:
+        draw_absence(canvas.part(*grids), NO_HEADS)
     samples.grid(canvas.part(*writing).part(1, 1), context, now.samples)
+    top = [[(f"at {now.step}", dim)]]
+    if not context.heads:
+        return Captions(top, [[("loss, weights and samples", dim)]])
     legend = attention.legend(canvas, heads.is_absolute(context))
-    return Captions([[(f"at {now.step}", dim)]], [[*legend, (" · loss, weights, attention and samples", dim)], legend])
+    return Captions(top, [[*legend, (" · loss, weights, attention and samples", dim)], legend])
 
 
 def _spread(canvas: Canvas, start: Histogram, now: Histogram) -> None:

@@ -7,7 +7,7 @@ from ...core.questions import Question, question
 from ...core.view import Captions, Pane, on_click
 from ...widgets import samples
 from ...widgets.samples import SamplingState
-from .state import PromptState, prefix_of, sampling_options
+from .state import heads_off, prefix_of, sampling_options
 
 TEMPERATURES = (0.0, 2.0, 1.0, 0.5, 1.5, 0.25, 0.75)  # as many as there is room for, beside the chosen one
 NAMES = {0.0: " greedy", 2.0: " wild"}
@@ -27,7 +27,7 @@ def ask(context: ViewContext) -> Question[dict[float, Samples]]:
         count=clamp(height - 1, 1, clamp(affordable_rows, 4, 20)),
         redraws=context.state(SamplingState).redraws,
         prefix=prefix_of(context).until_chosen,
-        off=context.state(PromptState).off,
+        off=heads_off(context),
     )
     return asked.with_max_age(1.0)
 

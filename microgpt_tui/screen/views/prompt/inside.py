@@ -13,7 +13,7 @@ from ...core.context import ViewContext
 from ...core.questions import Question, question
 from ...core.view import Captions, Pane
 from .keys import LAYERS
-from .state import PromptState, chosen_head, prefix_of
+from .state import PromptState, chosen_head, heads_off, prefix_of
 
 SCALE_COLUMNS = 7
 MAX_LINES = 4  # for one vector
@@ -21,16 +21,16 @@ MAX_LINES = 4  # for one vector
 
 def ask(context: ViewContext) -> Question[dict[str, Floats]]:
     prefix = prefix_of(context)
-    return question(activations, prefix.typed, prefix.position, context.state(PromptState).off)
+    return question(activations, prefix.typed, prefix.position, heads_off(context))
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
     vectors = context.answer(ask)
     n_vectors = len(vectors)
-    label_width = max(map(len, vectors)) + 2
+    label_width = min(max(map(glyphs.width, vectors)) + 2, canvas.width // 2)
     if n_vectors >= canvas.height:
-        layers = ("", chosen_head(context).layer)
+        layers = ("", _chosen_layer(context, vectors))
         vectors = {label: vector for label, vector in vectors.items() if layer_of(label) in layers}
     _vectors(canvas, context.corpus.tokenizer, vectors, label_width)
 
@@ -40,6 +40,14 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     legend = heat.legend(canvas, "-", palette.signed, "+")
     hint = f" · {LAYERS.label} other layers" if len(vectors) < n_vectors else " · each row on its own scale"
     return Captions([top], [[*legend, (hint, palette.dim)], legend])
+
+
+def _chosen_layer(context: ViewContext, vectors: dict[str, Floats]) -> str:
+    """That of the chosen head. Without heads, the same keys go through the layers."""
+    if head := chosen_head(context):
+        return head.layer
+    layers = list(dict.fromkeys(filter(None, map(layer_of, vectors)))) or [""]
+    return layers[context.state(PromptState).head % len(layers)]
 
 
 def _vectors(canvas: Canvas, tokenizer: Tokenizer, vectors: dict[str, Floats], left: int) -> None:
@@ -54,7 +62,7 @@ def _vectors(canvas: Canvas, tokenizer: Tokenizer, vectors: dict[str, Floats], l
         limit = heat.round_limit(vector)
         width = clamp(room // len(vector), 1, 8)
         levels = heat.levels(heat.signed_shares(vector, limit), palette.signed).tolist()
-        canvas.put(1, y, label, palette.text)
+        canvas.put(1, y, glyphs.shorten(label, left - 2), palette.text)
         canvas.right(y, (f"±{limit:g}" if vector.any() else "all 0", palette.dim))
         for line in range(lines[label]):
             heat.row(canvas, left, y, levels[line * room : (line + 1) * room], palette.signed, width, height)
@@ -79,5 +87,8 @@ def _lines(vectors: dict[str, Floats], room: int, height: int) -> dict[str, int]
 
 
 INSIDE = Pane(
-    "Inside", "The chosen letter's way through the model: each vector, under its name in gpt.py.", draw, questions=[ask]
+    "Inside",
+    "The chosen letter's way through the model: each vector, under the model's label for it.",
+    draw,
+    questions=[ask],
 )

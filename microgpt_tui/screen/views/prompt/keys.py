@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ....charts.canvas import clamp
+from ....model.labels import NO_HEADS
 from ....probes.forward import NextLetter
 from ...core.actions import Action, Ask, Handler, Say, update
 from ...core.context import ViewContext
@@ -28,7 +29,11 @@ def choose_letter(position: int) -> Handler:
 def switch_head(index: int) -> Handler:
     def handle(context: ViewContext) -> Action:
         state = context.state(PromptState)
+        if not context.heads:
+            return Say(NO_HEADS)
         head = context.heads[index % len(context.heads)]
+        if not head.can_switch_off:
+            return Say(f"To switch this head off, the model must label what it computes as {head.output}.")
         return replace(state, head=index, off=state.off ^ {head})
 
     return handle
@@ -43,7 +48,7 @@ def _move_head(by: int) -> Handler:
 
 
 def _move_layer(by: int) -> Handler:
-    return lambda context: _move_head(by * context.setup.recording.heads_per_layer)
+    return lambda context: _move_head(by * max(1, context.setup.recording.heads_per_layer))
 
 
 def _take_draw(context: ViewContext, drawn: NextLetter) -> Action:

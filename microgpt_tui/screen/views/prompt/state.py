@@ -23,7 +23,7 @@ class PromptState(State):
     top_k: int = 0
     top_p: float = 1.0
 
-    def for_another_model(self) -> PromptState:
+    def for_other_data(self) -> PromptState:
         return PromptState(top_k=self.top_k, top_p=self.top_p)
 
 
@@ -51,8 +51,14 @@ def _start_of_example(context: ViewContext) -> str:
     return example[: example.find("=") + 1] if context.corpus.task else example[:3]
 
 
-def chosen_head(context: ViewContext) -> Head:
-    return context.heads[context.state(PromptState).head % len(context.heads)]
+def chosen_head(context: ViewContext) -> Head | None:
+    heads = context.heads
+    return heads[context.state(PromptState).head % len(heads)] if heads else None
+
+
+def heads_off(context: ViewContext) -> HeadsOff:
+    """Of those that were switched off, the ones that this model has."""
+    return context.state(PromptState).off.intersection(context.heads)
 
 
 def sampling_options(context: ViewContext) -> SamplingOptions:
@@ -66,5 +72,5 @@ def ask_next_letter(context: ViewContext) -> Question[NextLetter]:
         prefix=prefix_of(context).until_chosen,
         options=sampling_options(context),
         redraws=context.state(SamplingState).redraws,
-        off=context.state(PromptState).off,
+        off=heads_off(context),
     )

@@ -1,23 +1,25 @@
 """The typed prefix: the surprise at each letter, and the heads that read it."""
 
+from .... import glyphs
 from ....charts import attention, heat
 from ....charts.canvas import Canvas, Span, clamp, window
+from ....model.labels import NO_HEADS
 from ....probes.facts import percent
 from ....probes.forward import ForwardPass, forward_pass, held_out
 from ....training.history import Evaluation
 from ...core.context import ViewContext
 from ...core.questions import Question, question
-from ...core.view import Captions, Pane, on_click
+from ...core.view import Captions, Pane, draw_absence, on_click
 from ...widgets.heads import is_absolute
 from .keys import SWITCH_HEAD, choose_letter, switch_head
-from .state import PromptState, prefix_of
+from .state import PromptState, heads_off, prefix_of
 
 MAX_SURPRISE = 6.0
 LABELS = 13  # columns, left of the letters
 
 
 def ask_forward(context: ViewContext) -> Question[ForwardPass]:
-    return question(forward_pass, prefix_of(context).typed, context.state(PromptState).off)
+    return question(forward_pass, prefix_of(context).typed, heads_off(context))
 
 
 def ask_with_all_heads(context: ViewContext) -> Question[Evaluation] | None:
@@ -25,7 +27,7 @@ def ask_with_all_heads(context: ViewContext) -> Question[Evaluation] | None:
 
 
 def ask_with_heads_off(context: ViewContext) -> Question[Evaluation] | None:
-    off = context.state(PromptState).off
+    off = heads_off(context)
     return question(held_out, off).with_max_age(1.0).slow() if off and context.corpus.held_out.size else None
 
 
@@ -38,13 +40,16 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     width = clamp(room // size, 2, 10)
     letters = window(size, room // width, position)
     _letters(canvas.part(height=2), forward, letters, position, width)
+    canvas.line(1, canvas.height - 1, *_held_out(canvas, context))
+    if not context.heads:
+        draw_absence(canvas.part(y=2, height=canvas.height - 3), NO_HEADS)
+        return Captions()
     top = 2
     if canvas.height > 7:
         canvas.put(1, top, f"where {forward.labels[position]} looks", dim)
         top += 1
     seen = range(letters.start, position + 1)
     _heads(canvas.part(y=top, height=canvas.height - top - 1), context, forward, seen, width)
-    canvas.line(1, canvas.height - 1, *_held_out(canvas, context))
     legend = attention.legend(canvas, is_absolute(context))
     surprise = f" · surprise: 0 to {MAX_SURPRISE:g}", dim
     return Captions([[(f"{SWITCH_HEAD.label} switches a head", dim)]], [[*legend, surprise], legend])
@@ -78,7 +83,9 @@ def _heads(canvas: Canvas, context: ViewContext, forward: ForwardPass, seen: ran
     for y, index in enumerate(window(len(heads), canvas.height // height, cursor)):
         row = canvas.part(y=y * height, height=height)
         on_click(row, switch_head(index))
-        x = row.put(1, 0, heads[index].name, palette.chosen if index == cursor else palette.text)
+        x = row.put(
+            1, 0, glyphs.shorten(heads[index].name, LABELS - 5), palette.chosen if index == cursor else palette.text
+        )
         if heads[index] in state.off:
             row.put(x, 0, " off", palette.bad)
             continue
@@ -94,7 +101,7 @@ def _held_out(canvas: Canvas, context: ViewContext) -> list[Span]:
     if not context.corpus.held_out.size:
         return [("no held-out documents to test on", palette.dim)]
     evaluations = [context.answer_if_ready(ask_with_all_heads)]
-    if context.state(PromptState).off:
+    if heads_off(context):
         evaluations.append(context.answer_if_ready(ask_with_heads_off))
     losses = " → ".join(f"{evaluation.loss:.3f}" if evaluation else "…" for evaluation in evaluations)
     spans = [("held-out ", palette.dim), (losses, palette.secondary)]

@@ -6,10 +6,10 @@ import numpy as np
 
 from .... import glyphs
 from ....charts.canvas import Canvas, Span
-from ....model.labels import EMBEDDINGS
+from ....model.labels import EMBEDDINGS, NO_EMBEDDINGS
 from ....probes.embeddings import LetterMap, letter_map
 from ...core.context import ViewContext
-from ...core.questions import Question, question
+from ...core.questions import Absent, Question, question
 from ...core.view import Captions, Pane
 
 MAX_LETTERS = 150
@@ -20,13 +20,15 @@ NUDGES = sorted(itertools.product(range(-6, 7), range(-3, 4)), key=lambda by: ab
 """Where a letter may go when its place is taken, the nearest first. A cell is about twice as tall as wide."""
 
 
-def ask(_: ViewContext) -> Question[LetterMap]:
-    return question(letter_map)
+def ask(context: ViewContext) -> Question[LetterMap] | None:
+    return question(letter_map) if context.setup.recording.has_embeddings else None
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
     tokenizer = context.corpus.tokenizer
+    if not context.setup.recording.has_embeddings:
+        raise Absent(NO_EMBEDDINGS)
     answer = context.answer(ask)
     tokens = context.corpus.by_count[: min(MAX_LETTERS, canvas.width * canvas.height // CELLS_PER_LETTER)]
     points = np.nan_to_num(answer.points[tokens])

@@ -29,7 +29,7 @@ class WeightsState(State):
     row: int = 0
     column: int = 0
 
-    def for_another_model(self) -> WeightsState:
+    def for_other_data(self) -> WeightsState:
         return WeightsState(mode=self.mode)
 
 

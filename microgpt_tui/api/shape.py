@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+MAX_RECORDING_BYTES = 2e9
+BYTES_PER_NODE = 190
+
 
 class Shape(NamedTuple):
     vocab_size: int
@@ -12,9 +15,9 @@ class Shape(NamedTuple):
 
     @property
     def recording_bytes(self) -> int:
-        """About how much memory recording the graph takes at its peak, known before any is taken."""
+        """About how much memory recording the original model takes at its peak, known before any is taken."""
         vocab, layers, width, heads, block = self
         weights = width * (2 * vocab + block + 12 * layers * width)
         pairs = layers * block * (block + 1) // 2  # a token, and one that it looks at
         nodes = weights + block * (vocab + 4 * width + 20 * layers * width) + 5 * heads * pairs
-        return 190 * nodes + 24 * width * pairs
+        return BYTES_PER_NODE * nodes + 24 * width * pairs

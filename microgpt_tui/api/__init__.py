@@ -1,0 +1,8 @@
+"""All that a model's file needs, and all that it may rely on. docs/models.md has the contract."""
+
+from ..engine.graph import Weights, named
+from ..engine.value import Value, Vector, dot, largest, log_sum_exp, pick, total
+from .matrix import Matrix
+from .shape import Shape
+
+__all__ = ["Matrix", "Shape", "Value", "Vector", "Weights", "dot", "largest", "log_sum_exp", "named", "pick", "total"]

@@ -1,0 +1,96 @@
+"""Run a model's source, in this process, and turn it into a tape."""
+
+import sys
+import types
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from ..api import Matrix, Shape, Value, Vector, Weights
+from ..engine.graph import FailingRecorder, Graph, Recorder, record
+from ..engine.lowering import lower
+from ..engine.tape import Tape
+from . import contract
+from .mistakes import FILE_NAME, Mistake
+
+MODULE_NAME = "microgpt_model"
+
+
+class Traced(NamedTuple):
+    matrices: dict[str, Matrix]
+    tape: Tape
+    printed: str = ""  # the end of what the model printed
+
+
+def trace(source: str, shape: Shape) -> Traced:
+    """Raises `Mistake`."""
+    try:
+        module = load(source)
+        matrices = _matrices(module, shape)
+        graph = _record(module, matrices, shape)
+        if breach := contract.find_breach(graph, shape):
+            if breach.node is not None:  # once more, to see which line makes it
+                _record(module, matrices, shape, FailingRecorder(breach.node, breach.reason))
+            raise Mistake(breach.reason, _definition(module.losses))
+        return Traced(matrices, lower(graph))
+    except (Exception, SystemExit) as error:
+        raise Mistake.of(error) from None
+
+
+def load(source: str) -> types.ModuleType:
+    module = types.ModuleType(MODULE_NAME)
+    sys.modules[MODULE_NAME] = module  # a dataclass looks itself up there
+    exec(compile(source, FILE_NAME, "exec", dont_inherit=True), vars(module))
+    for signature in ("matrices(shape)", "losses(w, shape, tokens)"):
+        if not callable(getattr(module, signature.partition("(")[0], None)):
+            raise Mistake(f"it must define {signature}; microgpt-tui model prints a file to start from")
+    return module
+
+
+def _matrices(module: types.ModuleType, shape: Shape) -> dict[str, Matrix]:
+    given = _call(module.matrices, shape)
+    try:
+        return contract.checked_matrices(given)
+    except ValueError as error:
+        raise Mistake(str(error), _definition(module.matrices)) from None
+
+
+def _record(
+    module: types.ModuleType, matrices: dict[str, Matrix], shape: Shape, notes: Recorder | None = None
+) -> Graph:
+    def program(w: Weights, tokens: Vector) -> Iterator[Value]:
+        where = _definition(module.losses)
+        expected = f"losses must yield one Value for each of the {shape.block_size} positions"
+        losses = _call(module.losses, w, shape, tokens)
+        if not hasattr(losses, "__iter__"):
+            raise Mistake(f"{expected}, but it yields nothing", where)
+        count = 0
+        for count, loss in enumerate(losses, start=1):
+            if not isinstance(loss, Value):
+                raise Mistake(f"{expected}, not a {type(loss).__name__}", _last_yield(losses) or where)
+            if count > shape.block_size:
+                raise Mistake(f"{expected}, but it yields more", _last_yield(losses) or where)
+            yield loss
+        if count < shape.block_size:
+            raise Mistake(f"{expected}, but it yields {count}", where)
+
+    sizes = {name: (matrix.rows, matrix.columns) for name, matrix in matrices.items()}
+    return record(program, sizes, shape.block_size + 1, notes)
+
+
+def _call(function: Callable[..., Any], *arguments: object) -> Any:
+    """A call that fails before its first line, as with the wrong parameters, is blamed on the definition."""
+    try:
+        return function(*arguments)
+    except Exception as error:
+        mistake = Mistake.of(error)
+        raise Mistake(mistake.reason, mistake.lines or _definition(function)) from None
+
+
+def _definition(function: object) -> list[int]:
+    code = getattr(function, "__code__", None)
+    return [code.co_firstlineno] if code and code.co_filename == FILE_NAME else []
+
+
+def _last_yield(generator: object) -> list[int]:
+    frame = getattr(generator, "gi_frame", None)
+    return [frame.f_lineno] if frame and frame.f_code.co_filename == FILE_NAME else []

@@ -1,0 +1,69 @@
+"""How the model of the run shown differs from the original."""
+
+from ... import glyphs
+from ...charts.canvas import Canvas, wrap
+from ...model.diff import DiffLine, diff_from_original
+from ...model.variants import VARIANTS
+from ..core.context import ViewContext
+from .keymap import EDIT_MODEL, NEW_RUN
+from .overlay import Line, draw_page
+
+NUMBER_WIDTH = 4
+NAME_WIDTH = 14
+MAX_PRINTED_LINES = 10
+
+
+def draw_model_diff(canvas: Canvas, context: ViewContext) -> None:
+    recording = context.setup.recording
+    model = recording.model
+    width = canvas.width - 4
+    palette = canvas.palette
+    diff = diff_from_original(model.source)
+    lines = _prose(canvas, _introduction(context, has_changes=bool(diff)), width)
+    for line in diff:
+        lines += _diff_line(canvas, line, width)
+    if model.is_original:
+        for name, variant in VARIANTS.items():
+            label = name
+            for text in wrap(variant.about, width - NAME_WIDTH):
+                lines.append([(label.ljust(NAME_WIDTH), palette.key), (text, palette.text)])
+                label = ""
+    if recording.printed:
+        lines += [[], [("The last that it printed", palette.strong)]]
+        lines += [[(text, palette.dim)] for text in recording.printed.splitlines()[-MAX_PRINTED_LINES:]]
+    draw_page(canvas, context, f"Model: {glyphs.shorten(model.title, canvas.width // 2)}", [lines])
+
+
+def _introduction(context: ViewContext, has_changes: bool) -> str:
+    model = context.setup.model
+    if model.path:
+        editing = f"{EDIT_MODEL.label} opens the file, and each save trains it again."
+    else:
+        editing = f"{EDIT_MODEL.label} opens a copy in your editor, and each save trains it again."
+    if model.is_original:
+        return f"This is the original model. {editing} {NEW_RUN.label} starts a run with any of these:"
+    if not has_changes:
+        return f"This is the same as the original. {editing}"
+    about = f"{model.name}: {VARIANTS[model.name].about}. " if model.is_built_in else ""
+    return f"{about}Lines with - are the original's, and lines with + are this model's. {editing}"
+
+
+def _prose(canvas: Canvas, text: str, width: int) -> list[Line]:
+    return [*([(line, canvas.palette.text)] for line in wrap(text, width)), []]
+
+
+def _diff_line(canvas: Canvas, line: DiffLine | None, width: int) -> list[Line]:
+    """Code that is too long goes on in the next row, because its end may be what changed."""
+    palette = canvas.palette
+    if line is None:
+        return [[("…".rjust(NUMBER_WIDTH), palette.faint)]]
+    style = {"+": palette.good, "-": palette.bad}.get(line.sign, palette.dim)
+    cells = glyphs.cells(line.text.expandtabs(4))
+    room = max(1, width - NUMBER_WIDTH - 3)
+    number = str(line.number or "")
+    rows: list[Line] = []
+    for start in range(0, max(1, len(cells)), room):
+        code = "".join(cells[start : start + room])
+        rows.append([(number.rjust(NUMBER_WIDTH), palette.faint), (f" {line.sign} {code}", style)])
+        number = ""
+    return rows

@@ -1,0 +1,35 @@
+"""The same run once more with an edited model, and what that changed."""
+
+from dataclasses import dataclass, replace
+
+from ..model.model import Model
+from .history import Evaluation
+from .plan import Plan
+from .run import Run
+from .status import Notice
+
+MAX_PRINTED = 80
+
+
+def plan_again(run: Run, model: Model) -> Plan:
+    """With the same data, settings and forks."""
+    settings = replace(run.setup.settings, model=model.setting)
+    return Plan(settings, run.setup.corpus.text, model, schedule=run.schedule)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Waits for the new run to reach the step at which the old one stood."""
+
+    run: Run
+    before: Evaluation | None
+
+    def notice(self) -> Notice:
+        setup = self.run.setup
+        text = f"Reloaded {setup.model.title}."
+        after = self.run.evaluation()
+        if self.before and after and after.step == self.before.step > 0:
+            text += f" Held-out loss at step {after.step:,}: {self.before.loss:.3f} → {after.loss:.3f}."
+        if printed := setup.recording.printed.strip():
+            text += f" It printed, last: {printed.splitlines()[-1][:MAX_PRINTED]}"
+        return Notice(text)

@@ -1,0 +1,48 @@
+"""From saving a model's file to seeing it trained, on a real pty; and how fast edited models train."""
+
+import statistics
+import time
+
+from tests.model.edits import UNUSUAL, USUAL, edited, saved
+from tests.terminal.emulator import Terminal
+
+from .commands import timed
+
+SAVES = 9
+STEPS = 100_000
+CASES = {
+    "default": [],
+    "`reverse`": ["--data", "reverse"],
+    "`japanese-names`, 2 layers": ["--data", "japanese-names", "--n-layer", 2],
+    "`small`": ["--preset", "small"],
+}
+
+
+def seconds_to_reload(*flags):
+    spans = []
+    with Terminal("--model", saved(edited()), "--pace", "max", *flags) as terminal:
+        terminal.wait("done")
+        for revision in range(2, 2 + SAVES):
+            terminal.watch(1)
+            saved(edited(("unit.relu()", f"unit.relu() * {1 + revision / 100}")))
+            start = time.perf_counter()
+            terminal.wait(f"Reloaded my_gpt.py v{revision}")
+            spans.append(time.perf_counter() - start)
+    return f"median {statistics.median(spans):.2f} s, worst {max(spans):.2f} s"
+
+
+def microseconds_a_step(model):
+    flags = "train", "--model", model, "--holdout", 0
+    whole = min(timed(*flags, "--steps", STEPS)[0] for _ in range(2))
+    start = min(timed(*flags, "--steps", 1)[0] for _ in range(2))
+    return f"{(whole - start) / STEPS * 1e6:.1f} µs a step, after {start:.2f} s to start"
+
+
+def rows(_):
+    yield "what", "measured"
+    for label, flags in CASES.items():
+        yield f"save to screen, at the last step of {label}", seconds_to_reload(*flags)
+    yield "the built-in model", microseconds_a_step("original")
+    yield "an unedited copy", microseconds_a_step(saved(edited()))
+    for name, source in (USUAL | {"`sum` in place of every `dot` in `linear`": UNUSUAL["the original's sums"]}).items():
+        yield name, microseconds_a_step(saved(source))

@@ -1,0 +1,117 @@
+"""What people write when they change the model."""
+
+from pathlib import Path
+
+from microgpt_tui.model.model import built_in
+
+LOGITS = 'linear(w["lm_head"], x)'
+LAST_MATRIX = "    return sizes\n"
+LOSS = "log_sum_exp(logits) - pick(logits, following)"
+
+LAYER_NORM = """
+def layernorm(w, name, x):
+    mean = sum(x) / len(x)
+    variance = sum((part - mean) ** 2 for part in x) / len(x)
+    scaled = [(part - mean) / (variance + 1e-5).sqrt() for part in x]
+    return [part * gain + bias for part, gain, bias in zip(scaled, w[f"{name}.gain"][0], w[f"{name}.bias"][0])]
+"""
+ROPE = """
+import math
+
+def rotate(x, position):
+    turned = []
+    for i in range(0, len(x), 2):
+        angle = position / 10000 ** (i / len(x))
+        turned += [dot(x[i : i + 2], [math.cos(angle), -math.sin(angle)])]
+        turned += [x[i] * math.sin(angle) + x[i + 1] * math.cos(angle)]
+    return turned
+"""
+RNN = """
+from microgpt_tui.api import Matrix, Value, dot, log_sum_exp, named, pick
+
+def matrices(shape):
+    width = shape.n_embd
+    return {"embed": (shape.vocab_size, width), "w_hh": Matrix(width, width, std=0.2), "out": (shape.vocab_size, width)}
+
+def losses(w, shape, tokens):
+    state = [Value(0.0)] * shape.n_embd
+    for token, following in zip(tokens, tokens[1:]):
+        x = [pick(column, token) for column in zip(*w["embed"])]
+        state = named("state", [(part + dot(row, state)).tanh() for part, row in zip(x, w["w_hh"])])
+        logits = named("logits", (dot(row, state) for row in w["out"]))
+        yield log_sum_exp(logits) - pick(logits, following)
+"""
+
+
+def edited(*edits, append=""):
+    source = built_in().source
+    for old, new in edits:
+        assert source.count(old) == 1, old
+        source = source.replace(old, new)
+    return source + append
+
+
+def with_matrices(entries):
+    return LAST_MATRIX, f"    return sizes | {{{entries}}}\n"
+
+
+def saved(source, name="my_gpt.py"):
+    Path(name).write_text(source, encoding="utf-8")
+    return name
+
+
+USUAL = {
+    "GELU": edited(("unit.relu()", "0.5 * unit * (1 + (0.79788 * (unit + 0.044715 * unit**3)).tanh())")),
+    "a gated MLP": edited(
+        with_matrices('f"layer{i}.gate": Matrix(4 * width, width) for i in range(shape.n_layer)'),
+        (
+            "unit.relu() for unit in linear(",
+            'g * g.sigmoid() * u for g, u in zip(linear(w[f"{layer}.gate"], x), linear(',
+        ),
+        ('mlp_fc1"], x)]', 'mlp_fc1"], x))]'),
+    ),
+    "LayerNorm": edited(
+        with_matrices('"final.gain": Matrix.ones(1, width), "final.bias": Matrix.zeros(1, width)'),
+        (LOGITS, 'linear(w["lm_head"], layernorm(w, "final", x))'),
+        append=LAYER_NORM,
+    ),
+    "RoPE": edited(
+        (
+            "    size = len",
+            "    q, k = (rotate(y, len(memory[f'{layer}.head0.keys'])) for y in (q, k))\n    size = len",
+        ),
+        append=ROPE,
+    ),
+    "tied embeddings": edited(
+        ('    sizes["lm_head"] = Matrix(shape.vocab_size, width)\n', ""), (LOGITS, 'linear(w["wte"], x)')
+    ),
+    "an RNN": RNN,
+}
+UNUSUAL = {
+    "sin, cos, abs and powers": edited(
+        ("unit.relu()", "unit.sin() * unit.cos() + abs(unit) + 2**unit + (unit**2 + 1) ** 0.5 + (+unit) ** 4")
+    ),
+    "the original's sums": edited(
+        ("dot(row, x) for", "sum(a * b for a, b in zip(row, x)) for"),
+        ("total(powers)", "sum(powers)"),
+        (LOSS, "-pick(softmax(logits), following).log()"),
+    ),
+    "label smoothing": edited(
+        (LOSS, "log_sum_exp(logits) - 0.8 * pick(logits, following) - 0.2 * sum(logits) / len(logits)")
+    ),
+    "a sliding window": edited(
+        (
+            'memory[f"{head}.keys"], memory[f"{head}.values"])',
+            'memory[f"{head}.keys"][-3:], memory[f"{head}.values"][-3:])',
+        )
+    ),
+    "k before q": edited(("q, k, v = (", "k, q, v = ("), ('], x)) for part in "qkv")', '], x)) for part in "kqv")')),
+    "one head scaled": edited(
+        ("attend(head, q[part],", "attend(head, [c * 2 for c in q[part]] if h == 1 else q[part],")
+    ),
+    "position 0 is special": edited(("[position])))", "[position])) if position else meaning)")),
+    "attention and MLP in parallel": edited(
+        ("rmsnorm(x), memory))\n        x = add(x, mlp(", "rmsnorm(x), memory)), x\n        x = add(x[0], mlp("),
+        ("mlp(w, layer, rmsnorm(x))", "mlp(w, layer, rmsnorm(x[1]))"),
+    ),
+}

@@ -1,0 +1,109 @@
+"""Edit the model as a learner would. The engine must give right gradients, untouched."""
+
+import random
+
+import numpy as np
+import pytest
+
+from microgpt_tui.api import Shape
+from microgpt_tui.arrays import Documents
+from microgpt_tui.engine import tape as t
+from microgpt_tui.model.fingerprint import fingerprint
+from microgpt_tui.model.model import Model, built_in
+from microgpt_tui.model.network import Network
+from microgpt_tui.model.recording import record_model
+from microgpt_tui.model.variants import VARIANTS
+from microgpt_tui.probes.forward import forward_pass
+from tests.support import plan_of
+
+from .eager import loss_and_gradient
+from .edits import UNUSUAL, USUAL, edited, saved, with_matrices
+
+SHAPE = Shape(vocab_size=7, n_layer=2, n_embd=8, n_head=2, block_size=6)
+MODELS = {name: built_in(name) for name in VARIANTS} | {
+    name: Model("my_gpt.py", source) for name, source in (USUAL | UNUSUAL).items()
+}
+SAME_AS_THE_ORIGINAL = {"original", "k before q", "the original's sums"}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_replayed_gradients_are_the_eager_ones(name):
+    recording = record_model(MODELS[name], SHAPE)
+    network = Network(recording)
+    network.weights[:] = np.random.default_rng(0).normal(0, 0.3, recording.layout.size)
+    for tokens in ([6, 1, 0, 3, 3, 5, 6], [6, 2, 6], [6, 4, 4, 1, 6]):
+        found = network.trace(Documents(np.array(tokens, np.int32), np.array([0, len(tokens) - 1])), 0, 1)
+        loss, gradient = loss_and_gradient(recording, network.weights, tokens)
+        assert found == pytest.approx(loss, rel=1e-11)
+        np.testing.assert_allclose(network.grads[: len(gradient)], gradient, rtol=1e-8, atol=1e-11)
+    assert fingerprint(record_model(built_in(), SHAPE)).matches(MODELS[name]) == (name in SAME_AS_THE_ORIGINAL)
+
+
+@pytest.mark.parametrize("name", [name for name in USUAL if name != "an RNN"])
+def test_the_usual_edits_keep_their_matrix_products(name):
+    tape = record_model(MODELS[name], SHAPE).tape
+    assert np.count_nonzero(tape.code[:, t.OP] == t.MATMUL) >= 6 * SHAPE.n_layer + 1
+
+
+def test_an_unedited_copy_has_the_built_in_models_tape():
+    ours = record_model(built_in(), SHAPE).tape
+    theirs = record_model(Model("my_gpt.py", built_in().source), SHAPE).tape
+    assert theirs is not ours
+    for part in ("code", "runs", "slot", "blank"):
+        np.testing.assert_equal(getattr(theirs, part), getattr(ours, part))
+
+
+@pytest.mark.parametrize("name", USUAL)
+def test_the_usual_edits_learn(name):
+    assert plan_of(model=saved(USUAL[name])).start().seek(1000).history.evaluations[-1].loss < 2.47
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_every_weight_of_a_variant_is_used(name):
+    recording = record_model(built_in(name), SHAPE)
+    weights = recording.layout.initial(random.Random(0), 0.3)
+    _, gradient = loss_and_gradient(recording, weights, [6, 1, 0, 3, 3, 5, 6])
+    assert all(matrix.any() for matrix in recording.layout.matrices(gradient).values())
+
+
+def test_new_matrices_have_their_own_first_values_and_fixed_ones_move_no_others():
+    entries = '"a": Matrix.zeros(2, 3), "b": Matrix.ones(2, 3), "c": Matrix(50, 50, std=0.5, mean=2), "d": (50, 50)'
+    setup = plan_of(model=saved(edited(with_matrices(entries))), init_std=0.02).start().setup
+    found = setup.layout.matrices(setup.initial_weights)
+    assert (found["a"] == 0).all() and (found["b"] == 1).all()
+    assert (found["c"].mean(), found["c"].std(), found["d"].std()) == pytest.approx((2, 0.5, 0.02), rel=0.05)
+    fixed_first = edited(("    sizes = {}\n", '    sizes = {"gain": Matrix.ones(1, 5)}\n'))
+    np.testing.assert_equal(
+        plan_of(model=saved(fixed_first)).start().setup.initial_weights[5:], plan_of().start().setup.initial_weights
+    )
+
+
+def test_held_out_loss_and_the_curve_are_cross_entropy_whatever_the_model_trains_on():
+    doubled = edited(
+        (
+            "yield log_sum_exp(logits) - pick(logits, following)",
+            "yield 2 * (log_sum_exp(logits) - pick(logits, following))",
+        )
+    )
+    ours = plan_of(lr=0, steps=50).start().seek(50).history
+    theirs = plan_of(lr=0, steps=50, model=saved(doubled)).start().seek(50).history
+    np.testing.assert_allclose(theirs.losses, 2 * ours.losses)
+    np.testing.assert_allclose(theirs.totals, ours.totals)
+    assert theirs.evaluations[-1].loss == pytest.approx(ours.evaluations[-1].loss, rel=1e-13)
+
+
+def test_a_head_is_switched_off_whole_where_its_depth_varies():
+    """With Python's sum, later positions lie deeper in the graph."""
+    ours = plan_of().start().snapshot()
+    theirs = plan_of(model=saved(UNUSUAL["the original's sums"])).start().snapshot()
+    off = frozenset(ours.setup.recording.heads[1:3])
+    expected = forward_pass(ours, "emmanuel", off).losses
+    np.testing.assert_allclose(forward_pass(theirs, "emmanuel", off).losses, expected, rtol=1e-11)
+    assert not np.allclose(forward_pass(ours, "emmanuel").losses, expected)
+
+
+def test_a_model_that_draws_random_numbers_is_the_same_each_time():
+    source = edited(
+        ("unit.relu()", "unit * random.random() * hash('a') ** 0 * (hash('a') % 7)"), append="\nimport random\n"
+    )
+    assert fingerprint(record_model(Model("a.py", source), SHAPE)).matches(Model("b.py", source + "# again\n"))

@@ -1,0 +1,140 @@
+"""A mistake gets the user's own file, the line and a plain reason. `# here` marks the line."""
+
+import re
+
+import psutil
+import pytest
+
+from microgpt_tui.api import Shape
+from microgpt_tui.errors import UserError
+from microgpt_tui.model import tracer_process
+from microgpt_tui.model.model import Model
+from microgpt_tui.model.recording import record_model
+
+from .edits import LAST_MATRIX, LOGITS, LOSS, edited
+
+SHAPE = Shape(vocab_size=7, n_embd=8, n_head=2, block_size=6)
+HIDDEN = "    hidden = named"
+MATRICES = ("-> dict[str, Matrix]:", "-> dict[str, Matrix]:  # here")
+LOSSES = ("-> Iterator[Value]:", "-> Iterator[Value]:  # here")
+
+
+def in_mlp(line):
+    return edited((HIDDEN, f"    {line}  # here\n{HIDDEN}"))
+
+
+MISTAKES = {
+    "syntax": (in_mlp("x = = 1"), "SyntaxError: invalid syntax"),
+    "indentation": (in_mlp("  x = 1"), "IndentationError"),
+    "a name": (in_mlp("x = gelu(x)"), "NameError: name 'gelu' is not defined"),
+    "a method": (in_mlp("x[0].gelu()"), "'Value' object has no attribute 'gelu'"),
+    "a matrix that is not there": (in_mlp('w["bias"]'), "KeyError: 'bias'"),
+    "an import": (edited(append="import no_such_module  # here\n"), "No module named 'no_such_module'"),
+    "exit": (in_mlp("raise SystemExit(3)"), "SystemExit: 3"),
+    "an interrupt": (in_mlp("raise KeyboardInterrupt"), "KeyboardInterrupt"),
+    "input": (in_mlp("input()"), "EOFError"),
+    "recursion": (in_mlp("mlp(w, layer, x)"), "RecursionError"),
+    "a crash": (in_mlp("import os; os.abort()"), "Python ended with status -6"),
+    "a dot of two lengths": (in_mlp("dot(x, x[1:])"), "equal lengths, not 8 and 7"),
+    "a sum of two lengths": (
+        edited(("strict=True)]", "strict=True)]  # here"), (HIDDEN, f"    add(x, x[1:])\n{HIDDEN}")),
+        r"called from line \d+, \d+, \d+\): these vectors need equal lengths",
+    ),
+    "an empty list": (in_mlp("total([])"), "list of Values is empty"),
+    "a branch": (in_mlp("x = [u if u > 0 else -u for u in x]"), "cannot compare a Value.*use relu, abs"),
+    "math": (in_mlp("__import__('math').tanh(x[0])"), r"write x.exp\(\), not math.exp"),
+    "a token as an index": (
+        edited(("    meaning = ", '    w["wte"][token]  # here\n    meaning = ')),
+        r"write pick\(xs, token\)",
+    ),
+    "a pick by a weight": (in_mlp("pick(x, x[0])"), "pick takes one of the tokens"),
+    "a pick from too few": (
+        edited(("    meaning = ", '    pick(w["wpe"][0][:3], token)  # here\n    meaning = ')),
+        "each of the 7 tokens, but this list has 3",
+    ),
+    "too few logits": (
+        edited((f"{LOGITS})  #", '[dot(row, x) for row in w["wpe"]])  # here'), (LOSS, "total(logits)")),
+        "there are 6 logits, but one is needed for each of the 7 tokens",
+    ),
+    "no logits": (edited(LOSSES, ('named("logits"', 'named("scores"')), r'named\("logits", scores\)'),
+    "a list of losses": (
+        edited(
+            append="\neach = losses\ndef losses(w, shape, tokens):  # here\n    return list(each(w, shape, tokens))\n"
+        ),
+        "must yield each position's loss as it goes",
+    ),
+    "return for yield": (edited(LOSSES, (f"yield {LOSS}", f"return {LOSS}")), "yields nothing"),
+    "too few losses": (edited(LOSSES, ("pairwise(tokens)", "pairwise(tokens[1:])")), "6 positions, but it yields 5"),
+    "endless losses": (edited(append="    while True: yield logits[0] * 2  # here\n"), "yields more"),
+    "a number as a loss": (edited((LOSS, "1.0  # here")), "not a float"),
+    "a weight as a loss": (edited(LOSSES, (LOSS, 'w["wte"][0][0]')), "must be a new Value"),
+    "wrong parameters": (edited(append="def losses(w):  # here\n    yield\n"), "takes 1 positional argument"),
+    "a fraction of a row": (edited(MATRICES, ("(4 * width, width)", "(width / 2, width)")), "whole numbers.* 4.0 by 8"),
+    "a reserved name": (
+        edited(MATRICES, (LAST_MATRIX, '    return sizes | {"history.loss": (1, 1)}\n')),
+        "cannot be the name",
+    ),
+    "too many weights": (
+        edited(MATRICES, ("(4 * width, width)", "(10**6, 10**6)")),
+        r"about [\d,.]+ GB, over the limit",
+    ),
+    "the answer as input": (
+        edited(
+            ("shape, token, position, memory)\n", "shape, following, position, memory)\n"),
+            ("# row `token` of wte", "# here"),
+        ),
+        "looks at the token that it must predict",
+    ),
+    "a loss that looks further": (edited((LOSS, "pick(logits, tokens[-1]) * 2  # here")), "at no later one"),
+}
+
+
+def message_of(source):
+    with pytest.raises(UserError) as caught:
+        record_model(Model("mine.py", source), SHAPE)
+    return str(caught.value)
+
+
+def marked_line(source):
+    return source[: source.index("# here")].count("\n") + 1
+
+
+@pytest.mark.parametrize("name", MISTAKES)
+def test_a_mistake_is_told_by_its_line(name):
+    source, reason = MISTAKES[name]
+    message = message_of(source)
+    assert re.match(rf"mine\.py, line {marked_line(source)}\b", message), message
+    assert re.search(reason, message) and "\n" not in message, message
+
+
+def test_a_file_that_is_no_model_says_where_to_start():
+    assert message_of("") == "mine.py: it must define matrices(shape); microgpt-tui model prints a file to start from"
+
+
+@pytest.mark.parametrize(
+    ("line", "limit", "reason"),
+    [
+        ("while True: pass", "time", "is it an endless loop"),
+        ("while True: x[0] * 2", "time", "is it an endless loop"),
+        ("10**10**10", "time", "is it an endless loop"),
+        ("[bytearray(b'x' * 10**6) for _ in iter(int, 1)]", "memory", "more memory than the limit"),
+        ("b'x' * 2_000_000_000", "memory", "more memory than the limit"),
+    ],
+)
+def test_time_and_memory_are_bounded_and_nothing_is_left_running(line, limit, reason, monkeypatch):
+    if limit == "time":
+        monkeypatch.setattr(tracer_process, "MIN_SECONDS", 2)
+    else:
+        monkeypatch.setattr(tracer_process, "MAX_RECORDING_BYTES", 2e8)
+    before = set(psutil.Process().children())
+    source = in_mlp(line)
+    message = message_of(source)
+    assert re.match(rf"mine\.py, line {marked_line(source)}\b.*{reason}", message), message
+    assert not psutil.wait_procs(set(psutil.Process().children()) - before, timeout=20)[1]
+
+
+def test_what_a_model_prints_is_kept_apart_and_bounded(capfd):
+    source = in_mlp("print('x' * 999, x[0]); import os; os.write(1, b'raw'); os.write(2, b'raw')")
+    printed = record_model(Model("mine.py", source), SHAPE).printed
+    assert re.search(r"x Value\(node \d+\)\n$", printed) and len(printed) == 4000
+    assert capfd.readouterr() == ("", "")

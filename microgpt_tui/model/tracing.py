@@ -2,10 +2,10 @@
 
 import sys
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from ..api import Matrix, Shape, Value, Vector, Weights
+from ..api import Matrix, Shape, Value, Vector, Weights, total
 from ..engine.graph import FailingRecorder, Graph, Recorder, record
 from ..engine.lowering import lower
 from ..engine.tape import Tape
@@ -38,12 +38,22 @@ def trace(source: str, shape: Shape) -> Traced:
 
 def load(source: str) -> types.ModuleType:
     module = types.ModuleType(MODULE_NAME)
+    vars(module)["sum"] = _sum
     sys.modules[MODULE_NAME] = module  # a dataclass looks itself up there
     exec(compile(source, FILE_NAME, "exec", dont_inherit=True), vars(module))
     for signature in ("matrices(shape)", "losses(w, shape, tokens)"):
         if not callable(getattr(module, signature.partition("(")[0], None)):
             raise Mistake(f"it must define {signature}; microgpt-tui model prints a file to start from")
     return module
+
+
+def _sum(items: Iterable[Any], /, start: Any = 0) -> Any:
+    """Python's, but Values make one node. A chain of + would be right too, but far slower."""
+    items = list(items)
+    if not (items and all(isinstance(item, Value) for item in items)):
+        return sum(items, start)
+    is_plain_zero = not isinstance(start, Value) and start == 0
+    return total(items) if is_plain_zero else start + total(items)
 
 
 def _matrices(module: types.ModuleType, shape: Shape) -> dict[str, Matrix]:

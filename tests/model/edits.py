@@ -96,6 +96,10 @@ UNUSUAL = {
         ("total(powers)", "sum(powers)"),
         (LOSS, "-pick(softmax(logits), following).log()"),
     ),
+    "chains of +": edited(
+        ("total(powers)", "reduce(Value.__add__, powers, sum([], Value(0.0)) + sum(powers[:1], 2) * 0)"),
+        append="\nfrom functools import reduce\n",
+    ),
     "label smoothing": edited(
         (LOSS, "log_sum_exp(logits) - 0.8 * pick(logits, following) - 0.2 * sum(logits) / len(logits)")
     ),

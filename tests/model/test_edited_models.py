@@ -23,7 +23,7 @@ SHAPE = Shape(vocab_size=7, n_layer=2, n_embd=8, n_head=2, block_size=6)
 MODELS = {name: built_in(name) for name in VARIANTS} | {
     name: Model("my_gpt.py", source) for name, source in (USUAL | UNUSUAL).items()
 }
-SAME_AS_THE_ORIGINAL = {"original", "k before q", "the original's sums"}
+SAME_AS_THE_ORIGINAL = {"original", "k before q", "the original's sums", "chains of +"}
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -93,9 +93,9 @@ def test_held_out_loss_and_the_curve_are_cross_entropy_whatever_the_model_trains
 
 
 def test_a_head_is_switched_off_whole_where_its_depth_varies():
-    """With Python's sum, later positions lie deeper in the graph."""
+    """With a chain of +, later positions lie deeper in the graph."""
     ours = plan_of().start().snapshot()
-    theirs = plan_of(model=saved(UNUSUAL["the original's sums"])).start().snapshot()
+    theirs = plan_of(model=saved(UNUSUAL["chains of +"])).start().snapshot()
     off = frozenset(ours.setup.recording.heads[1:3])
     expected = forward_pass(ours, "emmanuel", off).losses
     np.testing.assert_allclose(forward_pass(theirs, "emmanuel", off).losses, expected, rtol=1e-11)

@@ -78,6 +78,11 @@ class TogglePlay(Command):
 
 
 @dataclass(frozen=True)
+class Play(Command):
+    """From where the playhead is heading."""
+
+
+@dataclass(frozen=True)
 class Seek(Command):
     step: int
 

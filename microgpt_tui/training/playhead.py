@@ -19,6 +19,7 @@ class Playhead:
         self.target: int | None = None  # of a seek under way
         self.seek_began = 0.0
         self._play_to: int | None = None  # where playing stops, if not at the end
+        self._missed: tuple[Run, int] | None = None  # a run that diverged on its way to this step
         self._notify = notify
 
     @property
@@ -31,6 +32,16 @@ class Playhead:
         self.playing = play
         self.seek_began = time.monotonic()
         self._play_to = play_to
+
+    def carry_over(self, run: Run) -> None:
+        """Go on in a repeat of this run. If this one stands where it diverged, head for the step that it missed."""
+        step = self.heading
+        if self._missed and step == self.run.last_step:
+            diverged, missed_step = self._missed
+            if diverged is self.run:
+                step = missed_step
+        self.run = run
+        self.go(step, self.playing, self._play_to)
 
     def stop(self) -> None:
         self.playing = False
@@ -64,19 +75,25 @@ class Playhead:
     def advance(self) -> bool:
         """Work for one slice. Returns whether a seek has arrived, or playing has come to its end."""
         now = time.monotonic()
-        has_arrived = False
         if self.target is not None:
-            if not self.run.approach(self.target):
-                return False
-            if gap := self.run.gap_at(self.target):
-                self._notify(Notice(gap_message(gap), is_bad=True))
-            self.target = None
-            self.pacer.restart(now)
-            has_arrived = True
+            return self._seek(self.target, now)
         if not self.playing:
-            return has_arrived
+            return False
         self._play(now)
-        return has_arrived or not self.playing
+        return not self.playing
+
+    def _seek(self, target: int, now: float) -> bool:
+        """Playing waits for the next slice, so that the step itself is seen."""
+        if not self.run.approach(target):
+            return False
+        if gap := self.run.gap_at(target):
+            self._notify(Notice(gap_message(gap), is_bad=True))
+        if target > self.run.last_step:
+            self._missed = self.run, target
+        self.target = None
+        self.playing = self.playing and self.run.step < self._end()
+        self.pacer.restart(now)
+        return True
 
     def _play(self, now: float) -> None:
         run = self.run

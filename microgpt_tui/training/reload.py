@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from ..model.model import Model
 from .history import Evaluation
 from .plan import Plan
-from .run import Run
+from .run import Run, divergence_message
 from .status import Notice
 
 MAX_PRINTED = 80
@@ -25,9 +25,13 @@ class Comparison:
     before: Evaluation | None
 
     def notice(self) -> Notice:
-        setup = self.run.setup
+        run = self.run
+        setup = run.setup
+        if run.diverges_at == run.step + 1:
+            why = divergence_message(run.step + 1, run.schedule.steps)
+            return Notice(f"Reloaded {setup.model.title}, but {why}.", is_bad=True)
         text = f"Reloaded {setup.model.title}."
-        after = self.run.evaluation()
+        after = run.evaluation()
         if self.before and after and after.step == self.before.step > 0:
             text += f" Held-out loss at step {after.step:,}: {self.before.loss:.3f} → {after.loss:.3f}."
         if printed := setup.recording.printed.strip():

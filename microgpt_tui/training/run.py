@@ -64,8 +64,11 @@ class Run:
     @property
     def is_quick_to_repeat(self) -> bool:
         """Whether the steps taken here are sooner taken again than found in a file."""
-        seconds_per_step = self.setup.seconds_per_step(self.schedule.at(self.furthest_step).batch_size)
-        return (self.furthest_step - self.first_step) * seconds_per_step < QUICK_SECONDS
+        seconds = 0.0
+        for segment, end in self.schedule.spans():
+            taken = range(max(segment.first_step, self.first_step), min(end, self.furthest_step))
+            seconds += len(taken) * self.setup.seconds_per_step(segment.batch_size)
+        return seconds < QUICK_SECONDS
 
     def snapshot(self) -> Snapshot:
         if self.step > self._newest.step:

@@ -157,6 +157,8 @@ class Worker:
                 self._show(self._store.after(playhead.run)).go(step, playhead.playing)
             case commands.TogglePlay():
                 playhead.toggle()
+            case commands.Play():
+                playhead.go(playhead.heading, play=True)
             case commands.Seek(step):
                 playhead.go(step)
             case commands.SeekNewest():
@@ -181,11 +183,13 @@ class Worker:
 
     def _reload(self, playhead: Playhead, model: Model) -> None:
         old = playhead.run
-        step = playhead.heading
         self.status = replace(self.status, watched=model, model_report=None)
         run = self._store.add_reload(plan_again(old, model).start(), replaced=old)
-        self._comparison = Comparison(run, before=old.evaluation())
-        self._show(run).go(step, playhead.playing)
+        if self._comparison and self._comparison.run is old:  # it was never shown
+            self._comparison = replace(self._comparison, run=run)
+        else:
+            self._comparison = Comparison(run, before=old.evaluation())
+        playhead.carry_over(run)
 
     def _show(self, run: Run) -> Playhead:
         if not self._playhead:

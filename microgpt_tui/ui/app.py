@@ -206,7 +206,7 @@ class Dashboard(App[None]):
             if command:
                 self.worker.send(command)
             elif context.status.playing:
-                self.worker.send(commands.TogglePlay())
+                self.worker.send(commands.Play())
 
         self._use_theme()
         self.worker.send(commands.Seek(context.step))
@@ -224,7 +224,7 @@ class Dashboard(App[None]):
         with self.suspend():
             problem = editor.run_editor(command, model.path)
         if context.status.playing:
-            self.worker.send(commands.TogglePlay())
+            self.worker.send(commands.Play())
         message = Say(problem, is_bad=True) if problem else Say(f"Watching {model.name}: each save trains it again.")
         self.presenter.dispatcher.say(message)
 

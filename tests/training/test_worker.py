@@ -5,13 +5,16 @@ import time
 
 import pytest
 
-from microgpt_tui.training import checkpoint, pace
+from microgpt_tui.model.model import Model, built_in
+from microgpt_tui.training import checkpoint, pace, playhead
 from microgpt_tui.training.commands import (
     ChangePace,
     Fork,
     Move,
     Open,
+    Play,
     Prepare,
+    Reload,
     Seek,
     SeekNewest,
     Show,
@@ -20,6 +23,7 @@ from microgpt_tui.training.commands import (
 )
 from microgpt_tui.training.run import Run
 from microgpt_tui.training.worker import Worker
+from tests.model.edits import edited
 from tests.support import plan_of
 
 
@@ -113,3 +117,44 @@ def test_a_run_that_cannot_start_leaves_the_one_before(worker, monkeypatch):
     assert "ZeroDivisionError" in status.error and status.run.id == shown.run.id
     status = after(worker, Move(1))
     assert (status.error, status.snapshot.step) == ("", 6)
+
+
+def test_play_never_cuts_a_long_seek_short(worker, monkeypatch):
+    monkeypatch.setattr(playhead, "LONG_SEEK_SECONDS", 0)
+    after(worker, Open(plan_of(steps=20_000), play=False), Seek(19_000))
+    status = after(worker, Reload(built_in("gelu")), Play())
+    assert status.snapshot.done and "at step 19,000" in status.notice.text
+
+
+def test_a_reload_that_overtakes_another_compares_with_the_run_that_was_shown(worker):
+    shown = after(worker, Open(plan_of(steps=20_000), play=True))
+    status = after(worker, Reload(built_in("gelu")), Reload(built_in("no-mlp")))
+    assert f"at step 20,000: {shown.snapshot.history.evaluations[-1].loss:.3f} →" in status.notice.text
+
+
+def test_an_edit_that_diverges_says_so_and_the_next_goes_back_to_the_step(worker):
+    after(worker, Open(plan_of(), play=False), Seek(400))
+    status = after(worker, Reload(Model("log.py", edited(("unit.relu()", "unit.log()")))))
+    assert status.snapshot.step == 0 and "but the first loss is out of bounds" in status.notice.text
+    assert after(worker, Seek(0), Reload(built_in("gelu"))).snapshot.step == 400
+    assert after(worker, Seek(0), Reload(built_in("no-mlp"))).snapshot.step == 0
+
+
+def test_a_reload_in_a_tour_stops_where_the_stop_does(worker):
+    stop = Show(plan_of(), 100, play_to=200, pace=500, request_id=1)
+    status = after(worker, stop, Reload(built_in("gelu")))
+    assert (status.run.setup.model.name, status.snapshot.step) == ("gelu", 200)
+
+
+def test_a_replaced_run_is_saved_if_the_part_before_its_fork_took_long(worker):
+    first = after(worker, Open(plan_of(steps=100, batch_size=2048), play=True)).run
+    after(worker, Fork(first.id, 100, {"steps": 110, "batch_size": 1}))
+    after(worker, Reload(built_in("gelu")))
+    after(worker, Reload(built_in("bigram")))
+    assert "gelu" in [checkpoint.read(each.path).settings.model for each in worker.stop_and_save()]
+
+
+def test_a_reload_while_playing_still_compares_the_losses(worker):
+    after(worker, Open(plan_of(steps=50_000), play=False), Seek(100))
+    status = after(worker, Play(), Reload(built_in("gelu")))
+    assert status.snapshot.done and "Held-out loss at step" in status.notice.text

@@ -94,3 +94,11 @@ def is_running(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_the_difference_cuts_unchanged_lines_and_breaks_changed_ones_at_a_space():
+    with Terminal("--model", saved(edited(("unit.relu()", "unit.sigmoid()"))), "--paused", size=(80, 24)) as terminal:
+        terminal.wait("step 0/1000")
+        terminal.press("M")
+        terminal.wait(r"\+ +hidden = named\(.* for unit in +│\n│ +\+ +linear\(w")
+        terminal.wait(r"\d+ +return named\(.*… │")

@@ -11,6 +11,7 @@ from .overlay import Line, draw_page
 NUMBER_WIDTH = 4
 NAME_WIDTH = 14
 MAX_PRINTED_LINES = 10
+HANGING_INDENT = "  "
 
 
 def draw_model_diff(canvas: Canvas, context: ViewContext) -> None:
@@ -53,17 +54,26 @@ def _prose(canvas: Canvas, text: str, width: int) -> list[Line]:
 
 
 def _diff_line(canvas: Canvas, line: DiffLine | None, width: int) -> list[Line]:
-    """Code that is too long goes on in the next row, because its end may be what changed."""
+    """A changed line that is too long goes on in the next row, because its end may be what changed."""
     palette = canvas.palette
     if line is None:
         return [[("…".rjust(NUMBER_WIDTH), palette.faint)]]
     style = {"+": palette.good, "-": palette.bad}.get(line.sign, palette.dim)
-    cells = glyphs.cells(line.text.expandtabs(4))
-    room = max(1, width - NUMBER_WIDTH - 3)
+    text = line.text.expandtabs(4).rstrip(" ")
+    room = max(2, width - NUMBER_WIDTH - 3)
+    parts = [glyphs.shorten(text, room)] if line.sign == " " else _wrap_code(text, room)
     number = str(line.number or "")
     rows: list[Line] = []
-    for start in range(0, max(1, len(cells)), room):
-        code = "".join(cells[start : start + room])
+    for code in parts:
         rows.append([(number.rjust(NUMBER_WIDTH), palette.faint), (f" {line.sign} {code}", style)])
         number = ""
     return rows
+
+
+def _wrap_code(text: str, room: int) -> list[str]:
+    """Each row keeps the line's indent, and the later ones get more."""
+    if glyphs.width(text) <= room:
+        return [text]
+    indent = " " * min(len(text) - len(text.lstrip(" ")), room // 2)
+    first, *rest = wrap(text, room - len(indent + HANGING_INDENT))
+    return [indent + first, *(indent + HANGING_INDENT + row for row in rest)]

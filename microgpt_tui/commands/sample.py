@@ -17,6 +17,7 @@ from ..training import checkpoint
 from ..training.checkpoint import Checkpoint
 from ..training.plan import find_text
 from ..training.restore import model_for, weights_for
+from .common import note_printed
 from .printing import printable
 
 DRAWS_AT_ONCE = 1 << 21
@@ -74,6 +75,7 @@ def _batches(
     from ..model.network import Network  # after the checks, so that a mistake is answered at once
 
     recording = record_model(model, saved.shape)
+    note_printed(recording)
     network = Network(recording)
     network.weights[:] = weights_for(saved, recording)
     tokenizer = Tokenizer(saved.symbols)

@@ -36,7 +36,8 @@ class Mistake(Exception):
         line, *callers = dict.fromkeys(self.lines)
         place = f"{name}, line {line}"
         if callers:
-            place += f" (called from line {', '.join(map(str, callers[:MAX_CALLERS]))})"
+            noun = "line" if len(callers) == 1 else "lines"
+            place += f" (called from {noun} {', '.join(map(str, callers[:MAX_CALLERS]))})"
         return UserError(f"{place}: {reason}")
 
 

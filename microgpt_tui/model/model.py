@@ -48,14 +48,16 @@ def built_in(name: str = variants.ORIGINAL) -> Model:
 
 def find_model(given: str) -> Model:
     """What `--model` names. A built-in name wins over a file of that name."""
-    return built_in(given) if given in variants.VARIANTS else read_model(Path(given))
+    if given in variants.VARIANTS:
+        return built_in(given)
+    return read_model(Path(given), if_absent=f"no such file, and not one of {', '.join(variants.VARIANTS)}")
 
 
-def read_model(path: Path) -> Model:
+def read_model(path: Path, if_absent: str = "no such file") -> Model:
     try:
         path = path.expanduser()
         if not path.is_file():
-            raise UserError(f"{path}: no such file, and not one of {', '.join(variants.VARIANTS)}")
+            raise UserError(f"{path}: {if_absent}")
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
         text, _ = webencodings.decode(content, "utf-8", "strict")

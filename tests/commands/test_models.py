@@ -146,3 +146,8 @@ def test_figures_say_what_a_model_lacks():
     assert command("figures", "out", "--model", saved(RNN, "<rnn>.py"), "--steps", 50).returncode == 0
     texts = {path.name[:2]: "".join(ElementTree.parse(path).getroot().itertext()) for path in Path("out").iterdir()}
     assert "names (<rnn>.py)" in texts["01"] and "no attention" in texts["04"] and "no attention" in texts["05"]
+
+
+def test_sample_passes_on_what_the_model_printed():
+    command("train", "--steps", "5", "--model", saved(edited(append="print('hello')")), "--save", "run.st")
+    assert command("sample", "run.st", "--model", "my_gpt.py").stderr == "my_gpt.py printed: hello\n"

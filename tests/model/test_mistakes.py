@@ -38,7 +38,7 @@ MISTAKES = {
     "a dot of two lengths": (in_mlp("dot(x, x[1:])"), "equal lengths, not 8 and 7"),
     "a sum of two lengths": (
         edited(("strict=True)]", "strict=True)]  # here"), (HIDDEN, f"    add(x, x[1:])\n{HIDDEN}")),
-        r"called from line \d+, \d+, \d+\): these vectors need equal lengths",
+        r"called from lines \d+, \d+, \d+\): these vectors need equal lengths",
     ),
     "an empty list": (in_mlp("total([])"), "list of Values is empty"),
     "a branch": (in_mlp("x = [u if u > 0 else -u for u in x]"), "cannot compare a Value.*use relu, abs"),

@@ -86,7 +86,8 @@ async def test_a_mistake_leaves_the_last_good_run_and_the_next_save_tries_again(
         await user.press("right")
         assert "step 52/1000" in user.text
         Path("my_gpt.py").unlink()
-        await user.until("no such file")
+        await user.until(lambda: "no such file" in prose(user.text))
+        assert "not one of" not in prose(user.text)
         saved(edited())
         await user.until(lambda: "not reloaded" not in user.text)
         assert len(user.worker.status.runs) == 1

@@ -51,7 +51,7 @@ class Caption:
             canvas.part(1, 1, min(MAX_WIDTH, canvas.width - 2)).paragraph(0, text, palette.strong)
 
     def ask(self, context: ViewContext) -> Question[dict[str, str]] | None:
-        if context.setup.settings is not self.stop.plan.settings:  # the speaker has started a run of their own
+        if context.setup.settings != self.stop.plan.settings:  # the speaker has started a run of their own
             return None
         sampling = context.state(SamplingState)
         off = heads_off(context)

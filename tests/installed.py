@@ -18,7 +18,7 @@ with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
     assert len(list(Path("out").glob("*.svg"))) == 5
     with Terminal("--data", "japanese-names", "--pace", "max", program=program) as terminal:
         terminal.wait("done")
-        for title in ("Vocabulary", "Writing", "Completions", "Matrix", "Consumers"):
+        for title in ("Vocabulary", "Writing", "Completions", "Numbers", "Matrix", "Consumers"):
             terminal.press("tab")
             terminal.wait(title)
             terminal.watch(0.3)

@@ -94,3 +94,8 @@ def serving(content, headers=(), status=200, redirects=()):
             yield f"127.0.0.1:{server.server_port}", requests
         finally:
             server.shutdown()
+
+
+def stays_in_view(view, key):
+    """False for keys that open another view, or take the keys after them as text."""
+    return key not in ("w", "enter") and (view.name, key) not in {("Model", "d"), ("Model", "t"), ("Graph", "m")}

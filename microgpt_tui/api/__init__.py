@@ -2,7 +2,7 @@
 
 from ..engine.graph import Weights, named
 from ..engine.value import Value, Vector, dot, largest, log_sum_exp, pick, total
+from ..shape import Shape
 from .matrix import Matrix
-from .shape import Shape
 
 __all__ = ["Matrix", "Shape", "Value", "Vector", "Weights", "dot", "largest", "log_sum_exp", "named", "pick", "total"]

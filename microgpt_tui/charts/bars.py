@@ -27,6 +27,12 @@ def bar(share: float, width: int) -> str:
     return "█" * whole + GROWING[part].strip()
 
 
+def leftward_bar(share: float, width: int) -> str:
+    """There are no eighths that grow to the left, so it has halves."""
+    whole, half = divmod(round(min(1, max(0, share)) * width * 2), 2)
+    return "▐" * half + "█" * whole
+
+
 def slider(canvas: Canvas, share: float, choose: Callable[[float], object], reached: float = 0.0) -> None:
     """A track across the first row, with a knob that the mouse can drag. It is bold as far as `reached`."""
     last = canvas.width - 1

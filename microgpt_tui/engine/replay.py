@@ -165,6 +165,8 @@ def _backward(
                     a[grad + rows.row_index(a, length, out[0])] += g[0]
                 elif op == t.LOG_SUM_EXP:
                     rows.log_sum_exp_backward(a, length, out[0], g[0], grad)
+                elif op == t.ZERO:
+                    g[0] = 0.0
                 else:
                     source = a + int(b[0]) * stride if op == t.PICK else a
                     rows.add_row(source + grad, g, size)

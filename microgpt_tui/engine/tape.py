@@ -38,7 +38,7 @@ REPEAT = 21  # out[i] = a[0]
 TOTAL = 22  # out[0] = sum of a[k]
 LARGEST = 23  # out[0] = max of a[k]
 LOG_SUM_EXP = 24  # out[0] = log of the sum of exp(a[k])
-ZERO = 25  # out[i] = 0; forwards only
+ZERO = 25  # out[i] = 0, and no gradient passes
 
 # The columns of a run.
 OUT = 0

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..api import Matrix, Shape
-from ..api.shape import BYTES_PER_NODE, MAX_RECORDING_BYTES
 from ..engine import dependencies, rules
 from ..engine.graph import OUTPUT, Graph
+from ..shape import BYTES_PER_NODE, MAX_RECORDING_BYTES
 from .labels import LOGITS
 
 RESERVED_PREFIXES = ("adam.", "history.", "model.")  # of other tensors in a checkpoint

@@ -28,10 +28,12 @@ def matrices(shape: Shape) -> dict[str, Matrix]:
 
 
 def add(xs: Vector, ys: Vector) -> Vector:
+    """Add two vectors, number by number."""
     return [x + y for x, y in zip(xs, ys, strict=True)]
 
 
 def linear(matrix: Sequence[Vector], x: Vector) -> Vector:
+    """A matrix times a vector: each row of weights gives one weighted sum of x."""
     return [dot(row, x) for row in matrix]
 
 

@@ -8,18 +8,20 @@ from ..engine.graph import OUTPUT, Graph
 LOGITS = "logits"
 ATTENTION = ".attention"  # after a head's label: its shares, one for each position so far
 HEAD_OUTPUT = ".out"  # after a head's label: what switching it off sets to zero
-EMBEDDINGS = "wte"
-TOKEN_TABLES = (EMBEDDINGS, "lm_head")  # matrices with a row for each token
+MLP_OUTPUT = ".mlp_out"  # after a layer's label: what switching its MLP off sets to zero
+EMBEDDING = "embedding"  # what the residual stream starts as
+EMBEDDING_TABLE = "wte"
+TOKEN_TABLES = (EMBEDDING_TABLE, "lm_head")  # matrices with a row for each token
 NO_HEADS = f"This model has no attention to show: it labels no vector NAME{ATTENTION} with a share for each letter."
-NO_EMBEDDINGS = f"This model has no letter embeddings to show: it has no matrix {EMBEDDINGS} with a row for each token."
-HEAD_NUMBER = re.compile(r"(?<=\bhead)\d+")
+NO_EMBEDDINGS = (
+    f"This model has no letter embeddings to show: it has no matrix {EMBEDDING_TABLE} with a row for each token."
+)
 USUAL_HEAD = re.compile(r"layer(\d+)\.head(\d+)")
 
 
 class Head(NamedTuple):
     name: str  # as the screen calls it
     label: str  # such as layer0.head1
-    can_switch_off: bool
 
     @property
     def layer(self) -> str:
@@ -34,7 +36,8 @@ class Head(NamedTuple):
         return self.label + HEAD_OUTPUT
 
 
-HeadsOff = frozenset[Head]
+PartsOff = frozenset[str]
+"""The labels of the vectors that are set to zero."""
 
 
 def layer_of(label: str) -> str:
@@ -46,13 +49,19 @@ def find_heads(graph: Graph) -> tuple[Head, ...]:
     """In the order in which they are computed."""
     labels = [label.removesuffix(ATTENTION) for label in graph.names if _is_attention(graph, label)]
     n_layers = len({layer_of(label) for label in labels})
-    return tuple(Head(_head_name(label, n_layers), label, _can_zero(graph, label + HEAD_OUTPUT)) for label in labels)
+    return tuple(Head(_head_name(label, n_layers), label) for label in labels)
 
 
 def _is_attention(graph: Graph, label: str) -> bool:
     """With any other number of shares, nothing tells which letters they belong to."""
     places = graph.names[label]
     return label.endswith(ATTENTION) and all(len(places.get(at, ())) == at + 1 for at in range(graph.n_positions))
+
+
+def find_switches(graph: Graph, heads: tuple[Head, ...]) -> frozenset[str]:
+    """The outputs of the heads and MLPs that can be switched off."""
+    outputs = [head.output for head in heads] + [label for label in graph.names if label.endswith(MLP_OUTPUT)]
+    return frozenset(label for label in outputs if _can_zero(graph, label))
 
 
 def _can_zero(graph: Graph, label: str) -> bool:
@@ -66,15 +75,11 @@ def find_vectors(graph: Graph, heads: tuple[Head, ...]) -> tuple[str, ...]:
     return tuple(label for label in graph.names if label != OUTPUT and not label.startswith(within_heads))
 
 
-def for_display(label: str) -> str:
-    """Screens and tours count heads from 1. A layer keeps the number that its weights' names have."""
-    return HEAD_NUMBER.sub(lambda number: str(int(number[0]) + 1), label)
-
-
 def _head_name(label: str, n_layers: int) -> str:
-    shown = for_display(label)
-    usual = USUAL_HEAD.fullmatch(shown)
+    """Screens and tours count heads from 1. A layer keeps the number that its weights' names have."""
+    usual = USUAL_HEAD.fullmatch(label)
     if not usual:
-        return shown
-    layer, head = usual.groups()
-    return f"head {head}" if n_layers == 1 else f"L{layer} H{head}"
+        return label
+    layer, index = usual.groups()
+    number = int(index) + 1
+    return f"head {number}" if n_layers == 1 else f"L{layer} H{number}"

@@ -19,6 +19,7 @@ class Slots(NamedTuple):
     logits: Ints  # [position, token]
     until_logits: int  # instructions
     are_cross_entropy: bool  # whether the model's own losses are
+    counted_from: int  # the first position whose loss has a gradient
     scratch: Floats  # [token]
 
 
@@ -59,9 +60,9 @@ def _gradient(
     loss = 0.0
     for i in range(len(document_losses)):
         length = _read(machine, slots, documents, (first + i) % (len(documents.starts) - 1))
-        share = 1 / (length * batch)
+        share = 1 / ((length - slots.counted_from) * batch)
         whole = 0.0
-        for position in range(length):
+        for position in range(slots.counted_from, length):
             slot = slots.losses[position]
             loss += share * machine.values[slot]
             whole += _cross_entropy(machine, slots, position)

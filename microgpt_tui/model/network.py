@@ -11,7 +11,7 @@ from ..arrays import Documents, Floats, Ints
 from ..engine import replay
 from ..engine.graph import OUTPUT
 from . import loops, sampling
-from .labels import LOGITS, HeadsOff
+from .labels import LOGITS, PartsOff
 from .optimizers import Optimizer
 from .recording import Recording
 from .sampling_options import SamplingOptions
@@ -36,25 +36,26 @@ class Network:
             logits=tape.table(LOGITS),
             until_logits=tape.instructions_until(LOGITS),
             are_cross_entropy=recording.trains_on_cross_entropy,
+            counted_from=0,
             scratch=replay.aligned(recording.shape.vocab_size),
         )
-        self._machine = self._whole  # these two have the heads switched off
+        self._machine = self._whole  # these two have the parts switched off
         self._slots = self._whole_slots
-        self._off: HeadsOff = frozenset()
+        self._off: PartsOff = frozenset()
         self.values = self._whole.values
         self.grads = self._whole.grads
         self.weights = self.values[: tape.graph.n_weights]
 
-    def switch_off(self, heads: HeadsOff) -> None:
-        """Zero the output of these heads, and of no others, in what runs forwards from now on."""
-        if heads == self._off:
+    def switch_off(self, parts: PartsOff) -> None:
+        """Zero the output of these heads and MLPs, and of no others, in all but training from now on."""
+        if parts == self._off:
             return
         tape = self.tape
-        for head in sorted(heads):
-            tape = tape.silenced(head.output)
+        for label in sorted(parts):
+            tape = tape.silenced(label)
         self._machine = self._whole._replace(code=tape.code, runs=tape.runs)
         self._slots = self._whole_slots._replace(until_logits=tape.instructions_until(LOGITS))
-        self._off = heads
+        self._off = parts
 
     def optimizer_memory(self, optimizer: Optimizer) -> Floats:
         """[array, weight] zeros for its state, with the padding that the kernels need."""
@@ -116,6 +117,12 @@ class Network:
         """Leave in `values` and `grads` every node of one document of a batch. Returns its own loss."""
         self.grads[:] = 0
         return self._add_gradient(documents, document, batch, np.empty(1), keep=True) * batch
+
+    def trace_position(self, tokens: Ints, position: int) -> None:
+        """Leave in `values` every node up to `position`, and in `grads` the gradients of that position's loss alone."""
+        self.grads[:] = 0
+        document = Documents(tokens, np.array([0, position + 1]))
+        loops.gradient(self._machine, self._slots._replace(counted_from=position), document, 0, 1, True, np.empty(1))
 
     def _add_gradient(
         self, documents: Documents, first: int, batch: int, document_losses: Floats, keep: bool = False

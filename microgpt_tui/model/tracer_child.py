@@ -12,7 +12,7 @@ import threading
 import numpy as np
 
 from .mistakes import Mistake
-from .tracing import Traced, trace
+from .tracing import Traced
 
 MAX_PRINTED = 4000  # characters
 
@@ -41,15 +41,16 @@ def main() -> None:
     if hasattr(faulthandler, "register"):  # so that the parent learns on which line it stopped us
         faulthandler.register(signal.SIGTERM, stack_dumps, all_threads=True, chain=True)
 
-    source, shape, seconds = pickle.load(jobs)
+    work, seconds = pickle.load(jobs)
     # These two end the process if the parent has gone. The timer works even while the model holds the GIL.
     threading.Thread(target=lambda: (jobs.read(), os._exit(1)), daemon=True).start()
     faulthandler.dump_traceback_later(2 * seconds, exit=True, file=stack_dumps)
     random.seed(0)  # a model that draws numbers must be the same each time, or no run could resume
     np.random.seed(0)
-    answer: Traced | Mistake
     try:
-        answer = trace(source, shape)._replace(printed=printed.text)
+        answer = work()
+        if isinstance(answer, Traced):
+            answer = answer._replace(printed=printed.text)
     except BaseException as error:
         answer = Mistake.of(error)
     pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)

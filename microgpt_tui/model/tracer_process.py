@@ -9,13 +9,15 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from typing import TypeVar, cast
 
 import psutil
 
 from ..api import Shape
-from ..api.shape import MAX_RECORDING_BYTES
+from ..shape import MAX_RECORDING_BYTES
 from .mistakes import FILE_NAME, Mistake
-from .tracing import Traced
+
+T = TypeVar("T")
 
 MIN_SECONDS = 5.0
 MAX_SECONDS = 300.0
@@ -43,22 +45,24 @@ class Tracer:
             env=environment,
             start_new_session=True,  # out of reach of the terminal and its signals
         )
-        self._answer: Traced | Mistake | None = None
+        self._answer: object = None
 
     @property
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def trace(self, source: str, shape: Shape, is_cancelled: Callable[[], bool]) -> Traced:
+    def run(self, work: Callable[[], T], shape: Shape, is_cancelled: Callable[[], bool]) -> T:
         """Raises `Mistake` or `Cancelled`."""
         seconds = min(MAX_SECONDS, MIN_SECONDS + shape.recording_bytes / BYTES_PER_SECOND)
-        exchange = threading.Thread(target=self._exchange, args=[(source, shape, seconds)], daemon=True)
+        exchange = threading.Thread(target=self._exchange, args=[(work, seconds)], daemon=True)
         exchange.start()
         try:
             overrun = self._watch(exchange, seconds, is_cancelled)
-            if isinstance(self._answer, Traced):
-                return self._answer
-            raise self._answer or self._stop(overrun)
+            if self._answer is None:
+                raise self._stop(overrun)
+            if isinstance(self._answer, Mistake):
+                raise self._answer
+            return cast(T, self._answer)
         finally:
             self._close()
 
@@ -121,9 +125,9 @@ def start_spare() -> None:
         _spare.append(Tracer())
 
 
-def trace_apart(source: str, shape: Shape, is_cancelled: Callable[[], bool]) -> Traced:
+def run_apart(work: Callable[[], T], shape: Shape, is_cancelled: Callable[[], bool]) -> T:
     try:
         tracer = _spare.pop()
     except IndexError:
         tracer = Tracer()
-    return (tracer if tracer.is_alive else Tracer()).trace(source, shape, is_cancelled)
+    return (tracer if tracer.is_alive else Tracer()).run(work, shape, is_cancelled)

@@ -25,7 +25,7 @@ def trace(source: str, shape: Shape) -> Traced:
     """Raises `Mistake`."""
     try:
         module = load(source)
-        matrices = _matrices(module, shape)
+        matrices = matrices_of(module, shape)
         graph = _record(module, matrices, shape)
         if breach := contract.find_breach(graph, shape):
             if breach.node is not None:  # once more, to see which line makes it
@@ -56,12 +56,16 @@ def _sum(items: Iterable[Any], /, start: Any = 0) -> Any:
     return total(items) if is_plain_zero else start + total(items)
 
 
-def _matrices(module: types.ModuleType, shape: Shape) -> dict[str, Matrix]:
+def matrices_of(module: types.ModuleType, shape: Shape) -> dict[str, Matrix]:
     given = _call(module.matrices, shape)
     try:
         return contract.checked_matrices(given)
     except ValueError as error:
         raise Mistake(str(error), _definition(module.matrices)) from None
+
+
+def sizes_of(matrices: dict[str, Matrix]) -> dict[str, tuple[int, int]]:
+    return {name: (matrix.rows, matrix.columns) for name, matrix in matrices.items()}
 
 
 def _record(
@@ -83,8 +87,7 @@ def _record(
         if count < shape.block_size:
             raise Mistake(f"{expected}, but it yields {count}", where)
 
-    sizes = {name: (matrix.rows, matrix.columns) for name, matrix in matrices.items()}
-    return record(program, sizes, shape.block_size + 1, notes)
+    return record(program, sizes_of(matrices), shape.block_size + 1, notes)
 
 
 def _call(function: Callable[..., Any], *arguments: object) -> Any:

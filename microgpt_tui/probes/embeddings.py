@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..model.labels import EMBEDDINGS
+from ..model.labels import EMBEDDING_TABLE
 from ..training.snapshot import Snapshot
 
 ROUNDS = 8
@@ -22,7 +22,7 @@ def letter_map(snapshot: Snapshot) -> LetterMap:
     An exact solver may flip a component, or swap two of equal weight, from one step to the next. A fixed number of
     rounds from a fixed start turns smoothly instead, and gives the same map whenever the run is at this step.
     """
-    table = snapshot.setup.layout.matrix(snapshot.state.weights, EMBEDDINGS)
+    table = snapshot.setup.layout.matrix(snapshot.state.weights, EMBEDDING_TABLE)
     centred = np.pad(table - table.mean(axis=0), ((0, 0), (0, 1)))  # a width of 1 still has two axes
     points = snapshot.setup.corpus.letter_layout
     for _ in range(ROUNDS):

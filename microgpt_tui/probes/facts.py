@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..model.labels import HeadsOff
+from ..model.labels import PartsOff
 from ..training.history import Evaluation
 from ..training.snapshot import Snapshot
 from .forward import held_out
@@ -16,7 +16,7 @@ UNKNOWN = "–"
 class Conditions(NamedTuple):
     temperature: float
     redraws: int
-    off: HeadsOff
+    off: PartsOff
     playing: bool  # then the latest test will do
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..model.labels import LOGITS, HeadsOff
+from ..model.labels import LOGITS, PartsOff
 from ..model.sampling_options import SamplingOptions
 from ..training.evaluation import evaluate
 from ..training.history import Evaluation
@@ -35,7 +35,7 @@ def readable(setup: RunSetup, word: str) -> str:
     return known[: setup.shape.block_size - 1]
 
 
-def forward_pass(snapshot: Snapshot, word: str, off: HeadsOff = ALL_ON) -> ForwardPass:
+def forward_pass(snapshot: Snapshot, word: str, off: PartsOff = ALL_ON) -> ForwardPass:
     setup = snapshot.setup
     tokenizer = setup.corpus.tokenizer
     word = readable(setup, word)
@@ -57,17 +57,7 @@ def training_pass(snapshot: Snapshot) -> ForwardPass:
     return forward_pass(snapshot, corpus.texts[document])
 
 
-def activations(snapshot: Snapshot, word: str, position: int, off: HeadsOff) -> dict[str, Floats]:
-    """The labelled vectors of one token."""
-    setup = snapshot.setup
-    network = scratch_network(snapshot, off)
-    losses = network.losses(setup.corpus.tokenizer.documents([readable(setup, word)]))
-    position = min(position, len(losses) - 1)
-    labels = [label for label in setup.recording.vectors if position in network.tape.graph.names[label]]
-    return {label: network.named(label, position) for label in labels}
-
-
-def next_letter(snapshot: Snapshot, prefix: str, options: SamplingOptions, redraws: int, off: HeadsOff) -> NextLetter:
+def next_letter(snapshot: Snapshot, prefix: str, options: SamplingOptions, redraws: int, off: PartsOff) -> NextLetter:
     """One step of the first sample that goes on from `prefix`."""
     setup = snapshot.setup
     tokenizer = setup.corpus.tokenizer
@@ -86,7 +76,7 @@ def next_letter(snapshot: Snapshot, prefix: str, options: SamplingOptions, redra
     )
 
 
-def held_out(snapshot: Snapshot, off: HeadsOff = ALL_ON) -> Evaluation:
+def held_out(snapshot: Snapshot, off: PartsOff = ALL_ON) -> Evaluation:
     """At this very step. It comes from the run's history if the same test is there."""
     latest = snapshot.history.evaluation_at(snapshot.step)
     if latest and latest.step == snapshot.step and not off:

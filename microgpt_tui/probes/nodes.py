@@ -1,6 +1,8 @@
-"""How did this node get its gradient? The scalar graph of the next document."""
+"""How did this node get its gradient? The scalar graph of the next document, or of a letter of a typed word."""
 
+import enum
 import functools
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +12,21 @@ from ..arrays import Floats, Ints
 from ..engine import rules
 from ..engine.graph import LIST_OPERANDS, NOTHING, OUTPUT, Graph
 from ..engine.value import Value, Vector, apply
-from ..model import labels
+from ..model.labels import LOGITS
+from ..model.lines.cache import lines_of
 from ..training.snapshot import Snapshot
+from .forward import readable
+from .letter import Letter, letter_pass
+from .node_names import SourcePlace, place_of
 from .parameters import Update, next_documents, update
 from .scratch import scratch_network
 
-LOSS = -1  # the mean of the positions' losses, which the training loop takes outside the tape
+LOSS = -1  # the mean of the losses that count, which the training loop takes outside the tape
 MAX_EDGES = 60
+MAX_TRAIL = 30  # nodes of it that are described
+
+Subject = int | Letter
+"""A member of the next batch, which goes round, or a letter whose loss alone counts."""
 
 
 class Node(NamedTuple):
@@ -25,8 +35,9 @@ class Node(NamedTuple):
     operation: str
     value: float
     grad: float
-    position: int | None
-    requires_grad: bool  # whether a weight can be reached from it
+    position: int | None = None
+    requires_grad: bool = True  # whether a weight can be reached from it
+    place: SourcePlace | None = None
 
     @property
     def label(self) -> str:
@@ -49,101 +60,146 @@ class Edges(NamedTuple):
     rest: float
 
 
+class Hop(enum.Enum):
+    """From one node of a trail to the next."""
+
+    TO_INPUT = enum.auto()
+    TO_CONSUMER = enum.auto()
+    JUMP = enum.auto()
+
+
 class Neighbourhood(NamedTuple):
     document: str
     batch_size: int
-    trail: list[Node]
-    node: Node
+    trail: tuple[int, ...]
+    recent: list[Node]  # the end of the trail
+    hops: list[Hop]  # between those
+    code: str  # the statement that makes the node
     inputs: Edges
     consumers: Edges
     update: Update | None
 
+    @property
+    def node(self) -> Node:
+        return self.recent[-1]
 
-def neighbourhood(snapshot: Snapshot, member: int, trail: tuple[int, ...]) -> Neighbourhood:
-    """Around the last node of `trail` that lies within one `member` of the next batch."""
-    graph = _document_graph(snapshot, member % len(next_documents(snapshot)))
-    nodes = [graph.node(node) for node in graph.reached(trail)]
-    last = nodes[-1]
+
+def neighbourhood(snapshot: Snapshot, subject: Subject, trail: tuple[int, ...]) -> Neighbourhood:
+    """Around the last node of `trail` that the subject has."""
+    graph = document_graph(snapshot, subject)
+    reached = graph.reached(trail)
+    source = lines_of(snapshot.setup.recording, graph.n_positions).source
+    recent = [graph.node(node) for node in reached[-MAX_TRAIL:]]
+    last = recent[-1]
     return Neighbourhood(
         document=graph.text,
         batch_size=graph.batch_size,
-        trail=nodes,
-        node=last,
+        trail=tuple(reached),
+        recent=recent,
+        hops=[graph.hop(one.id, other.id) for one, other in itertools.pairwise(recent)],
+        code=source.text_of(last.place.line) if last.place else "",
         inputs=graph.inputs(last.id),
         consumers=graph.consumers(last.id),
-        update=update(snapshot, last.id) if last.operation == "weight" else None,
+        update=update(snapshot, last.id) if graph.is_weight(last.id) else None,
     )
-
-
-def trail_to_weight(snapshot: Snapshot, member: int, trail: tuple[int, ...]) -> tuple[int, ...]:
-    """`trail`, continued downwards along the largest contributions."""
-    graph = _document_graph(snapshot, member % len(next_documents(snapshot)))
-    path = graph.reached(trail)
-    while onward := [edge.other.id for edge in graph.inputs(path[-1]).largest if edge.other.requires_grad]:
-        path.append(onward[0])
-    return tuple(path)
 
 
 class DocumentGraph:
     """One document's values and gradients, from a replay. Local derivatives come from eager `Value`s."""
 
-    def __init__(self, snapshot: Snapshot, member: int) -> None:
-        setup = snapshot.setup
-        tape = setup.recording.tape
+    def __init__(self, snapshot: Snapshot, subject: Subject) -> None:
+        self._setup = snapshot.setup
+        self._graph = snapshot.setup.recording.tape.graph
+        self._off: set[int] = set()
+        if isinstance(subject, Letter):
+            self._load_letter(snapshot, subject)
+        else:
+            self._load_member(snapshot, subject)
+
+    def _load_letter(self, snapshot: Snapshot, letter: Letter) -> None:
+        numbers = letter_pass(snapshot, letter)
+        self.text = readable(self._setup, letter.word)
+        self.batch_size = 1
+        self.n_positions = numbers.position + 1
+        self.values = numbers.values
+        self._grads = numbers.grads
+        self._outputs: Ints = np.array([numbers.loss])
+        self._off = {node for label in letter.off for node in self._graph.named_nodes(label).tolist()}
+
+    def _load_member(self, snapshot: Snapshot, member: int) -> None:
+        setup = self._setup
         batch = next_documents(snapshot)
+        document = batch[member % len(batch)]
         network = scratch_network(snapshot)
+        network.trace(setup.corpus.train, document, len(batch))
+        self.text = setup.corpus.texts[document]
         self.batch_size = len(batch)
-        self.text = setup.corpus.texts[batch[member]]
-        self._setup = setup
-        self._graph = tape.graph
-        self._loss = network.trace(setup.corpus.train, batch[member], len(batch))
-        self._values = network.values[tape.slot]
-        self._grads = network.grads[tape.slot]
-        positions = range(min(len(self.text) + 1, setup.shape.block_size))
-        self._outputs = np.concatenate([tape.graph.names[OUTPUT][position] for position in positions])
+        self.n_positions = min(len(self.text) + 1, setup.shape.block_size)
+        slots = network.tape.slot[: np.searchsorted(self._graph.position, self.n_positions)]
+        self.values = network.values[slots]
+        self._grads = network.grads[slots]
+        self._outputs = np.concatenate([self._graph.names[OUTPUT][at] for at in range(self.n_positions)])
 
     def reached(self, trail: tuple[int, ...]) -> list[int]:
         """Without the nodes of positions that this document does not have."""
-        return [node for node in trail if node == LOSS or self._has(node)] or [LOSS]
+        return [node for node in trail if node < len(self.values)] or [LOSS]
+
+    def is_weight(self, node: int) -> bool:
+        return 0 <= node < self._graph.n_weights
+
+    def grad(self, node: int) -> float:
+        return 1 / self.batch_size if node == LOSS else float(self._grads[node])
+
+    def rule(self, node: int) -> rules.Rule | None:
+        """None for a node that is not computed from others."""
+        if node == LOSS or node in self._off:
+            return None
+        return self._graph.rule_of.get(int(self._graph.group[node]))
 
     def node(self, node: int) -> Node:
         if node == LOSS:
-            return Node(LOSS, "loss", "mean", self._loss, 1 / self.batch_size, position=None, requires_grad=True)
-        value = float(self._values[node])
-        grad = float(self._grads[node])
-        if node < self._graph.n_weights:
+            operation = "mean" if len(self._outputs) == self.n_positions else "one letter"
+            return Node(LOSS, "loss", operation, float(self.values[self._outputs].mean()), self.grad(LOSS))
+        value = float(self.values[node])
+        if self.is_weight(node):
             matrix, row, column = self._setup.layout.locate(node)
-            return Node(node, f"{matrix}[{row},{column}]", "weight", value, grad, position=None, requires_grad=True)
-        if rule := self._rule(node):
-            position = int(self._graph.position[node])
-            return Node(node, self._name(node, position), rule.__name__, value, grad, position, requires_grad=True)
-        operation = "constant" if node in self._graph.constants else "token"
-        return Node(node, "", operation, value, grad=0.0, position=None, requires_grad=False)
+            return Node(node, f"{matrix}[{row},{column}]", "weight", value, self.grad(node))
+        rule = self.rule(node)
+        if rule is None and node not in self._off:
+            operation = "constant" if node in self._graph.constants else "token"
+            return Node(node, "", operation, value, grad=0.0, requires_grad=False)
+        position = int(self._graph.position[node])
+        place = place_of(self._setup.recording, node)
+        operation = rule.__name__ if rule else "switched off"
+        name = self._name(node, position, place)
+        return Node(node, name, operation, value, self.grad(node), position, rule is not None, place)
+
+    def hop(self, start: int, end: int) -> Hop:
+        if end in self._sources(start):
+            return Hop.TO_INPUT
+        return Hop.TO_CONSUMER if start in self._sources(end) else Hop.JUMP
 
     def inputs(self, node: int) -> Edges:
-        sources, slopes = self._slopes(node)
-        contributions = slopes * self.node(node).grad
+        sources, slopes = self.slopes(node)
+        contributions = slopes * self.grad(node)
         is_fixed = _is_fixed(self._graph)[sources]  # nothing flows into constants and tokens, so they come last
         return self._edges(sources, slopes, contributions, rank=np.where(is_fixed, -1, np.abs(contributions)))
 
     def consumers(self, node: int) -> Edges:
         has_consumers = node != LOSS and self.node(node).requires_grad
         users = self._users(node) if has_consumers else []
-        slopes = np.array([slopes[sources == node].sum() for sources, slopes in map(self._slopes, users)])
-        grads = np.array([1 / self.batch_size if user == LOSS else self._grads[user] for user in users])
+        slopes = np.array([slopes[sources == node].sum() for sources, slopes in map(self.slopes, users)])
+        grads = np.array([self.grad(user) for user in users])
         contributions = slopes * grads
         return self._edges(np.array(users, np.int64), slopes, contributions, rank=np.abs(contributions))
 
-    def _has(self, node: int) -> bool:
-        return node < len(self._values) and self._graph.position[node] < len(self._outputs)
-
-    def _name(self, node: int, position: int) -> str:
-        label, index = _labels_at(self._graph, position).get(node, ("", 0))
-        if label == OUTPUT:
+    def _name(self, node: int, position: int, place: SourcePlace | None) -> str:
+        if node in self._graph.names[OUTPUT][position]:
             return "token loss"
-        if label == labels.LOGITS:
-            return f"{label}[{index}] for {self._setup.corpus.tokenizer.label(index)}"
-        return f"{labels.for_display(label)}[{index}]" if label else ""
+        tokens = np.flatnonzero(self._graph.names[LOGITS][position] == node).tolist()
+        if tokens:
+            return f"{LOGITS}[{tokens[0]}] for {self._setup.corpus.tokenizer.label(tokens[0])}"
+        return place.variable if place else ""
 
     def _edges(self, others: Ints, slopes: Floats, contributions: Floats, rank: Floats) -> Edges:
         order = np.argsort(-rank, kind="stable")
@@ -153,22 +209,24 @@ class DocumentGraph:
         rest = contributions[order[MAX_EDGES:]]
         return Edges(largest, n_rest=len(rest), rest=float(rest.sum()))
 
-    def _rule(self, node: int) -> rules.Rule | None:
-        return self._graph.rule_of.get(int(self._graph.group[node]))
+    def _sources(self, node: int) -> Ints:
+        if node == LOSS:
+            return self._outputs
+        return self._graph.sources(node) if self.rule(node) else np.empty(0, np.int64)
 
-    def _slopes(self, node: int) -> tuple[Ints, Floats]:
+    def slopes(self, node: int) -> tuple[Ints, Floats]:
         """Its inputs, and its derivative by each."""
         if node == LOSS:
             return self._outputs, np.full(len(self._outputs), 1 / len(self._outputs))
-        rule = self._rule(node)
+        rule = self.rule(node)
         if not rule:
             return np.empty(0, np.int64), np.empty(0)
         operands: list[Value | Vector] = []
         for side, operand in enumerate(self._graph.operands[node].tolist()):
             if side < LIST_OPERANDS.get(rule, 0):
-                operands.append([Value(number) for number in self._values[self._graph.members(operand)].tolist()])
+                operands.append([Value(number) for number in self.values[self._graph.members(operand)].tolist()])
             elif operand != NOTHING:
-                operands.append(Value(float(self._values[operand])))
+                operands.append(Value(float(self.values[operand])))
         return self._graph.sources(node), np.array(apply(rule, *operands).slopes)
 
     def _users(self, node: int) -> list[int]:
@@ -176,7 +234,7 @@ class DocumentGraph:
         lists_with_node = np.searchsorted(graph.list_starts, np.flatnonzero(graph.items == node), side="right") - 1
         holds_node = np.zeros(len(graph.list_starts), bool)
         holds_node[lists_with_node] = True
-        within_document = slice(graph.n_weights, int(np.searchsorted(graph.position, len(self._outputs))))
+        within_document = slice(graph.n_weights, len(self.values))
         operands = graph.operands[within_document]
         is_list = _is_list(graph)[within_document]
         uses = np.where(is_list, holds_node[np.where(is_list, operands, 0)], operands == node)
@@ -186,7 +244,7 @@ class DocumentGraph:
         return users
 
 
-_document_graph = functools.lru_cache(maxsize=1)(DocumentGraph)
+document_graph = functools.lru_cache(maxsize=1)(DocumentGraph)
 
 
 @functools.lru_cache(maxsize=1)
@@ -202,13 +260,3 @@ def _is_fixed(graph: Graph) -> NDArray[np.bool_]:
     is_leaf = graph.operands[:, 0] == NOTHING
     is_weight = np.arange(len(graph.group)) < graph.n_weights
     return np.asarray(is_leaf & ~is_weight)
-
-
-@functools.lru_cache(maxsize=64)
-def _labels_at(graph: Graph, position: int) -> dict[int, tuple[str, int]]:
-    """By node: its label, and its place in the labelled vector."""
-    found: dict[int, tuple[str, int]] = {}
-    for label, places in graph.names.items():
-        if position in places:
-            found |= {node: (label, index) for index, node in enumerate(places[position].tolist())}
-    return found

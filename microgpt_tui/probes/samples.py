@@ -10,7 +10,7 @@ import numpy as np
 from .. import glyphs
 from ..arrays import Floats
 from ..data.corpus import Corpus
-from ..model.labels import HeadsOff
+from ..model.labels import PartsOff
 from ..model.sampling_options import SamplingOptions
 from ..training.settings import MAX_CONTEXT
 from ..training.setup import FINAL_SAMPLES, RunSetup
@@ -78,13 +78,13 @@ def final_draws(snapshot: Snapshot) -> Floats:
 
 
 def samples(
-    snapshot: Snapshot, options: SamplingOptions, count: int, redraws: int = 0, prefix: str = "", off: HeadsOff = ALL_ON
+    snapshot: Snapshot, options: SamplingOptions, count: int, redraws: int = 0, prefix: str = "", off: PartsOff = ALL_ON
 ) -> Samples:
     return _written(snapshot, slot_draws(snapshot.setup, count, redraws), options, prefix, off)
 
 
 def completions(
-    snapshot: Snapshot, columns: tuple[SamplingOptions, ...], count: int, redraws: int, prefix: str, off: HeadsOff
+    snapshot: Snapshot, columns: tuple[SamplingOptions, ...], count: int, redraws: int, prefix: str, off: PartsOff
 ) -> dict[float, Samples]:
     """By temperature."""
     return {options.temperature: samples(snapshot, options, count, redraws, prefix, off) for options in columns}
@@ -100,7 +100,7 @@ def shown_samples(
 
 
 def _written(
-    snapshot: Snapshot, draws: Floats, options: SamplingOptions, prefix: str = "", off: HeadsOff = ALL_ON
+    snapshot: Snapshot, draws: Floats, options: SamplingOptions, prefix: str = "", off: PartsOff = ALL_ON
 ) -> Samples:
     tokenizer = snapshot.setup.corpus.tokenizer
     tokens = scratch_network(snapshot, off).sample(draws, options, tokenizer.encode(prefix))

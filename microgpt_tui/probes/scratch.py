@@ -5,17 +5,17 @@ from __future__ import annotations
 import threading
 from typing import TYPE_CHECKING
 
-from ..model.labels import HeadsOff
+from ..model.labels import PartsOff
 from ..training.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from ..model.network import Network
 
-ALL_ON: HeadsOff = frozenset()
+ALL_ON: PartsOff = frozenset()
 _local = threading.local()
 
 
-def scratch_network(snapshot: Snapshot, off: HeadsOff = ALL_ON) -> Network:
+def scratch_network(snapshot: Snapshot, off: PartsOff = ALL_ON) -> Network:
     """Valid until this thread asks for another."""
     network: Network | None = getattr(_local, "network", None)
     if network is None or network.recording is not snapshot.setup.recording:

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from typing import Any
 
-from ..api.shape import MAX_RECORDING_BYTES, Shape
 from ..errors import UserError
 from ..model.optimizers import ADAM, OPTIMIZERS
 from ..model.variants import ORIGINAL
+from ..shape import MAX_RECORDING_BYTES, Shape
 from .parsers import AnyText, Number, OneOf, Parser, WholeNumber
 
 Choices = dict[str, Any]  # by option name; what is absent follows from the rest

@@ -9,28 +9,12 @@ import psutil
 
 from microgpt_tui.screen.frame import keymap
 from microgpt_tui.screen.views import VIEWS
+from tests.support import stays_in_view
 from tests.terminal.emulator import Terminal
 
 from .cases import CASES
 
-APART = {
-    "space",
-    "q",
-    "n",
-    "f",
-    "s",
-    "e",
-    "E",
-    "g",
-    "w",
-    "enter",
-    "tab",
-    "shift+tab",
-    "ctrl+p",
-    "ctrl+z",
-    "home",
-    "end",
-}
+APART = {"space", "q", "n", "f", "s", "e", "E", "g", "tab", "shift+tab", "ctrl+p", "ctrl+z", "home", "end"}
 TIME = {"left", "right", "shift+left", "shift+right"}
 
 
@@ -78,7 +62,8 @@ def rows(arguments):
                 ]
                 twice = [key for key in own if key not in APART | TIME for _ in range(2)]
                 typing = ["w", "e", "m", "enter"] if "w" in own else []
-                pressed = [*twice, *typing, "right"]
+                stepping = ["enter", "down", "enter", "u"] if view.name == "Model" else []
+                pressed = [*(key for key in twice if stays_in_view(view, key)), *stepping, *typing, "right"]
                 cells.append(summary([("tab", arrival), *((key, answer(terminal, key)) for key in pressed)]))
                 arrival = answer(terminal, "tab")
             forms = [(key, answer(terminal, key)) for key in ("n", "x", "esc", "f", "down", "esc", "ctrl+p", "esc")]

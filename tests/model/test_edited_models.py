@@ -96,7 +96,7 @@ def test_a_head_is_switched_off_whole_where_its_depth_varies():
     """With a chain of +, later positions lie deeper in the graph."""
     ours = plan_of().start().snapshot()
     theirs = plan_of(model=saved(UNUSUAL["chains of +"])).start().snapshot()
-    off = frozenset(ours.setup.recording.heads[1:3])
+    off = frozenset(head.output for head in ours.setup.recording.heads[1:3])
     expected = forward_pass(ours, "emmanuel", off).losses
     np.testing.assert_allclose(forward_pass(theirs, "emmanuel", off).losses, expected, rtol=1e-11)
     assert not np.allclose(forward_pass(ours, "emmanuel").losses, expected)

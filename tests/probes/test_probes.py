@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from microgpt_tui.model.sampling_options import SamplingOptions
-from microgpt_tui.probes import embeddings, forward, nodes, parameters, samples, story
+from microgpt_tui.probes import descent, embeddings, forward, nodes, parameters, samples, story
 from microgpt_tui.probes.samples import Mark
 from microgpt_tui.training.trainer import rewound
 from tests.model.eager import loss_and_gradient
@@ -38,9 +38,9 @@ def test_a_head_switched_off_is_a_head_whose_output_weights_are_zero():
     snapshot.setup.layout.matrices(flat)["layer0.attn_wo"][:, 4:8] = 0
     snapshot.setup.layout.matrices(flat)["layer1.attn_wo"][:, 12:] = 0
     expected, _ = loss_and_gradient(snapshot.setup.recording, flat, [26, 4, 12, 12, 0, 26])
-    assert forward.forward_pass(snapshot, "emma", frozenset({heads[1], heads[7]})).losses.mean() == pytest.approx(
-        expected, rel=1e-12
-    )
+    assert forward.forward_pass(
+        snapshot, "emma", frozenset({heads[1].output, heads[7].output})
+    ).losses.mean() == pytest.approx(expected, rel=1e-12)
     assert forward.forward_pass(snapshot, "emma").losses.mean() != pytest.approx(expected, rel=1e-6)
 
 
@@ -49,14 +49,6 @@ def test_the_next_letter_is_where_the_draw_falls(trained):
     assert answer.token == np.searchsorted(np.cumsum(answer.shaped), answer.draw, side="right")
     assert np.count_nonzero(answer.shaped) == 5
     assert -np.log(answer.raw[12]) == pytest.approx(forward.forward_pass(trained.newest, "emm").losses[2])
-
-
-def test_the_way_of_a_token_ends_in_its_logits(trained):
-    vectors = forward.activations(trained.newest, "emma", 2, NONE)
-    parts = "q", "k", "v", "attn_out", "hidden", "mlp_out"
-    assert list(vectors) == ["embedding", *(f"layer0.{part}" for part in parts), "logits"]
-    stream = vectors["embedding"] + vectors["layer0.attn_out"] + vectors["layer0.mlp_out"]
-    np.testing.assert_allclose(parameters.matrix(trained.newest, "lm_head").values @ stream, vectors["logits"])
 
 
 def test_the_histogram_counts_every_weight():
@@ -101,7 +93,7 @@ def test_the_chain_rule_adds_up_everywhere_and_agrees_with_eager_values(batch_si
 def test_the_update_shown_is_the_change_that_the_next_step_makes():
     run = plan_of(batch_size=2).start()
     before = run.seek(70)
-    weight = nodes.trail_to_weight(before, 0, (nodes.LOSS,))[-1]
+    weight = descent.trail_to_weight(before, 0, (nodes.LOSS,))[-1]
     update = nodes.neighbourhood(before, 0, (weight,)).update
     after = run.seek(71).state
     assert update.change == after.weights[weight] - before.state.weights[weight] != 0

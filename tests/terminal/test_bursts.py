@@ -18,7 +18,7 @@ def burst(terminal, keys):
     [
         ("f 0.03 backspace 2 enter", (0, 1000, 0.02, 1)),
         ("g 300 enter right f 9 ctrl+u 0.2 left 0 tab 7 down 500 up 3 enter", (301, 500, 0.02, 3)),
-        ("f x enter backspace backspace 0.02 up up up 77 down enter", (0, 77, 0.02, 1)),
+        ("f x enter backspace backspace 0.02 up up up up 77 down enter", (0, 77, 0.02, 1)),
         ("f 0.5 esc right f 0.02 enter", (1, 1000, 0.02, 1)),
         ("right ctrl+p forx backspace k enter 0.02 enter", (1, 1000, 0.02, 1)),
     ],

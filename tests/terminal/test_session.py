@@ -136,7 +136,7 @@ def test_control_characters_in_the_data_never_reach_the_terminal():
     Path("\x1b[31m.txt").write_text(ODD_DATA["coloured log"], encoding="utf-8")
     with Terminal("--data", "\x1b[31m.txt", "--pace", "max") as terminal:
         terminal.wait("done")
-        for _ in range(6):
+        for _ in range(7):
             terminal.press("tab")
             terminal.watch(0.2)
         terminal.press("n")

@@ -23,10 +23,10 @@ def saved_at(step):
 
 def test_a_repeated_run_reuses_its_file_and_loses_no_progress():
     path = saved_at(300).path
-    assert saved_at(20) == (path, 300, False) and path == saves.newest()
+    assert saved_at(20)[:3] == (path, 300, False) and path == saves.newest()
     assert (checkpoint.read(path).step, checkpoint.read(path).shown_step) == (300, 20)
     assert path.stat().st_mode & 0o077 == path.parent.stat().st_mode & 0o077 == 0
-    assert saved_at(400) == (path, 400, False)
+    assert saved_at(400)[:3] == (path, 400, False)
 
 
 def test_two_at_once_get_a_file_each():

@@ -49,7 +49,7 @@ async def test_data_that_takes_no_cells_shows_in_every_view():
         (status_bar, "draw_status", "+"),
         (status_bar, "draw_tabs", "+"),
         (footer, "draw_footer", "+"),
-        (help, "draw_help", "?"),
+        (help, "_panes", "?"),
         (commands, "Move", "shift+left"),
         (fork, "fork_form", "f"),
         (saves, "save_beside", "s"),

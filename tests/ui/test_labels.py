@@ -110,8 +110,10 @@ async def test_a_layer_has_one_number_in_every_view():
         await user.press("tab", "tab", "tab")
         for layer in (0, 1):
             assert chosen(user, r"L\d H\d") == f"L{layer} H1"
-            assert set(re.findall(r"layer(\d)\.", user.text)) == {str(layer)}
             await user.press("]")
+        await user.press("tab", "1")
+        rows = re.findall(r"attention +layer(\d).*?L(\d) H1", user.text, re.DOTALL)
+        assert rows == [("0", "0"), ("1", "1")]
 
 
 async def test_the_heads_of_a_single_layer_count_from_one():
@@ -131,4 +133,4 @@ def test_a_surprise_s_number_and_colour_agree():
 def test_the_graph_counts_heads_as_the_labels_do(trained):
     snapshot = trained.newest
     node = int(snapshot.setup.recording.tape.graph.names["layer0.head0.attention"][1][0])
-    assert neighbourhood(snapshot, 0, (node,)).node.name == "layer0.head1.attention[0]"
+    assert neighbourhood(snapshot, 0, (node,)).node.place.part == "head 1"

@@ -14,7 +14,7 @@ from microgpt_tui.screen.views import VIEWS
 from microgpt_tui.training import checkpoint
 from microgpt_tui.training.commands import Seek
 from tests.model.edits import RNN, UNUSUAL, USUAL, edited, saved
-from tests.support import plan_of
+from tests.support import plan_of, stays_in_view
 
 from .driving import dashboard
 
@@ -39,14 +39,10 @@ async def test_every_pane_works_with_every_model_or_says_what_is_absent(name):
         await user.go_to(20)
         absent = set()
         for view in VIEWS.values():
-            await user.press(
-                *(
-                    binding.key
-                    for each in view.shortcuts
-                    for binding in each.bindings[:1]
-                    if binding.key not in ("w", "enter")
-                )
-            )
+            keys = [each.bindings[0].key for each in view.shortcuts]
+            await user.press(*(key for key in keys if stays_in_view(view, key)))
+            if view.name == "Model":
+                await user.press("4")  # y has zoomed on Why
             for number, pane in enumerate(view.panes, start=1):
                 await user.press(str(number))
                 assert "cannot show" not in user.text and "working" not in user.text
@@ -108,11 +104,11 @@ async def test_quick_runs_that_a_reload_replaced_are_neither_saved_nor_piled_up(
 
 async def test_a_reload_forgets_the_nodes_and_heads_that_are_gone():
     async with dashboard(plan_of(model=saved(edited()))) as user:
-        await user.press("tab", "tab", "tab", "x", "tab", "tab", "d")
+        await user.press("tab", "tab", "tab", "x", "tab", "tab", "tab", "d")
         assert "a weight has none" in user.text
         await save(user, RNN, "Reloaded")
         assert "the mean of the token losses" in user.text
-        await user.press("shift+tab", "shift+tab")
+        await user.press("shift+tab", "shift+tab", "shift+tab")
         assert "no attention" in user.text and "cannot show" not in user.text
 
 

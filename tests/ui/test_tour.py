@@ -27,7 +27,7 @@ OFFENSIVE = re.compile(
 
 
 def heads_off(stop):
-    return frozenset([stop.plan.recording.heads[stop.head_off - 1]] if stop.head_off else [])
+    return frozenset([stop.plan.recording.heads[stop.head_off - 1].output] if stop.head_off else [])
 
 
 @pytest.fixture(scope="module")

@@ -50,7 +50,7 @@ class Ask(Generic[T]):
     then: Callable[[ViewContext, T], Action]
 
     def resume(self, context: ViewContext) -> Action | NotYet:
-        answer = context.quick_answers.exactly(self.question)
+        answer = context.answers_for(self.question).exactly(self.question)
         return NotYet() if answer is None else self.then(context, answer)
 
 

@@ -53,8 +53,12 @@ class ViewContext:
         wanted = ask(self)
         if wanted is None:
             return None
+        return self.answers_for(wanted).get(ask, wanted)
+
+    def answers_for(self, wanted: Question[object]) -> Answers:
+        """Of those that are at hand, the ones that could hold its answer. None about another run will do."""
         answers = self.slow_answers if wanted.is_slow else self.quick_answers
-        return answers.get(ask, wanted) if answers.status.run_id == self.run.id else None
+        return answers if answers.status.run_id == self.run.id else Answers()
 
     @property
     def step(self) -> int:

@@ -1,7 +1,7 @@
 """What every view and every pane is."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...charts.canvas import Canvas, Rect, Span, wrap
@@ -39,6 +39,7 @@ class View:
     layout: Callable[[Rect, ViewContext], Layout]  # panes that it leaves out are a number key away
     shortcuts: Sequence[Shortcut]
     header: Callable[[Canvas, ViewContext], None] | None = None  # one more line, above the panes
+    glossary: Mapping[str, str] = field(default_factory=dict)  # for the help
 
 
 def on_click(canvas: Canvas, action: Action) -> None:

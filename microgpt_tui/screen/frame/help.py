@@ -34,6 +34,13 @@ def _panes(canvas: Canvas, view: View, width: int) -> list[Line]:
         lines.append([(f"{number} ", palette.key), (pane.title, palette.strong)])
         lines += [[(line, palette.text)] for line in wrap(pane.about, width)]
         lines.append([])
+    if view.glossary:
+        lines.append([("In plain words", palette.strong)])
+        for term, meaning in view.glossary.items():
+            first, *rest = wrap(f"{term}: {meaning}", width)
+            lines.append([(first[: len(term)], palette.key), (first[len(term) :], palette.text)])
+            lines += [[(line, palette.text)] for line in rest]
+        lines.append([])
     return lines
 
 

@@ -147,6 +147,8 @@ def _stop(values: Choices, plans: Mapping[str, Plan], before: Stop | None) -> St
     """A stop goes on with the run of the one before, from where that ended, unless it says otherwise."""
     plan = _plan_of(values.pop("run", None), plans, before)
     _check_caption(values.get("caption", ""))
+    if (values.get("view"), values.get("zoom", "").lower()) == ("prompt", "inside"):
+        values |= {"view": "model", "zoom": "flow", "replaces_inside": True}
     if "zoom" in values:
         titles = [pane.title.lower() for pane in VIEWS[values.get("view", Stop.view)].panes]
         values["zoom"] = _index("zoom", values["zoom"].lower(), titles) + 1

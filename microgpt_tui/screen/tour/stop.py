@@ -8,11 +8,12 @@ from ..core.context import ViewContext
 from ..core.navigation import Navigation
 from ..views.graph.keys import descend
 from ..views.prompt.keys import switch_head
-from ..views.prompt.state import PromptState
+from ..views.prompt.state import PromptState, prefix_of
 from ..views.weights.state import Mode, WeightsState
 from ..widgets.heads import AttentionState
 from ..widgets.loss_chart import ChartState
 from ..widgets.samples import SamplingState
+from ..widgets.word import WordState
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Stop:
     axis: str = "plain"
     matrix: str = ""
     showing: str = Mode.VALUES
+    replaces_inside: bool = False  # the stop zooms on Prompt's Inside pane, whose place Flow has taken
 
     @property
     def last_step(self) -> int:
@@ -54,9 +56,18 @@ class Stop:
         if self.head_off:
             actions.append(switch_head(self.head_off - 1))
             actions.append(update(PromptState, lambda now: replace(now, head=head)))
+        actions.append(self._show_word)
         if self.node == "weight":
             actions.append(descend)
         return actions
+
+    def _show_word(self, context: ViewContext) -> Action:
+        """In the Model view: the stop's word, or the letter that Inside showed."""
+        off = context.state(PromptState).off
+        if not self.replaces_inside:
+            return WordState(self.word, off=off)
+        letters = prefix_of(context).letters
+        return WordState(letters, position=len(letters), off=off)
 
     def _show_matrix(self, context: ViewContext) -> Action:
         names = list(context.setup.layout.sizes)

@@ -4,7 +4,8 @@ from .data import DATA
 from .graph import GRAPH
 from .history import HISTORY
 from .live import LIVE
+from .model import MODEL
 from .prompt import PROMPT
 from .weights import WEIGHTS
 
-VIEWS = {view.name.lower(): view for view in (LIVE, DATA, HISTORY, PROMPT, WEIGHTS, GRAPH)}
+VIEWS = {view.name.lower(): view for view in (LIVE, DATA, HISTORY, PROMPT, MODEL, WEIGHTS, GRAPH)}

@@ -77,8 +77,8 @@ def grid(canvas: Canvas, context: ViewContext, samples: Sequence[Sample]) -> int
     return len(shown)
 
 
-def marked(canvas: Canvas, sample: Sample, width: int) -> list[Span]:
-    text = glyphs.shorten(sample.label, width - 2)
+def marked(canvas: Canvas, sample: Sample, width: int, keep_end: bool = False) -> list[Span]:
+    text = glyphs.shorten(sample.label, width - 2, keep_end)
     style = canvas.palette.text if sample.text else canvas.palette.faint
     return [_sign(canvas, sample.mark), (" " + text, style)]
 

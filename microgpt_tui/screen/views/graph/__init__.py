@@ -11,7 +11,7 @@ from .state import GraphState
 
 
 def layout(area: Rect, context: ViewContext) -> Layout:
-    node, rest = area.cut_top(5 if area.height < 30 else 9)
+    node, rest = area.cut_top(6 if area.height < 30 else 11)
     if context.state(GraphState).trail[-1] == LOSS:  # it has no consumers
         consumers, inputs = rest.cut_top(3)
     elif area.width >= 160 and rest.height > 8:
@@ -26,5 +26,15 @@ GRAPH = View(
     about="How does a weight get its gradient? Walk back from the loss.",
     panes=(NODE, CONSUMERS, INPUTS),
     layout=layout,
-    shortcuts=(keys.DESCEND, keys.EDGES, keys.FOLLOW, keys.BACK, keys.OTHER_LIST, keys.TO_THE_LOSS, keys.MEMBERS),
+    shortcuts=(
+        keys.DESCEND,
+        keys.EDGES,
+        keys.FOLLOW,
+        keys.BACK,
+        keys.OPEN_LINE,
+        keys.OTHER_LIST,
+        keys.TYPE_WORD,
+        keys.TO_THE_LOSS,
+        keys.MEMBERS,
+    ),
 )

@@ -3,7 +3,7 @@
 from .... import glyphs
 from ....charts import bars
 from ....charts.canvas import Canvas, clamp, window
-from ....probes.nodes import LOSS, Edge, Edges, Neighbourhood
+from ....probes.nodes import LOSS, Edge, Edges, Neighbourhood, Node
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane, on_click
 from .keys import visit
@@ -35,7 +35,7 @@ def draw_consumers(canvas: Canvas, context: ViewContext) -> Captions:
     _table(canvas, context, around, edges, gradient_title="its gradient", product_title="sends here")
     count = len(edges.largest) + edges.n_rest
     whole = sum(edge.contribution for edge in edges.largest) + edges.rest
-    total = [(f"all {count} add up to the gradient: ", palette.dim), (f"{whole:+.6g}", palette.secondary)]
+    total = [(f"all {count} add up to the gradient: ", palette.dim), (f"{whole:+z.6g}", palette.secondary)]
     return Captions([[("the gradient comes from these", palette.dim)]], [total])
 
 
@@ -55,14 +55,14 @@ def _table(
     cursor = min(state.edge, count - 1) if edges is state.active_edges(around) else None
     is_cut = count > canvas.height - 1 or edges.n_rest > 0
     shown = window(count, canvas.height - (2 if is_cut else 1), cursor or 0)
-    name_width = clamp(canvas.width - 50, 8, 30)
+    name_width = clamp(canvas.width - 50, 8, 36)
     figures = canvas.part(x=1 + name_width)
     figures.put(0, 0, f"{'value':>10}{'slope':>10}{gradient_title:>14}{product_title:>13}", palette.dim)
     largest = max(abs(edge.contribution) for edge in edges.largest) or 1
     for y, i in enumerate(shown, start=1):
         edge = edges.largest[i]
         place = "" if edge.other.position is None else f" @{edge.other.position}"
-        name = glyphs.shorten(edge.other.label, name_width - len(place)) + place
+        name = glyphs.shorten(_name(edge.other), name_width - len(place)) + place
         canvas.put(1, y, name, palette.chosen if i == cursor else palette.text)
         grad = around.node.grad if edges is around.inputs else edge.other.grad
         _figures(figures.part(y=y), edge, grad, largest)
@@ -71,15 +71,20 @@ def _table(
         y = len(shown) + 1
         rest = edges.rest + sum(edge.contribution for i, edge in enumerate(edges.largest) if i not in shown)
         canvas.put(1, y, f"{count + edges.n_rest - len(shown):,} more", palette.dim)
-        figures.put(CONTRIBUTION_COLUMN, y, f"{rest:>+10.4g}", palette.secondary)
+        figures.put(CONTRIBUTION_COLUMN, y, f"{rest:>+z10.4g}", palette.secondary)
+
+
+def _name(node: Node) -> str:
+    is_plain = node.place and (node.name == node.place.variable)
+    return f"{node.label} in {node.place.function}" if node.place and is_plain else node.label
 
 
 def _figures(canvas: Canvas, edge: Edge, grad: float, largest: float) -> None:
     palette = canvas.palette
-    x = canvas.put(0, 0, f"{edge.other.value:>+10.3g}", palette.dim)
+    x = canvas.put(0, 0, f"{edge.other.value:>+z10.3g}", palette.dim)
     if edge.other.requires_grad:
-        x = canvas.put(x, 0, f"{edge.slope:>+10.3g} × {grad:>+11.4g} = ", palette.text)
-        x = canvas.put(x, 0, f"{edge.contribution:>+10.4g} ", palette.secondary)
+        x = canvas.put(x, 0, f"{edge.slope:>+z10.3g} × {grad:>+z11.4g} = ", palette.text)
+        x = canvas.put(x, 0, f"{edge.contribution:>+z10.4g} ", palette.secondary)
         canvas.put(x, 0, bars.bar(abs(edge.contribution) / largest, canvas.width - x - 1), palette.secondary)
 
 

@@ -2,13 +2,16 @@
 
 from dataclasses import replace
 
-from ....probes.nodes import LOSS, Neighbourhood, trail_to_weight
-from ...core.actions import Action, Ask, Handler, update
+from ....probes.descent import trail_to_weight
+from ....probes.nodes import LOSS, Neighbourhood
+from ...core.actions import Action, Ask, Handler, Say, update
 from ...core.context import ViewContext
-from ...core.navigation import show_view
+from ...core.navigation import show_view, type_into
 from ...core.questions import question
 from ...core.shortcuts import Binding, Shortcut, pair, shortcut
-from .state import GraphState, ask_neighbourhood
+from ...core.text_field import TextField
+from ...widgets.word import WordState, move_letter, set_word
+from .state import GraphState, ask_neighbourhood, subject_of
 
 
 def go_along(trail: tuple[int, ...]) -> Handler:
@@ -17,17 +20,41 @@ def go_along(trail: tuple[int, ...]) -> Handler:
 
 def visit(around: Neighbourhood, node: int) -> Handler:
     """The trail keeps only what the present document reaches."""
-    return go_along((*(passed.id for passed in around.trail), node))
+    return go_along((*around.trail, node))
 
 
 def open_at(node: int) -> Action:
-    """From another view."""
-    return show_view("graph"), go_along((LOSS, node))
+    """From another view, on the next document."""
+    return show_view("graph"), update(GraphState, lambda now: GraphState((LOSS, node), member=now.member))
+
+
+def open_letter_at(node: int) -> Action:
+    """From another view, on the chosen letter of the typed word."""
+    return show_view("graph"), GraphState((LOSS, node), on_word=True)
 
 
 def descend(context: ViewContext) -> Action:
-    state = context.state(GraphState)
-    return Ask(question(trail_to_weight, state.member, state.trail), lambda _, trail: go_along(trail))
+    def arrive(now: ViewContext, trail: tuple[int, ...]) -> Action:
+        if trail == now.state(GraphState).trail:
+            return Say(f"No weight lies further down this way. {TO_THE_LOSS.label} goes back to the loss.")
+        return go_along(trail)
+
+    return Ask(question(trail_to_weight, subject_of(context), context.state(GraphState).trail), arrive)
+
+
+def _open_line(context: ViewContext, around: Neighbourhood) -> Action:
+    """A weight or a constant has no line, so it takes that of the node before it."""
+    node = next((passed for passed in reversed(around.recent) if passed.place), None)
+    if node is None or node.place is None:
+        return Say("Go to a computed node first: this one has no line of its own.")
+    word = context.state(WordState)
+    if not context.state(GraphState).on_word:
+        word = replace(word, word=around.document, off=frozenset())
+    return replace(word, position=node.position, path=node.place.path), show_view("model")
+
+
+def _write_word(context: ViewContext, word: str) -> Action:
+    return set_word(context, word), GraphState(on_word=bool(word))
 
 
 def _move_edge(by: int) -> Handler:
@@ -48,12 +75,24 @@ def _follow(context: ViewContext, around: Neighbourhood) -> Action:
 
 
 def _turn_member(by: int) -> Handler:
-    return update(GraphState, lambda now: replace(now, member=now.member + by))
+    def handle(context: ViewContext) -> Action:
+        state = context.state(GraphState)
+        return (move_letter(by), go_along((LOSS,))) if state.on_word else replace(state, member=state.member + by)
+
+    return handle
 
 
+WORD_FIELD = TextField(
+    label="word: ",
+    hint="enter keeps it; with none, it shows the next document",
+    read=lambda context: context.state(WordState).word or "",
+    write=_write_word,
+)
 _OTHER_LIST = update(GraphState, lambda now: replace(now, among_consumers=not now.among_consumers, edge=0))
 
-DESCEND = shortcut("d", "follow the largest contributions down to a weight", descend, brief="to a weight")
+DESCEND = shortcut(
+    "d", "follow the largest contributions down to a weight; again, to a deeper one", descend, brief="to a weight"
+)
 EDGES = pair(
     "↑↓",
     Binding("up k", "previous link", _move_edge(-1)),
@@ -70,6 +109,18 @@ OTHER_LIST = Shortcut("h l", (Binding("h l", "choose among the consumers, or the
 TO_THE_LOSS = shortcut("o", "back to the loss", go_along((LOSS,)))
 MEMBERS = pair(
     "[ ]",
-    Binding("[", "previous document of the batch", _turn_member(-1)),
-    Binding("]", "next document of the batch", _turn_member(1)),
+    Binding("[", "previous document of the batch, or letter of the word", _turn_member(-1)),
+    Binding("]", "the next one", _turn_member(1)),
+)
+OPEN_LINE = shortcut(
+    "m",
+    "show this node's line, in Model",
+    lambda context: Ask(ask_neighbourhood(context), _open_line),
+    brief="its line",
+)
+TYPE_WORD = shortcut(
+    "w",
+    "type a word, and follow one letter's loss; none shows the next document",
+    (lambda context: _write_word(context, ""), type_into(WORD_FIELD)),
+    brief="word",
 )

@@ -2,13 +2,18 @@
 
 from .... import glyphs
 from ....charts.canvas import Canvas, Span
-from ....probes.nodes import Neighbourhood
+from ....probes.nodes import Hop, Neighbourhood
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane
+from ...widgets import glossary
+from ...widgets.word import letter_of, letters_of, spelled
 from .state import GraphState, ask_neighbourhood
 
+HOPS = {Hop.TO_INPUT: " › ", Hop.TO_CONSUMER: " ‹ ", Hop.JUMP: " … "}
 MEANINGS = {
     "mean": "the mean of the token losses",
+    "one letter": "the loss of this letter alone",
+    "switched off": "set to 0, so it passes no gradient",
     "add": "a sum of two",
     "multiply": "a product of two",
     "power": "its first input to the power of its second",
@@ -36,21 +41,39 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
     around = context.answer(ask_neighbourhood)
     node = around.node
-    spacing = 2 if canvas.height > 6 else 1
-    canvas = canvas.padded().part(y=1 if canvas.height > 5 else 0)
-    canvas.line(0, 0, (node.label, palette.key), (f"  {MEANINGS[node.operation]}", palette.dim))
-    x = canvas.line(0, spacing, ("value ", palette.dim), (f"{node.value:+.6g}", palette.strong))
-    x = canvas.line(x, spacing, ("   gradient ", palette.dim), (f"{node.grad:+.6g}", palette.secondary))
+    spacing = 2 if canvas.height > 8 else 1
+    canvas = canvas.padded().part(y=1 if canvas.height > 7 else 0)
+    x = canvas.put(0, 0, node.label, palette.key)
+    if node.place:
+        x = canvas.put(x, 0, f" in {node.place.function}", palette.text)
+        x = canvas.put(x, 0, f" · {node.place.part}" if node.place.part else "", palette.text)
+        code = glyphs.shorten(around.code, canvas.width - 10)
+        canvas.line(0, 2 * spacing, (f"line {node.place.line}  ", palette.dim), (code, palette.text))
+    elif node.operation == "weight":
+        canvas.put(0, 2 * spacing, _purpose(node.name), palette.dim)
+    canvas.put(x, 0, f"  {MEANINGS[node.operation]}", palette.dim)
+    x = canvas.line(0, spacing, ("value ", palette.dim), (f"{node.value:+z.6g}", palette.strong))
+    x = canvas.line(x, spacing, ("   gradient ", palette.dim), (f"{node.grad:+z.6g}", palette.secondary))
     if node.position is not None:
-        letters = [glyphs.BOUNDARY, *map(glyphs.visible, around.document[: node.position + 1]), glyphs.BOUNDARY]
+        letters = letters_of(around.document[: node.position + 1])
         place = f"reading {letters[node.position]}, before {letters[node.position + 1]}"
         canvas.put(x + 3, spacing, place, palette.dim)
-    trail = " › ".join(passed.label for passed in around.trail)
-    canvas.put(0, 2 * spacing, glyphs.shorten(trail, canvas.width, keep_end=True), palette.dim)
-    return Captions([_document(canvas, context, around)])
+    trail = around.recent[0].label + "".join(HOPS[hop] + to.label for hop, to in zip(around.hops, around.recent[1:]))
+    canvas.put(0, 3 * spacing, glyphs.shorten(trail, canvas.width, keep_end=True), palette.dim)
+    legend = "trail: › to an input  ‹ to a consumer  … a jump", palette.dim
+    return Captions([_document(canvas, context, around)], [[legend]] if around.hops else [])
+
+
+def _purpose(weight: str) -> str:
+    matrix = weight.partition("[")[0]
+    meaning = glossary.meaning_of(matrix)
+    return f"{matrix}: {meaning}" if meaning else ""
 
 
 def _document(canvas: Canvas, context: ViewContext, around: Neighbourhood) -> list[Span]:
+    if context.state(GraphState).on_word:
+        letter = letter_of(context)
+        return [*spelled(canvas, letter.word, letter.position, room=24), (" · this letter's loss", canvas.palette.dim)]
     details = ""
     if around.batch_size > 1:
         member = context.state(GraphState).member % around.batch_size
@@ -62,7 +85,8 @@ def _document(canvas: Canvas, context: ViewContext, around: Neighbourhood) -> li
 
 NODE = Pane(
     "Node",
-    "One number in the computation of the next document's loss. Its gradient says how the loss would change with it.",
+    "One number in the computation of the next document's loss, or of one letter's in a typed word. "
+    "It is named by its variable and line in the model's code. Its gradient says how the loss would change with it.",
     draw,
     questions=[ask_neighbourhood],
 )

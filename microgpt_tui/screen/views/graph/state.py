@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ....probes.nodes import LOSS, Edges, Neighbourhood, neighbourhood
+from ....probes.nodes import LOSS, Edges, Neighbourhood, Subject, neighbourhood
 from ...core.context import ViewContext
 from ...core.questions import Question, question
 from ...core.state import State
+from ...widgets.word import letter_of, with_lines
 
 
 @dataclass(frozen=True)
@@ -16,12 +17,13 @@ class GraphState(State):
     edge: int = 0
     among_consumers: bool = False
     member: int = 0  # of the batch; it goes round
+    on_word: bool = False  # whether it shows the typed word's letter, and not the next document
 
     def for_edited_model(self) -> GraphState:
-        return GraphState(member=self.member)  # its nodes have other numbers
+        return self.at((LOSS,))  # its nodes have other numbers
 
     def at(self, trail: tuple[int, ...]) -> GraphState:
-        return GraphState(trail or (LOSS,), member=self.member)
+        return GraphState(trail or (LOSS,), member=self.member, on_word=self.on_word)
 
     def active_edges(self, around: Neighbourhood) -> Edges:
         """The list that has the cursor."""
@@ -29,6 +31,10 @@ class GraphState(State):
         return around.consumers if prefers_consumers and around.consumers.largest else around.inputs
 
 
-def ask_neighbourhood(context: ViewContext) -> Question[Neighbourhood]:
+def subject_of(context: ViewContext) -> Subject:
     state = context.state(GraphState)
-    return question(neighbourhood, state.member, state.trail)
+    return letter_of(context) if state.on_word else state.member
+
+
+def ask_neighbourhood(context: ViewContext) -> Question[Neighbourhood]:
+    return with_lines(context, question(neighbourhood, subject_of(context), context.state(GraphState).trail))

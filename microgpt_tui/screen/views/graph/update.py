@@ -7,6 +7,7 @@ from ....probes.nodes import Neighbourhood
 from ....probes.parameters import Update
 from ...core.context import ViewContext
 from ...core.view import Captions
+from .state import GraphState
 
 
 class Row(NamedTuple):
@@ -35,7 +36,9 @@ def _rows(context: ViewContext, around: Neighbourhood, update: Update) -> list[R
     optimizer = context.setup.optimizer
     value = around.node.value
     source = "of the whole batch" if around.batch_size > 1 else "from the chain rule"
-    rows = [Row("gradient", f"{update.gradient:+.6g}", source)]
+    if context.state(GraphState).on_word:
+        source = "of the next batch, not of this word"
+    rows = [Row("gradient", f"{update.gradient:+z.6g}", source)]
     for array, before, after in zip(optimizer.state, update.state, update.next_state):
         rows.append(Row(array.name, f"{array.format(before)} → {array.format(after)}", array.meaning))
     schedule = context.run.schedule
@@ -43,8 +46,8 @@ def _rows(context: ViewContext, around: Neighbourhood, update: Update) -> list[R
     rows.append(Row("rate", f"{update.rate:.4g}", trend))
     formula = optimizer.formula
     if decay := schedule.at(context.step).weight_decay:
-        rows.append(Row("decay", f"{-update.rate * decay * value:+.6g}", f"-rate × {decay:g} × weight"))
+        rows.append(Row("decay", f"{-update.rate * decay * value:+z.6g}", f"-rate × {decay:g} × weight"))
         formula = f"decay {formula}"
-    rows.append(Row("update", f"{update.change:+.6g}", formula))
-    rows.append(Row("weight", f"{value:+.6g} → {value + update.change:+.6g}", "press → to see it"))
+    rows.append(Row("update", f"{update.change:+z.6g}", formula))
+    rows.append(Row("weight", f"{value:+z.6g} → {value + update.change:+z.6g}", "press → to see it"))
     return rows

@@ -32,9 +32,9 @@ def switch_head(index: int) -> Handler:
         if not context.heads:
             return Say(NO_HEADS)
         head = context.heads[index % len(context.heads)]
-        if not head.can_switch_off:
+        if head.output not in context.setup.recording.switches:
             return Say(f"To switch this head off, the model must label what it computes as {head.output}.")
-        return replace(state, head=index, off=state.off ^ {head})
+        return replace(state, head=index, off=state.off ^ {head.output})
 
     return handle
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ....model.labels import Head, HeadsOff
+from ....model.labels import PartsOff
 from ....model.sampling_options import SamplingOptions
 from ....probes.forward import NextLetter, next_letter, readable
 from ...core.context import ViewContext
@@ -19,7 +19,7 @@ class PromptState(State):
     prefix: str | None = None  # None is the start of the data's example
     letters_back: int = 0  # from the last letter to the chosen one
     head: int = 0  # the chosen one, counted through all layers
-    off: HeadsOff = frozenset()
+    off: PartsOff = frozenset()
     top_k: int = 0
     top_p: float = 1.0
 
@@ -51,14 +51,9 @@ def _start_of_example(context: ViewContext) -> str:
     return example[: example.find("=") + 1] if context.corpus.task else example[:3]
 
 
-def chosen_head(context: ViewContext) -> Head | None:
-    heads = context.heads
-    return heads[context.state(PromptState).head % len(heads)] if heads else None
-
-
-def heads_off(context: ViewContext) -> HeadsOff:
+def heads_off(context: ViewContext) -> PartsOff:
     """Of those that were switched off, the ones that this model has."""
-    return context.state(PromptState).off.intersection(context.heads)
+    return context.state(PromptState).off & context.setup.recording.switches
 
 
 def sampling_options(context: ViewContext) -> SamplingOptions:

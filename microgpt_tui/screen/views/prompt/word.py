@@ -86,7 +86,7 @@ def _heads(canvas: Canvas, context: ViewContext, forward: ForwardPass, seen: ran
         x = row.put(
             1, 0, glyphs.shorten(heads[index].name, LABELS - 5), palette.chosen if index == cursor else palette.text
         )
-        if heads[index] in state.off:
+        if heads[index].output in heads_off(context):
             row.put(x, 0, " off", palette.bad)
             continue
         row.put(x, 0, " on", palette.dim)

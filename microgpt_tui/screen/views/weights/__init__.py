@@ -3,6 +3,7 @@
 from ....charts.canvas import Rect
 from ...core.context import ViewContext
 from ...core.view import Layout, View
+from ...widgets import glossary
 from . import keys
 from .cell import CELL
 from .letters import LETTERS
@@ -21,4 +22,5 @@ WEIGHTS = View(
     panes=(MATRIX, CELL, LETTERS),
     layout=layout,
     shortcuts=(keys.MATRICES, keys.MODE, keys.ROWS, keys.COLUMNS, keys.OPEN_GRAPH),
+    glossary=glossary.MATRICES,
 )

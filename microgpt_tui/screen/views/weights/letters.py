@@ -6,7 +6,7 @@ import numpy as np
 
 from .... import glyphs
 from ....charts.canvas import Canvas, Span
-from ....model.labels import EMBEDDINGS, NO_EMBEDDINGS
+from ....model.labels import EMBEDDING_TABLE, NO_EMBEDDINGS
 from ....probes.embeddings import LetterMap, letter_map
 from ...core.context import ViewContext
 from ...core.questions import Absent, Question, question
@@ -44,7 +44,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     scale = f"±{limits[0]:.2g} by ±{limits[1]:.2g}"
     if len(tokens) < tokenizer.size:
         scale = f"the commonest {len(tokens)}"
-    share = f"{answer.explained:.0%} of {EMBEDDINGS}'s variance", palette.dim
+    share = f"{answer.explained:.0%} of {EMBEDDING_TABLE}'s variance", palette.dim
     vowels: list[Span] = []
     if "a" in tokenizer.symbols:
         vowels = [("a", palette.chosen), (" vowels · ", palette.dim)]

@@ -9,6 +9,7 @@ from ....charts.canvas import Canvas, clamp, window
 from ....model.labels import TOKEN_TABLES
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane
+from ...widgets import glossary
 from .keys import put_cursor
 from .state import Cursor, Mode, WeightsState, ask_matrix, cursor
 
@@ -33,10 +34,11 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     if not is_all_in_sight:
         ways.insert(0, f"{meaning} · scrolls")
     legend = heat.legend(canvas, f"-{limit:g}", palette.signed, f"{limit:g}")
-    return Captions(
-        top=[[name, (f" {at.rows}×{at.columns}", palette.dim)], [name]],
-        bottom=[[*legend, (f" {way}", palette.text)] for way in ways],
-    )
+    sized = [name, (f" {at.rows}×{at.columns}", palette.dim)]
+    top = [sized, [name]]
+    if purpose := glossary.meaning_of(at.name):
+        top.insert(0, [*sized, (f" · {purpose}", palette.dim)])
+    return Captions(top=top, bottom=[[*legend, (f" {way}", palette.text)] for way in ways])
 
 
 def _heat_map(canvas: Canvas, context: ViewContext, at: Cursor, numbers: Floats, limit: float) -> bool:

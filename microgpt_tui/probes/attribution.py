@@ -1,0 +1,123 @@
+"""Why that letter? What each part of the model adds to one logit.
+
+It follows the logit down through sums and through products with weights. That is exact, or it does not work at all.
+"""
+
+import heapq
+from collections import defaultdict
+from typing import NamedTuple
+
+from ..arrays import Floats
+from ..engine import rules
+from ..engine.graph import NOTHING, Graph
+from ..model.labels import ATTENTION, EMBEDDING, HEAD_OUTPUT, MLP_OUTPUT, layer_of
+from ..model.recording import Recording
+from ..training.snapshot import Snapshot
+from .letter import Letter, letter_pass
+from .node_names import place_of
+
+BIASES = "biases"
+
+
+class Part(NamedTuple):
+    name: str
+    label: str
+
+
+class Share(NamedTuple):
+    part: Part
+    amount: float
+
+
+class Attribution(NamedTuple):
+    token: int
+    logit: float
+    probabilities: Floats  # [token]
+    probability_with_all_on: float
+    shares: list[Share]  # they add up to the logit; there are none if the model does not allow it
+    obstacle: str = ""  # what stands in the way then
+
+
+class NotASum(Exception):
+    def __init__(self, node: int) -> None:
+        super().__init__(node)
+        self.node = node
+
+
+def attribution(snapshot: Snapshot, letter: Letter, token: int | None) -> Attribution:
+    """For `token`, or else for the likeliest."""
+    recording = snapshot.setup.recording
+    with_all_on = letter_pass(snapshot, letter._replace(off=frozenset())).probabilities
+    numbers = letter_pass(snapshot, letter)
+    token = int(with_all_on.argmax()) if token is None else token
+    node = int(numbers.logits[token])
+    found = Attribution(token, float(numbers.values[node]), numbers.probabilities, float(with_all_on[token]), [])
+    try:
+        return found._replace(shares=_shares(recording, numbers.values, numbers.position, node))
+    except NotASum as obstacle:
+        return found._replace(obstacle=_describe(recording, obstacle.node))
+
+
+def parts_of(recording: Recording) -> list[Part]:
+    """In the order in which they are computed."""
+    heads = {head.output: head.name for head in recording.heads}
+    labels = list(recording.tape.graph.names)
+    n_mlps = sum(label.endswith(MLP_OUTPUT) for label in labels)
+    parts = []
+    for label in labels:
+        owner = label.removesuffix(HEAD_OUTPUT)
+        if label in heads:
+            parts.append(Part(heads[label], label))
+        elif label.endswith(HEAD_OUTPUT) and owner + ATTENTION in labels:  # a head that sees only some of the letters
+            parts.append(Part(owner, label))
+        elif label.endswith(MLP_OUTPUT):
+            parts.append(Part("MLP" if n_mlps == 1 else f"{layer_of(label).replace('layer', 'L')} MLP", label))
+        elif label == EMBEDDING:
+            parts.append(Part(label, label))
+    return parts
+
+
+def _shares(recording: Recording, values: Floats, position: int, logit: int) -> list[Share]:
+    graph = recording.tape.graph
+    parts = [part for part in parts_of(recording) if position in graph.names[part.label]]
+    part_of = {node: part for part in parts for node in graph.names[part.label][position].tolist()}
+    amounts = dict.fromkeys(parts, 0.0)
+    slopes: defaultdict[int, float] = defaultdict(float, {logit: 1.0})  # of the logit by each node, on the direct way
+    waiting = [-logit]  # the latest node first, so that all its consumers have had their turn
+    while waiting:
+        node = -heapq.heappop(waiting)
+        slope = slopes.pop(node)
+        if node in part_of or _is_leaf(graph, node):
+            part = part_of.get(node) or Part(BIASES, "")
+            amounts[part] = amounts.get(part, 0.0) + slope * float(values[node])
+            continue
+        for source, factor in _terms(graph, values, node):
+            if source not in slopes:
+                heapq.heappush(waiting, -source)
+            slopes[source] += slope * factor
+    return [Share(part, amount) for part, amount in amounts.items()]
+
+
+def _terms(graph: Graph, values: Floats, node: int) -> list[tuple[int, float]]:
+    """The node as a sum of other nodes, each times a factor that does not depend on the word."""
+    rule = graph.rule_of[int(graph.group[node])]
+    sources = graph.sources(node)
+    if rule in (rules.add, rules.total):
+        return [(source, 1.0) for source in sources.tolist()]
+    if rule in (rules.multiply, rules.dot):
+        left, right = sources.reshape(2, -1)
+        for factors, others in ((left, right), (right, left)):
+            if (graph.operands[factors, 0] == NOTHING).all():
+                return list(zip(others.tolist(), values[factors].tolist()))
+    raise NotASum(node)
+
+
+def _is_leaf(graph: Graph, node: int) -> bool:
+    return bool(graph.operands[node, 0] == NOTHING)
+
+
+def _describe(recording: Recording, node: int) -> str:
+    graph = recording.tape.graph
+    operation = graph.rule_of[int(graph.group[node])].__name__
+    place = place_of(recording, node)
+    return f"{operation} in {place.function}, line {place.line}" if place else operation

@@ -1,0 +1,56 @@
+"""Every node's value as the model reads one letter of a word, and the gradient of that letter's loss."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..engine.graph import OUTPUT
+from ..model.labels import LOGITS, PartsOff
+from ..model.sampling_options import SamplingOptions
+from ..training.snapshot import Snapshot
+from .forward import readable
+from .scratch import ALL_ON, scratch_network
+
+
+class Letter(NamedTuple):
+    word: str
+    position: int  # the boundary before the word is 0
+    off: PartsOff = ALL_ON
+
+
+class LetterPass(NamedTuple):
+    tokens: list[int]  # of the whole word, between its boundaries
+    position: int
+    values: Floats  # [node], as far as this position
+    grads: Floats
+    logits: Ints  # their nodes
+    loss: int  # its node
+    probabilities: Floats  # [token]
+
+    @property
+    def following(self) -> int:
+        return self.tokens[self.position + 1]
+
+
+@functools.lru_cache(maxsize=2)
+def letter_pass(snapshot: Snapshot, letter: Letter) -> LetterPass:
+    setup = snapshot.setup
+    tape = setup.recording.tape
+    documents = setup.corpus.tokenizer.documents([readable(setup, letter.word)])
+    position = min(letter.position, len(documents.tokens) - 2)
+    network = scratch_network(snapshot, letter.off)
+    network.trace_position(documents.tokens, position)
+    slots = tape.slot[: np.searchsorted(tape.graph.position, position + 1)]
+    values = network.values[slots]
+    logits = tape.graph.names[LOGITS][position]
+    return LetterPass(
+        tokens=documents.tokens.tolist(),
+        position=position,
+        values=values,
+        grads=network.grads[slots],
+        logits=logits,
+        loss=int(tape.graph.names[OUTPUT][position][0]),
+        probabilities=network.distribution(values[logits], SamplingOptions(temperature=1.0)),
+    )

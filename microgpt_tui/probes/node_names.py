@@ -1,0 +1,58 @@
+"""What the model's source calls a node."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from ..model import labels
+from ..model.lines.cache import lines_of
+from ..model.lines.calls import LOSS, RESULT, Line, Path
+from ..model.recording import Recording
+
+
+class SourcePlace(NamedTuple):
+    """Where a node is made."""
+
+    variable: str  # such as shares[2]; empty for a step within an expression
+    function: str
+    line: int
+    part: str  # the head or layer that it belongs to, if any
+    path: Path
+
+
+@functools.lru_cache(maxsize=4096)
+def place_of(recording: Recording, node: int) -> SourcePlace | None:
+    position = int(recording.tape.graph.position[node])
+    root = lines_of(recording, position + 1).positions[position]
+    path = root.path_to(node)
+    if path is None:
+        return None
+    stack = root.stack(path)
+    return SourcePlace(
+        variable=_variable(stack, node),
+        function=root.call_at(path).function,
+        line=stack[-1].number,
+        part=_part(recording, [root.call_at(path[:length]).lines for length in range(len(path), 0, -2)]),
+        path=path,
+    )
+
+
+def _variable(stack: list[Line], node: int) -> str:
+    """The first name that it gets. What a function returns is named by its caller, or by a label."""
+    for line in reversed(stack):
+        for name, nodes in [*line.outputs, *line.labels]:
+            places = np.argwhere(nodes == node)
+            if len(places) and name not in (RESULT, LOSS):
+                return name.rpartition(".")[2] + "".join(f"[{index}]" for index in places[0])
+    return ""
+
+
+def _part(recording: Recording, calls: list[list[Line]]) -> str:
+    """From the innermost call whose labels all belong to one head or layer."""
+    names = {head.label: head.name for head in recording.heads}
+    for lines in calls:
+        owners = {labels.layer_of(label) for line in lines for label, _ in line.labels}
+        if len(owners) == 1 and (owner := owners.pop()):
+            return names.get(owner, owner)
+    return ""

@@ -1,0 +1,66 @@
+"""What only this view chooses, and where its cursor stands."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ....arrays import Floats, Ints
+from ....model.lines.calls import Call, Line, Path
+from ....probes.attribution import Attribution, attribution
+from ....probes.flow import FlowRow
+from ....probes.walkthrough import Walkthrough, walkthrough
+from ...core.context import ViewContext
+from ...core.questions import Question, question
+from ...core.state import State
+from ...widgets.word import WordState, letter_of, with_lines
+from . import stepping
+
+
+@dataclass(frozen=True)
+class ModelState(State):
+    candidate: int | None = None  # the token that Why explains; None is the likeliest
+    numbers_scroll: int | None = None  # None shows as much as fits, in short
+
+
+class Cursor(NamedTuple):
+    walk: Walkthrough
+    path: Path
+    is_backwards: bool
+
+    @property
+    def call(self) -> Call:
+        return self.walk.root.call_at(self.path)
+
+    @property
+    def line(self) -> Line:
+        return self.walk.root.line_at(self.path)
+
+    @property
+    def rows(self) -> list[FlowRow]:
+        return self.rows_among(self.walk.flow.rows)
+
+    def rows_among(self, rows: list[FlowRow]) -> list[FlowRow]:
+        """Those of the diagram that the cursor is at: the innermost around it."""
+        around = [row for row in rows if self.path[: len(row.region)] == row.region]
+        depth = max((len(row.region) for row in around), default=0)
+        return [row for row in around if len(row.region) == depth]
+
+    def numbers(self, nodes: Ints) -> Floats:
+        """Values on the way forwards, and gradients on the way back."""
+        numbers = self.walk.numbers
+        return (numbers.grads if self.is_backwards else numbers.values)[nodes]
+
+
+def cursor_of(context: ViewContext, walk: Walkthrough) -> Cursor:
+    state = context.state(WordState)
+    path = stepping.first(walk) if state.path is None else walk.root.nearest(state.path)
+    return Cursor(walk, path, state.is_backwards)
+
+
+def ask_walkthrough(context: ViewContext) -> Question[Walkthrough]:
+    return with_lines(context, question(walkthrough, letter_of(context)))
+
+
+def ask_attribution(context: ViewContext) -> Question[Attribution]:
+    return with_lines(context, question(attribution, letter_of(context), context.state(ModelState).candidate))

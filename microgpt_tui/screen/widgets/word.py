@@ -1,0 +1,74 @@
+"""The word, the letter and the line that the Model and Graph views share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from ... import glyphs
+from ...charts.canvas import Canvas, Span, clamp
+from ...model.labels import PartsOff
+from ...model.lines.calls import Path
+from ...probes.forward import readable
+from ...probes.letter import Letter
+from ..core.actions import Action, Handler
+from ..core.context import ViewContext
+from ..core.questions import Question
+from ..core.state import State
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class WordState(State):
+    word: str | None = None  # None, or empty once it is no longer being typed, is the data's own example
+    position: int | None = None  # None is a letter worth looking at
+    off: PartsOff = frozenset()
+    path: Path | None = None  # of the line at the cursor; None is the first
+    is_backwards: bool = False
+
+
+def letter_of(context: ViewContext) -> Letter:
+    state = context.state(WordState)
+    word = readable(context.setup, state.word or context.corpus.example)
+    if state.position is not None:
+        position = min(state.position, len(word))
+    elif context.corpus.task and "=" in word:
+        position = word.index("=") + 1
+    else:
+        position = max(0, len(word) - 1)  # the last that has a real letter after it
+    return Letter(word, position, state.off & context.setup.recording.switches)
+
+
+def choose_letter(position: int) -> Handler:
+    def handle(context: ViewContext) -> Action:
+        return replace(context.state(WordState), position=clamp(position, 0, len(letter_of(context).word)))
+
+    return handle
+
+
+def move_letter(by: int) -> Handler:
+    return lambda context: choose_letter(letter_of(context).position + by)
+
+
+def set_word(context: ViewContext, word: str) -> Action:
+    return replace(context.state(WordState), word=word, position=None)
+
+
+def with_lines(context: ViewContext, question: Question[T]) -> Question[T]:
+    """The first answer has to follow the model's lines. On a large model the screen does not wait for that."""
+    return question.slow(keep_stale=True) if context.setup.recording.is_slow_to_trace else question
+
+
+def letters_of(word: str) -> list[str]:
+    """[position], and then the end."""
+    return [glyphs.BOUNDARY, *map(glyphs.visible, word), glyphs.BOUNDARY]
+
+
+def spelled(canvas: Canvas, word: str, position: int, room: int) -> list[Span]:
+    """The word with the letter in brackets, shortened at both ends if it must be."""
+    palette = canvas.palette
+    letters = letters_of(word)[:-1]
+    after = glyphs.shorten("".join(letters[position + 1 :]), max(2, room // 3))
+    before = glyphs.shorten("".join(letters[:position]), max(2, room - glyphs.width(after) - 4), keep_end=True)
+    return [(before, palette.strong), (f"[{letters[position]}]", palette.key), (after, palette.dim)]

@@ -13,7 +13,7 @@ from .commands import streams
 from .errors import UserError
 from .training import pace, parsers
 from .training.parsers import Number, WholeNumber
-from .training.settings import OPTIONS, flag
+from .training.settings import DEFAULT_SEEDS, OPTIONS, SHARED_BY_COMPARED, flag
 
 INTERRUPTED = 130
 
@@ -57,7 +57,7 @@ def _path(text: str) -> str:
     return text
 
 
-def _add_options(parser: Any, *names: str, **about: str) -> None:
+def _add_options(parser: Any, *names: str, several: bool = False, **about: str) -> None:
     for name in names:
         option = OPTIONS[name]
         parser.add_argument(
@@ -66,6 +66,7 @@ def _add_options(parser: Any, *names: str, **about: str) -> None:
             metavar=option.parser.metavar or name.upper(),
             default=argparse.SUPPRESS,
             help=about.get(name, option.help),
+            **({"nargs": "+", "action": "extend"} if several else {}),
         )
 
 
@@ -144,6 +145,29 @@ def _add_figures(parser: Parser) -> None:
     _add_training(parser)
 
 
+def _add_compare(parser: Parser) -> None:
+    add = parser.add_argument
+    add(
+        "--seeds",
+        type=_checked(WholeNumber(1, 10**9)),
+        default=DEFAULT_SEEDS,
+        metavar="N",
+        help="runs of each (%(default)s)",
+    )
+    add("--csv", type=_path, metavar="FILE", help="write a row for each run")
+    add("--figure", type=_path, metavar="FILE", help="write the curves with their bands, as .svg, .png or .pdf")
+    varied = [name for name in OPTIONS if name not in SHARED_BY_COMPARED]
+    _add_options(parser.add_argument_group("one value or more; every combination is run"), *varied, several=True)
+    shared = parser.add_argument_group("one value, for all runs")
+    _add_options(
+        shared,
+        *SHARED_BY_COMPARED,
+        several=True,
+        seed=f"the first of the seeds ({OPTIONS['seed'].default})",
+        split_seed="fixes which documents are held out (the first seed)",
+    )
+
+
 def _add_model(parser: Parser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add(
@@ -169,6 +193,7 @@ def build_parser() -> Parser:
     _add_train(command("train", "train without the dashboard, and print what the original prints"))
     _add_sample(command("sample", "print samples from a checkpoint, one a line"))
     _add_figures(command("figures", "train, and write the story of the run as five figures"))
+    _add_compare(command("compare", "train every combination of some settings on several seeds, and compare them"))
     _add_model(command("model", "print a model as a Python file, to change and train with --model"))
     command("datasets", "list the built-in data")
     command("tour", "print the built-in tour, to start your own from")

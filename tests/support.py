@@ -98,4 +98,9 @@ def serving(content, headers=(), status=200, redirects=()):
 
 def stays_in_view(view, key):
     """False for keys that open another view, or take the keys after them as text."""
-    return key not in ("w", "enter") and (view.name, key) not in {("Model", "d"), ("Model", "t"), ("Graph", "m")}
+    return key not in ("w", "enter") and (view.name, key) not in {
+        ("Model", "d"),
+        ("Model", "t"),
+        ("Graph", "m"),
+        ("Task", "m"),
+    }

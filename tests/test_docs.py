@@ -92,7 +92,7 @@ def test_the_worked_view_works(tmp_path):
     views = Path("microgpt_tui/screen/views")
     (views / "sizes").mkdir()
     (views / "sizes/__init__.py").write_text(blocks("architecture.md", "py")[0])
-    listed = (views / "__init__.py").read_text().replace("GRAPH)", "GRAPH, SIZES)")
+    listed = (views / "__init__.py").read_text().replace("RUNS)", "RUNS, SIZES)")
     (views / "__init__.py").write_text(listed.replace("from .data", "from .sizes import SIZES\nfrom .data"))
     with Terminal("--pace", "max") as terminal:
         terminal.wait("done")

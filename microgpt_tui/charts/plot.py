@@ -15,6 +15,8 @@ MARGIN = 5  # columns for the y axis and its labels, unless they need more
 TICK_WIDTH = 16  # columns for each label of the x axis, at least
 OUTER_DOT = 0.375  # rows from the middle of a row to its top or bottom dot
 EPSILON = 1e-9  # for rounding
+POINT_GAP = 3  # columns, so that a line shows between the points on it
+SETTLED_AFTER = 0.15  # of a curve's steps
 HIGHEST = 800.0  # a diverging run can score anything
 # What it costs a label to hide a character. Any other is part of a curve, and costs 1.
 COSTS = {"●": 20, " ": 0, "┊": 0} | dict.fromkeys(dots.LEVEL_AT_ROW, 0)
@@ -77,8 +79,29 @@ def steady_range(values: Iterable[float]) -> tuple[float, float]:
     return max(0.0, bottom), top
 
 
+def settled_range(curves: Iterable[tuple[Ints, Floats]]) -> tuple[float, float]:
+    """Bounds for where curves of the loss settle. Their starts and spikes do not count, nor one that ends far off."""
+    lows = []
+    highs = []
+    starts = []
+    for steps, values in curves:
+        if len(steps):
+            later = values[steps >= SETTLED_AFTER * steps[-1]]
+            lows.append(values.min())
+            highs.append(max(np.percentile(later, 75, method="lower"), later[-1]))
+            starts.append(values[0])
+    if not lows:
+        return 0.0, 1.0
+    low = min(*lows, HIGHEST)
+    high = max((high for high, start in zip(highs, starts) if high <= 2 * start), default=min(*highs, HIGHEST))
+    span = max(high - low, 0.02)
+    return max(0.0, low - 0.05 * span), low + 1.3 * span
+
+
 class Plot:
-    def __init__(self, canvas: Canvas, steps: int, logarithmic: bool = False) -> None:
+    def __init__(self, canvas: Canvas, steps: int, logarithmic: bool = False, linear_until: float = 1.0) -> None:
+        """A logarithmic axis is nearly plain below `linear_until`, so that it can start at 0."""
+        self._unit = linear_until
         self.canvas = canvas
         self.steps = steps
         self.logarithmic = logarithmic
@@ -93,7 +116,7 @@ class Plot:
 
     def x(self, steps: Ints) -> Floats:
         if self.logarithmic:
-            return np.asarray(np.log1p(steps) / np.log1p(self.steps))
+            return np.asarray(np.log1p(steps / self._unit) / np.log1p(self.steps / self._unit))
         return steps / self.steps
 
     def y(self, values: Floats) -> Floats:
@@ -113,7 +136,7 @@ class Plot:
         shares = np.linspace(0, 1, max(2, count))
         steps = shares * self.steps
         if self.logarithmic:
-            steps = np.expm1(shares * np.log1p(self.steps))
+            steps = self._unit * np.expm1(shares * np.log1p(self.steps / self._unit))
         return steps.round().astype(np.int64)
 
     def axes(self, low: float, high: float, ticks: Iterable[int] = ()) -> None:
@@ -123,6 +146,15 @@ class Plot:
         """
         self._y_axis(low, high)
         self._x_axis(ticks or self._round_steps())
+
+    def percent_axes(self) -> None:
+        """For shares from 0 to 1."""
+        last_row = max(1, self.inside.height - 1)
+        self.low = -OUTER_DOT / last_row
+        self.high = 1 + OUTER_DOT / last_row
+        parts = next(parts for parts in (5, 4, 2, 1) if last_row % parts == 0 and (parts == 1 or last_row > parts))
+        self._draw_y_axis({last_row * (parts - i) // parts: f"{i / parts:.0%}" for i in range(parts + 1)})
+        self._x_axis(self._round_steps())
 
     def _y_axis(self, low: float, high: float) -> None:
         rows = max(2, self.inside.height)
@@ -174,9 +206,30 @@ class Plot:
     def curve(self, steps: Ints, values: Floats, style: Style) -> None:
         dots.line(self.inside, self.x(steps), self.y(values), style)
 
-    def points(self, points: Iterable[tuple[int, float]], style: Style) -> None:
-        for step, value in points:
-            dots.blob(self.inside, *self.place(step, value), style)
+    def clipped_curve(self, steps: Ints, values: Floats, style: Style) -> None:
+        """Without what lies above the axis, which `curve` draws along the top."""
+        for i in range(len(steps) - 1):
+            xs = self.x(steps[i : i + 2])
+            ends = values[i : i + 2]
+            if ends.min() < self.high:
+                order = ends.argsort()
+                xs = np.where(ends > self.high, np.interp(self.high, ends[order], xs[order]), xs)
+                dots.line(self.inside, xs, self.y(ends), style)
+
+    def label_curve(self, steps: Ints, values: Floats, label: str, style: Style, along: float = 0.9) -> None:
+        """By default short of the end, where curves tend to meet."""
+        if len(steps):
+            xs = self.x(steps)
+            x = along * xs[-1]
+            column, row = dots.cell(self.inside, x, float(np.interp(x, xs, self.y(values))))
+            self.inside.put(column, row, label, style)
+
+    def spaced_points(self, steps: Ints, values: Floats, style: Style, gap: int = POINT_GAP) -> None:
+        free_from = 0
+        for step, value in zip(steps.tolist(), values.tolist()):
+            if (column := self.column(step)) >= free_from:
+                dots.blob(self.inside, *self.place(step, value), style)
+                free_from = column + gap
 
     def mark(self, step: int, value: float, sign: str, style: Style) -> None:
         x, y = dots.cell(self.inside, *self.place(step, value))

@@ -9,6 +9,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
+from ..data.tasks import TASKS
 from ..errors import UserError
 from ..model.model import find_model
 from ..probes.samples import shown_samples
@@ -75,7 +76,8 @@ def _run_presenter(arguments: Namespace) -> Presenter:
     plan = plan_for(arguments)
     worker = Worker(arguments.pace)
     worker.send(Open(plan, play=not arguments.paused))
-    return Presenter(worker, plan.settings.temperature)
+    task = TASKS.get(plan.text.source)
+    return Presenter(worker, plan.settings.temperature, view="task" if task and task.operands else "live")
 
 
 def _tour_presenter(arguments: Namespace) -> Presenter:

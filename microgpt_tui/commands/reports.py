@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from .. import files
+from ..training.history import Evaluation
 from ..training.run import Run
 from .signals import StopRequest
 
@@ -66,14 +67,20 @@ def json_log(run: Run, path: Path | None, stop: StopRequest) -> Iterator[Report]
 
 def _log_lines(run: Run, start: int) -> Iterator[str]:
     history = run.history
-    evaluations = {
-        evaluation.step: evaluation.loss for evaluation in history.evaluations if math.isfinite(evaluation.loss)
-    }
+    is_task = run.setup.corpus.task is not None
+    tests = {each.step: _test_fields(each, is_task) for each in history.evaluations if each.step > start}
+    untested = _test_fields(Evaluation(0, math.nan), is_task)
     for segment, end in run.schedule.spans():
         first = max(start, segment.first_step)
         last = min(end, run.step)
         rates = run.schedule.rates(first, last).tolist()
         losses = history.losses[first:last].tolist()
         for step, (loss, rate) in enumerate(zip(losses, rates), start=first + 1):
-            held_out = evaluations.get(step, "null")
-            yield f'{{"step": {step}, "loss": {loss}, "held_out_loss": {held_out}, "lr": {rate}}}\n'
+            yield f'{{"step": {step}, "loss": {loss}, {tests.get(step, untested)}, "lr": {rate}}}\n'
+
+
+def _test_fields(evaluation: Evaluation, is_task: bool) -> str:
+    figures = {"held_out_loss": evaluation.loss}
+    if is_task:
+        figures |= {"accuracy": evaluation.trained_accuracy, "held_out_accuracy": evaluation.accuracy}
+    return ", ".join(f'"{name}": {figure if math.isfinite(figure) else "null"}' for name, figure in figures.items())

@@ -1,8 +1,7 @@
-"""A text shuffled, tokenised and parted into documents to train on and documents held out."""
+"""A text tokenised, as documents to train on and documents held out."""
 
 import itertools
 import math
-import random
 from functools import cached_property
 
 import numpy as np
@@ -11,24 +10,27 @@ from numpy.typing import NDArray
 from .. import glyphs
 from ..arrays import Floats, Ints
 from .baselines import baselines
-from .tasks import TASKS
+from .cases import Cases
+from .split import Split
+from .tasks import Task
 from .text import Text
 from .tokenizer import Tokenizer
 
 MIN_FOR_HOLDOUT = 100
+MAX_TRAINED_CASES = 1000
 LAYOUT_TOKENS = 200_000  # how much of the text `letter_layout` reads
 LAYOUT_RANKS = 32  # how many following tokens it tells apart; the last stands for all rarer ones
 
 
 class Corpus:
-    def __init__(self, text: Text, rng: random.Random, holdout: int, block_size: int, split: bool) -> None:
+    def __init__(self, text: Text, lines: Split, block_size: int, split: bool, task: Task | None = None) -> None:
         """Lines that outgrow the context are split into pieces, or else cut short as in the original."""
         self.text = text
         self.block_size = block_size
-        self.holdout = holdout
-        self.task = TASKS.get(text.source)
+        self.holdout = len(lines.held)
+        self.task = task
         self.tokenizer = Tokenizer(text.symbols)
-        trained, held = _shuffle_and_hold_out(text.lines, rng, holdout)
+        trained, held = lines
         self.n_split = 0
         self.n_cut = 0
         piece_size = block_size - 1  # leaves a position to predict the boundary
@@ -52,6 +54,19 @@ class Corpus:
         # The model never sees past the cut, so lines that agree up to it are the same to it.
         seen = {line[: self.block_size] for line in self.texts[: self.n_train]}
         return [line for line in lines if line[: self.block_size] not in seen]
+
+    @cached_property
+    def trained_cases(self) -> Cases:
+        """Of a task: the first that are trained on."""
+        return self._cases(self.texts[: min(self.n_train, MAX_TRAINED_CASES)])
+
+    @cached_property
+    def held_out_cases(self) -> Cases:
+        return self._cases(self.held_out_texts)
+
+    def _cases(self, texts: list[str]) -> Cases:
+        assert self.task, "only a task has cases"
+        return Cases(texts, self.task, self.tokenizer, self.block_size)
 
     @property
     def why_none_held_out(self) -> str:
@@ -147,11 +162,10 @@ class Corpus:
     @cached_property
     def example(self) -> str:
         """A word to look at: an early one that is long enough to show a pattern, and fits a small screen."""
+        early = self.text.lines[:200]
         if self.task:
-            word = self.text.lines[0]
-        else:
-            early = self.text.lines[:200]
-            word = min(early, key=lambda line: abs(len(line) - 5))
+            return min(early, key=len)[: self.block_size - 1]
+        word = min(early, key=lambda line: abs(len(line) - 5))
         longest = min(16, self.block_size - 1)
         return word[:longest]
 
@@ -196,14 +210,6 @@ def _counted(count: int, noun: str) -> str:
     if count == 1:
         return f"1 {noun}"
     return f"{count:,} {noun}s"
-
-
-def _shuffle_and_hold_out(lines: list[str], rng: random.Random, holdout: int) -> tuple[list[str], list[str]]:
-    """The lines to train on, and those held out."""
-    shuffled = lines.copy()
-    rng.shuffle(shuffled)
-    n_train = len(shuffled) - holdout
-    return shuffled[:n_train], shuffled[n_train:]
 
 
 def _count_longer(text: Text, length: int) -> int:

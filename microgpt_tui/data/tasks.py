@@ -1,19 +1,44 @@
-"""Generated tasks, in which every document is `question=answer` and attention has real work to do."""
+"""Tasks, in which every document is a question and its answer, and attention has real work to do."""
 
+import abc
 import random
 import re
+import string
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from .. import glyphs
+from ..errors import UserError
+from .text import Text
+
 CASES = 20_000
+MODULUS = 31
+RESIDUES = (string.digits + string.ascii_lowercase)[:MODULUS]  # one symbol for each number
+MAX_QUOTED = 40
+
+
+class Task(abc.ABC):
+    separator = "="
+    operands = ""  # if each question is a+b, and the table of them fits a screen: the symbols along its sides
+
+    def question_of(self, text: str) -> str:
+        """With the separator, if there is one."""
+        question, separator, _ = text.partition(self.separator)
+        return question + separator
+
+    @abc.abstractmethod
+    def is_right(self, text: str) -> bool | None:
+        """None if the answer to its question is not known."""
 
 
 @dataclass(frozen=True)
-class Task:
+class GeneratedTask(Task):
     about: str
     pattern: str  # of a well-formed question
     questions: Callable[[], list[str]]
     answer: Callable[[str], str]
+    operands: str = ""
 
     def lines(self) -> list[str]:
         return [f"{question}={self.answer(question)}" for question in self.questions()]
@@ -23,6 +48,44 @@ class Task:
         if not re.fullmatch(self.pattern, question):
             return False
         return answer == self.answer(question)
+
+
+class ListedTask(Task):
+    """The user's own. All that is known of it is its lines."""
+
+    def __init__(self, lines: list[str], separator: str) -> None:
+        self.separator = separator
+        self._lines_by_question = defaultdict(list)
+        for line in lines:
+            self._lines_by_question[self.question_of(line)].append(line)
+
+    def is_right(self, text: str) -> bool | None:
+        if self.separator not in text:
+            return False
+        lines = self._lines_by_question.get(self.question_of(text))
+        return None if lines is None else text in lines
+
+
+def task_of(text: Text, separator: str | None) -> Task | None:
+    generated = TASKS.get(text.source)
+    if separator is None or (generated and generated.separator == separator):
+        return generated
+    return ListedTask(text.lines, separator)
+
+
+def check_separator(text: Text, separator: str) -> None:
+    without = [line for line in text.lines if separator not in line]
+    if without:
+        raise UserError(
+            f"--answer-after {separator!r} is missing from {len(without):,} of the lines of {text.name}, "
+            f"such as {glyphs.shorten(without[0], MAX_QUOTED)!r}"
+        )
+
+
+def mirrored(line: str) -> str:
+    """b+a=c for a+b=c."""
+    question, _, answer = line.partition("=")
+    return f"{question[::-1]}={answer}"
 
 
 def _words() -> list[str]:
@@ -53,18 +116,36 @@ def _add(question: str) -> str:
     return f"{int(a) + int(b):03}"
 
 
+def _modular_sums() -> list[str]:
+    sums = [f"{a}+{b}" for a in RESIDUES for b in RESIDUES]
+    first = sums.index("k+f")  # 20 + 15 wraps round, so it makes a good example
+    return sums[first:] + sums[:first]
+
+
+def _add_modulo(question: str) -> str:
+    a, b = question.split("+")
+    return RESIDUES[(RESIDUES.index(a) + RESIDUES.index(b)) % MODULUS]
+
+
 TASKS = {
-    "reverse": Task(
+    "reverse": GeneratedTask(
         about="five letters backwards: abcde=edcba",
         pattern="[a-j]{5}",
         questions=_words,
         answer=lambda word: word[::-1],
     ),
-    "sort": Task(
+    "sort": GeneratedTask(
         about="five letters in order: hcaec=acceh",
         pattern="[a-j]{5}",
         questions=_words_to_sort,
         answer=lambda word: "".join(sorted(word)),
     ),
-    "addition": Task(about="two-digit sums: 47+58=105", pattern=r"\d\d\+\d\d", questions=_sums, answer=_add),
+    "addition": GeneratedTask(about="two-digit sums: 47+58=105", pattern=r"\d\d\+\d\d", questions=_sums, answer=_add),
+    "modular": GeneratedTask(
+        about=f"sums modulo {MODULUS}, with a to u for 10 to 30: k+f=4",
+        pattern=rf"[{RESIDUES}]\+[{RESIDUES}]",
+        questions=_modular_sums,
+        answer=_add_modulo,
+        operands=RESIDUES,
+    ),
 }

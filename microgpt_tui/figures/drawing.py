@@ -1,4 +1,6 @@
-"""The five figures."""
+"""The five figures, and a sixth for a task."""
+
+from collections.abc import Callable
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,6 +10,7 @@ from .. import glyphs
 from ..probes.parameters import Histogram
 from ..probes.samples import SIGNS, Sample, marks_of
 from ..probes.story import Story
+from .accuracy_plot import plot_accuracy
 from .attention_plot import plot_attention
 from .colours import BLUE, GREY, ORANGE
 from .loss_plot import plot_loss
@@ -75,6 +78,11 @@ def summary(figure: Figure, story: Story, absolute: bool) -> None:
     names.text(0.5, 0.06, _key(story), color=GREY, size=11, ha="center")
 
 
+def accuracy(figure: Figure, story: Story, _: bool) -> None:
+    figure.suptitle(f"The accuracy while training on {_data(story)}")
+    plot_accuracy(figure.subplots(), story)
+
+
 def _histogram(axes: Axes, now: Histogram, start: Histogram) -> None:
     edges = np.linspace(-now.limit, now.limit, len(now.counts) + 1)
     axes.stairs(now.counts, edges, fill=True, color=BLUE)
@@ -101,7 +109,9 @@ def _word(story: Story) -> str:
     return f"“{glyphs.shorten(glyphs.visible(story.start.forward.word), 24)}”"
 
 
-FIGURES = {
+Drawing = Callable[[Figure, Story, bool], None]
+TASK_FIGURES: dict[str, Drawing] = {"06_accuracy": accuracy}
+FIGURES: dict[str, Drawing] = {
     "01_loss_curve": loss_curve,
     "02_generated_names": generated_names,
     "03_param_distribution": param_distribution,

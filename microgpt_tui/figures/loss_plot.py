@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..probes.story import Milestone, Story, curve
-from .colours import BLUE, GREY, ORANGE
+from .colours import BLUE, GREY, ORANGE, other_run_style
 
 CURVE_POINTS = 1000
 
@@ -12,12 +12,16 @@ CURVE_POINTS = 1000
 def plot_loss(axes: Axes, story: Story, label_milestones: bool) -> None:
     snapshot = story.snapshot
     history = snapshot.history.until(snapshot.step)
-    last_step = snapshot.schedule.steps
+    last_step = story.last_step
     passed = [milestone for milestone in story.milestones if milestone.step]
     milestone_steps = [milestone.step for milestone in passed]
 
-    steps, losses = curve(history, np.append(np.linspace(1, last_step, CURVE_POINTS).astype(int), milestone_steps))
-    axes.plot(steps, losses, color=BLUE, linewidth=2.2, label="train, smoothed")
+    sampled = np.linspace(1, last_step, CURVE_POINTS).astype(int)
+    for other in story.others:
+        colour, dashes = other_run_style(other.number)
+        axes.plot(*curve(other.history, sampled), color=colour, linestyle=dashes, linewidth=1.3, label=other.title)
+    steps, losses = curve(history, np.append(sampled, milestone_steps))
+    axes.plot(steps, losses, color=BLUE, linewidth=2.2, label=story.titled("train, smoothed"))
     if history.evaluations:
         tested_steps = [evaluation.step for evaluation in history.evaluations]
         held_out = [evaluation.loss for evaluation in history.evaluations]

@@ -4,6 +4,7 @@ import contextlib
 import io
 import logging
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 import matplotlib
@@ -12,7 +13,9 @@ from matplotlib.figure import Figure
 
 from .. import files, glyphs
 from ..probes.story import Story
-from .drawing import FIGURES
+from ..training.results import Results
+from .comparison_plot import draw_comparison
+from .drawing import FIGURES, TASK_FIGURES
 
 SLIDE_INCHES = (12.8, 7.2)
 DOTS_PER_INCH = 150
@@ -33,20 +36,42 @@ STYLE = {
 
 
 def write_figures(story: Story, folder: Path, kind: str, absolute: bool) -> list[Path]:
-    text = story.snapshot.setup.corpus.text
-    paths = []
-    fonts, _ = fonts_for(text.symbols + text.name + story.snapshot.setup.model.name)
+    setup = story.snapshot.setup
+    corpus = setup.corpus
+    figures = FIGURES | TASK_FIGURES if corpus.task and corpus.held_out.size else FIGURES
+    paths = [folder / f"{name}.{kind}" for name in figures]
+    labels = [corpus.text.symbols, corpus.text.name, setup.model.name, *(other.label for other in story.others)]
+    with _style("".join(labels)):
+        for path, draw in zip(paths, figures.values()):
+            with _figure(path) as figure:
+                draw(figure, story, absolute)
+    return paths
+
+
+def write_comparison(results: Results, path: Path) -> None:
+    labels = [results.rows[0].plan.text.name, *(row.label for row in results.rows)]
+    with _style("".join(labels)), _figure(path) as figure:
+        draw_comparison(figure, results)
+
+
+@contextlib.contextmanager
+def _style(symbols: str) -> Iterator[None]:
+    fonts, _ = fonts_for(symbols)
     with matplotlib.rc_context(STYLE | {"font.family": [*fonts, "sans-serif"]}), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")  # see `fonts_for`
         logging.getLogger("matplotlib").setLevel(logging.ERROR)
-        for name, draw in FIGURES.items():
-            figure = Figure(SLIDE_INCHES, DOTS_PER_INCH, layout="constrained")
-            content = io.BytesIO()
-            draw(figure, story, absolute)
-            figure.savefig(content, format=kind, metadata={"Date": None} if kind == "svg" else None)
-            paths.append(folder / f"{name}.{kind}")
-            files.write_whole(paths[-1], content.getvalue())
-    return paths
+        yield
+
+
+@contextlib.contextmanager
+def _figure(path: Path) -> Iterator[Figure]:
+    """Written once it is drawn, in the format of the path's suffix."""
+    figure = Figure(SLIDE_INCHES, DOTS_PER_INCH, layout="constrained")
+    yield figure
+    kind = path.suffix.lower().removeprefix(".")
+    content = io.BytesIO()
+    figure.savefig(content, format=kind, metadata={"Date": None} if kind == "svg" else None)
+    files.write_whole(path, content.getvalue())
 
 
 def fonts_for(symbols: str) -> tuple[list[str], str]:

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -19,7 +20,7 @@ from .steps import Batches, Steps, Updates
 
 SHARED_FROM = 200_000  # weights times documents in a step
 NO_DOCUMENTS = np.empty((1, 0))
-_helper = ThreadPoolExecutor(1, "gradients")
+_helper = ThreadPoolExecutor(os.cpu_count(), "gradients")  # a thread for each run that trains at the same time
 
 
 class Network:

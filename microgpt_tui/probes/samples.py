@@ -10,6 +10,7 @@ import numpy as np
 from .. import glyphs
 from ..arrays import Floats
 from ..data.corpus import Corpus
+from ..data.tasks import ListedTask
 from ..model.labels import PartsOff
 from ..model.sampling_options import SamplingOptions
 from ..training.settings import MAX_CONTEXT
@@ -32,6 +33,8 @@ SIGNS = {Mark.TRAINED: "●", Mark.IN_DATA: "○", Mark.NEW: "+", Mark.RIGHT: "�
 
 
 def marks_of(corpus: Corpus) -> list[Mark]:
+    if isinstance(corpus.task, ListedTask):
+        return [Mark.RIGHT, Mark.WRONG, Mark.NEW]
     return [Mark.RIGHT, Mark.WRONG] if corpus.task else [Mark.TRAINED, Mark.IN_DATA, Mark.NEW]
 
 
@@ -110,7 +113,7 @@ def _written(
 def _mark(snapshot: Snapshot, text: str) -> Mark:
     corpus = snapshot.setup.corpus
     if corpus.task:
-        return Mark.RIGHT if corpus.task.is_right(text) else Mark.WRONG
+        return {True: Mark.RIGHT, False: Mark.WRONG, None: Mark.NEW}[corpus.task.is_right(text)]
     index = corpus.first_index.get(text)
     if index is None:
         return Mark.NEW

@@ -29,11 +29,30 @@ class Milestone(NamedTuple):
     forward: ForwardPass
 
 
+class OtherRun(NamedTuple):
+    number: int
+    label: str
+    history: History
+
+    @property
+    def title(self) -> str:
+        return f"run {self.number}: {self.label}"
+
+
 class Story(NamedTuple):
     snapshot: Snapshot
     start: Milestone  # step 0
     milestones: list[Milestone]  # those passed so far; the last is the snapshot's own step
     missing: list[int]  # the steps of milestones that no replay here leads to
+    others: tuple[OtherRun, ...] = ()  # drawn beside it
+    label: str = ""  # what sets it apart from those
+
+    @property
+    def last_step(self) -> int:
+        return max([self.snapshot.schedule.steps, *(other.history.last_step for other in self.others)])
+
+    def titled(self, what: str) -> str:
+        return f"{what} ({self.label})" if self.label else what
 
     @property
     def why_missing(self) -> str:

@@ -8,8 +8,10 @@ from rich.segment import Segment, Segments
 
 from .. import files
 from ..charts.canvas import Canvas
+from ..probes.story import OtherRun, Story
 from .core.context import ViewContext
 from .views.history import story
+from .widgets.compared_runs import compared_runs
 from .widgets.heads import is_absolute
 
 
@@ -18,8 +20,19 @@ def export(context: ViewContext, canvas: Canvas, parent: Path) -> Path:
 
     folder = files.claim(parent / f"microgpt-step-{context.step}", folder=True)
     files.write_whole(folder / "screen.svg", screen_svg(canvas).encode())
-    write_figures(story.ask(context).put_to(context.snapshot), folder, "svg", is_absolute(context))
+    write_figures(_story(context), folder, "svg", is_absolute(context))
     return folder
+
+
+def _story(context: ViewContext) -> Story:
+    """With the other runs that the screen's charts have."""
+    told = story.ask(context).put_to(context.snapshot)
+    for number, run, label in compared_runs(context):
+        if run.id == context.run.id:
+            told = told._replace(label=label)
+        else:
+            told = told._replace(others=(*told.others, OtherRun(number, label, run.history)))
+    return told
 
 
 def screen_svg(canvas: Canvas) -> str:

@@ -26,10 +26,12 @@ from .widgets.samples import SamplingState
 class Presenter:
     """For the screen's thread."""
 
-    def __init__(self, worker: Worker, temperature: float, tour: TourPlayer | None = None) -> None:
+    def __init__(
+        self, worker: Worker, temperature: float, tour: TourPlayer | None = None, view: str = Navigation.view
+    ) -> None:
         self.worker = worker
         self.tour = tour
-        self.dispatcher = Dispatcher(States([SamplingState(temperature)]), worker.send)
+        self.dispatcher = Dispatcher(States([SamplingState(temperature), Navigation(view)]), worker.send)
         self.on_answers: Callable[[], object] = lambda: None  # called from another thread
         self._quick = ProbeRunner(lambda _: self.on_answers())
         self._slow = ProbeRunner(self._on_slow_answers)

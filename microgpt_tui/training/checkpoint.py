@@ -106,7 +106,7 @@ class Checkpoint:
         tensors = self.state_tensors | {
             "history.loss": self.losses,
             "history.token_totals": self.totals,
-            "history.held_out": np.array(self.evaluations, np.float64).reshape(-1, 3),
+            "history.held_out": np.array(self.evaluations, np.float64).reshape(-1, len(Evaluation._fields)),
             "model.fingerprint": self.fingerprint.values,
         }
         facts = {
@@ -181,12 +181,15 @@ def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
         model_source = None
         fingerprint = VERSION_1_FINGERPRINT
         totals = None
+        n_figures = 3
     else:
         model_source = str(facts["model_source"])
         model_source.encode()  # refuses half of a surrogate pair
         values = _tensor(tensors, "model.fingerprint", settings.block_size, 2)
         fingerprint = Fingerprint(settings.shape(symbols), values)
         totals = _tensor(tensors, "history.token_totals", step + 1, 2)
+        n_figures = len(Evaluation._fields)
+    held_out = _tensor(tensors, "history.held_out", len(tensors["history.held_out"]), n_figures)
     return Checkpoint(
         settings=settings,
         schedule=schedule,
@@ -197,9 +200,7 @@ def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
         state_tensors={name: tensor for name, tensor in tensors.items() if not name.startswith(NOT_STATE)},
         losses=_tensor(tensors, "history.loss", step),
         totals=totals,
-        evaluations=tuple(
-            Evaluation(int(at), loss, accuracy) for at, loss, accuracy in tensors["history.held_out"].tolist()
-        ),
+        evaluations=tuple(Evaluation(int(at), *figures) for at, *figures in held_out.tolist()),
         shown_step=shown_step,
     )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..model.model import Model
 from .plan import Plan
 from .settings import Choices
-from .status import Notice, RunId
+from .status import ExperimentStatus, Notice, RunId
 
 
 class Command:
@@ -69,7 +69,34 @@ class Show(Command):
 
 @dataclass(frozen=True)
 class SwitchRun(Command):
-    """To the next run, at the same step."""
+    """To that run or else the next, at the same step."""
+
+    run_id: RunId | None = None
+
+
+@dataclass(frozen=True)
+class DropRun(Command):
+    """Save it, and take it off the list."""
+
+    run_id: RunId
+
+
+@dataclass(frozen=True)
+class RepeatRuns(Command):
+    """As an experiment, in the background."""
+
+    run_ids: tuple[RunId, ...]
+    n_seeds: int
+
+
+@dataclass(frozen=True)
+class StopExperiment(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class ReportOnExperiment(Command):
+    status: ExperimentStatus
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,6 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ..arrays import Ints
 from ..data.corpus import Corpus
 from .history import Evaluation
 from .schedule import Schedule
@@ -24,14 +21,14 @@ SMOOTH_CURVE = 25  # with fewer, steady progress looks like a jump
 SMOOTH_CURVE_SHARE = 1 / 3  # of the run: the most that a smooth curve is worth
 
 
-def evaluation_steps(setup: RunSetup, schedule: Schedule) -> list[int]:
+def evaluation_steps(setup: RunSetup, schedule: Schedule, most: int = MOST) -> list[int]:
     """As many as cost a small share of the run, closer together early on."""
     if not setup.corpus.held_out.size:
         return []
     steps = set()
     for segment, end in schedule.spans():
         length = segment.last_step - segment.first_step
-        count = _affordable(setup, setup.seconds_per_step(segment.batch_size) * length)
+        count = min(most, _affordable(setup, setup.seconds_per_step(segment.batch_size) * length))
         grid = (segment.first_step + math.ceil(length * (i / count) ** 2) for i in range(count + 1))
         steps |= {step for step in grid if step <= end}
     return sorted(steps)
@@ -42,22 +39,18 @@ def _affordable(setup: RunSetup, run_seconds: float) -> int:
     seconds_each = setup.seconds_per_token * min(len(held_out.tokens), held_out.size * setup.shape.block_size)
     budget = max(SHARE_OF_RUN * run_seconds, SHORT_RUN_SECONDS - run_seconds / 4)
     fewest = SMOOTH_CURVE if SMOOTH_CURVE * seconds_each <= SMOOTH_CURVE_SHARE * run_seconds else FEWEST
-    return min(MOST, max(fewest, int(budget / seconds_each)))
+    return max(fewest, int(budget / seconds_each))
 
 
 def evaluate(network: Network, corpus: Corpus, step: int, in_halves: bool = False) -> Evaluation:
     run_forward = network.evaluate_in_halves if in_halves else network.evaluate
     losses, guesses = run_forward(corpus.held_out, guess=corpus.task is not None)
-    accuracy = _accuracy(corpus, guesses) if corpus.task else math.nan
-    return Evaluation(step, float(losses.mean()), accuracy)
-
-
-def _accuracy(corpus: Corpus, guesses: Ints) -> float:
-    """The share of answers that are exactly right when each letter is chosen greedily."""
-    example = corpus.held_out_texts[0]  # every case of a task has the same form
-    length = len(example) + 1
-    if len(guesses) < corpus.held_out.size * length:  # the context is too short to hold an answer
-        return 0.0
-    is_right = (guesses == corpus.held_out.tokens[1:]).reshape(-1, length)
-    answers = is_right[:, example.index("=") + 1 :]
-    return float(np.all(answers, axis=1).mean())
+    if not corpus.task:
+        return Evaluation(step, float(losses.mean()))
+    _, trained_guesses = run_forward(corpus.trained_cases.documents, guess=True)
+    return Evaluation(
+        step=step,
+        loss=float(losses.mean()),
+        accuracy=float(corpus.held_out_cases.are_right(guesses).mean()),
+        trained_accuracy=float(corpus.trained_cases.are_right(trained_guesses).mean()),
+    )

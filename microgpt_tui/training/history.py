@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import bisect
+import enum
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,7 +20,19 @@ class Evaluation(NamedTuple):
 
     step: int
     loss: float  # the mean per token
-    accuracy: float  # NaN unless the data is a task
+    accuracy: float = math.nan  # NaN unless the data is a task
+    trained_accuracy: float = math.nan  # the same on cases that are trained on
+
+
+class Measure(enum.Enum):
+    """By its field of an `Evaluation`."""
+
+    LOSS = "loss"
+    ACCURACY = "accuracy"
+    TRAINED_ACCURACY = "trained_accuracy"
+
+    def of(self, evaluation: Evaluation) -> float:
+        return float(getattr(evaluation, self.value))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +56,13 @@ class History:
     def evaluation_at(self, step: int) -> Evaluation | None:
         """The latest by `step`."""
         return next((evaluation for evaluation in reversed(self.evaluations) if evaluation.step <= step), None)
+
+    def tests(self, measure: Measure) -> tuple[Ints, Floats]:
+        """The steps at which it is known, and its values there."""
+        steps = np.array([evaluation.step for evaluation in self.evaluations], np.int64)
+        values = np.array([measure.of(evaluation) for evaluation in self.evaluations])
+        is_known = np.isfinite(values)
+        return steps[is_known], values[is_known]
 
     def smoothed(self, steps: Ints, smoothing: float = 1.0) -> Floats:
         """The loss per token of a stretch that ends at each of `steps`. It grows with the step, as change slows."""

@@ -58,14 +58,26 @@ class Plan:
         """Slow for a large model, the first time. This is where a user's model runs."""
         return record_model(self.model, self.settings.shape(self.text.symbols))
 
+    @property
+    def choices(self) -> Choices:
+        """The settings in force: a fork has some of its own."""
+        return vars(self.settings) | (self.schedule.segments[-1].choices if self.schedule else {})
+
+    @property
+    def fork_step(self) -> int:
+        return self.schedule.segments[-1].first_step if self.schedule else 0
+
     def can_read(self, word: str) -> bool:
         """Whether the model knows all of its letters, and has room for it."""
         return set(word) <= set(self.text.symbols) and len(word) < self.settings.block_size
 
     def start(self, rewindable: bool = True) -> Run:
-        setup = RunSetup.build(self.recording, self.settings, self.text)
+        return Run(self.first_snapshot(self.recording), rewindable)
+
+    def first_snapshot(self, recording: Recording) -> Snapshot:
+        setup = RunSetup.build(recording, self.settings, self.text)
         start = restored(self.saved, setup) if self.saved else Snapshot.initial(setup)
-        return Run(replace(start, schedule=self.schedule or start.schedule), rewindable)
+        return replace(start, schedule=self.schedule or start.schedule)
 
 
 def find_text(saved: Checkpoint, choices: Choices) -> Text:

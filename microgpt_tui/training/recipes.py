@@ -1,9 +1,11 @@
 """From what the user chose to whole settings: the defaults that follow from the data and from each other."""
 
+import unicodedata
 from pathlib import Path
 
 from ..data import sources
 from ..data.corpus import MIN_FOR_HOLDOUT
+from ..data.tasks import check_separator
 from ..data.text import Text
 from ..errors import UserError
 from .settings import (
@@ -22,6 +24,17 @@ from .settings import (
 TASK_RECIPES: dict[str, Choices] = {
     "sort": {"batch_size": 16, "steps": 2000, "lr": 0.01},
     "addition": {"n_layer": 2, "n_embd": 32, "batch_size": 16, "steps": 3000, "lr": 0.003},
+    "modular": {
+        "n_embd": 64,
+        "n_head": 8,
+        "block_size": 6,
+        "batch_size": 128,
+        "steps": 3400,
+        "lr": 0.012,
+        "weight_decay": 0.35,
+        "init_std": 0.12,
+        "holdout": 264,
+    },
 }
 
 
@@ -39,11 +52,17 @@ def resolve(choices: Choices, text: Text) -> Settings:
     values.pop("preset", None)
     values.setdefault("lr", usual_rate(values))
     values["data"] = text.source
+    if values.get("answer_after"):
+        values["answer_after"] = unicodedata.normalize("NFC", values["answer_after"])  # as the data is
     settings = Settings(**values, split="block_size" not in choices)
     if settings.holdout >= len(text.lines):
         raise UserError(
             f"--holdout {settings.holdout} leaves nothing to train on: there are {len(text.lines):,} documents"
         )
+    if settings.answer_after:
+        check_separator(text, settings.answer_after)
+        if text.longest >= settings.block_size:
+            raise UserError(f"a case must fit the context whole, and the longest needs --block-size {text.longest + 1}")
     settings.check(text.symbols)
     return settings
 

@@ -22,7 +22,7 @@ EVALUATE_IN_HALVES_FROM = 20_000_000  # weights times held-out tokens
 class Run:
     """For one thread. The others get its snapshots."""
 
-    def __init__(self, start: Snapshot, rewindable: bool = True) -> None:
+    def __init__(self, start: Snapshot, rewindable: bool = True, tested_steps: list[int] | None = None) -> None:
         """Goes on from `start`, whose keyframes it keeps for good."""
         self.setup = start.setup
         self.schedule = start.schedule
@@ -33,7 +33,7 @@ class Run:
         self._rewindable = rewindable
         self._trainer = Trainer(start.setup, start.schedule, start.state)
         self._recorder = HistoryRecorder(start.history, start.schedule.steps)
-        self._evaluation_steps = evaluation_steps(start.setup, start.schedule)
+        self._evaluation_steps = tested_steps or evaluation_steps(start.setup, start.schedule)
         self._newest = start.state
         self._unchecked = False  # whether a replay has led to weights that no saved loss has vouched for yet
         self._test_weights()

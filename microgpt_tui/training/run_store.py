@@ -53,7 +53,14 @@ class RunStore:
         for entry in self._entries.values():
             if entry.id == run_id:
                 return entry.run
-        raise UserError("that run is gone: later versions of its model have taken its place")
+        raise UserError("that run is gone: it was dropped, or later versions of its model have taken its place")
+
+    def drop(self, run: Run) -> Saved | None:
+        """It is saved first, if it took a step. If that fails, it stays."""
+        autosave = self._entries[run].autosave
+        saved = autosave.save(run.newest) if autosave and run.newest.step else None
+        del self._entries[run]
+        return saved
 
     def after(self, run: Run) -> Run:
         """The user's next run, going round."""

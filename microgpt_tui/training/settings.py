@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import UserError
 from ..model.optimizers import ADAM, OPTIMIZERS
@@ -18,6 +18,7 @@ BASE_LR = 0.01
 MIN_CONTEXT = 16
 MAX_CONTEXT = 128
 MAX_HOLDOUT = 1000
+DEFAULT_SEEDS = 5
 DEFAULT_FILE = "input.txt"
 DEFAULT_DATA = "names"
 
@@ -30,6 +31,8 @@ class Option:
     derived: str = ""  # how the default follows from the rest, where there is no fixed one
     form_label: str = ""  # without one, it is not in the forms
     run_label: str = ""  # without one, it does not set runs apart in a legend
+    is_optional: bool = False  # it may stay None
+    is_for_cases: bool = False  # it decides what is held out, so compared runs must share it
     free_on_resume: bool = False  # it does not change the run, or is checked in another way
 
     @property
@@ -43,7 +46,22 @@ def setting(parser: Parser, about: str, default: Any = None, *, label: str = "",
     details.setdefault("form_label", label)
     details.setdefault("run_label", label)
     option = Option(parser, about, default, **details)
-    return field(default=MISSING if default is None else default, metadata={"option": option})
+    return field(
+        default=MISSING if default is None and not option.is_optional else default, metadata={"option": option}
+    )
+
+
+class DataSettings(NamedTuple):
+    """With the text, they decide the held-out cases."""
+
+    holdout: int
+    split_seed: int
+    block_size: int
+    split: bool
+    answer_after: str | None
+
+
+SEED = WholeNumber(-(2**63), 2**64)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,10 +71,22 @@ class Settings:
         "a file, pipe, URL or built-in name",
         derived=f"{DEFAULT_FILE} if there is one, else {DEFAULT_DATA}",
         form_label="data",
+        is_for_cases=True,
         free_on_resume=True,
     )
     encoding: str = setting(
-        AnyText(), "how the data's bytes are read", derived="a download's charset, else utf-8", free_on_resume=True
+        AnyText(),
+        "how the data's bytes are read",
+        derived="a download's charset, else utf-8",
+        is_for_cases=True,
+        free_on_resume=True,
+    )
+    answer_after: str | None = setting(
+        AnyText(),
+        "makes a task of lines such as question=answer, with an accuracy",
+        derived="none",
+        is_optional=True,
+        is_for_cases=True,
     )
     n_layer: int = setting(WholeNumber(1, 1000), "layers", 1, label="layers")
     n_embd: int = setting(WholeNumber(1, 100_000), "width", 16, label="width")
@@ -66,6 +96,7 @@ class Settings:
         "context; longer lines are cut",
         derived=f"the longest line + 1, from {MIN_CONTEXT} to {MAX_CONTEXT}",
         label="context",
+        is_for_cases=True,
     )
     steps: int = setting(WholeNumber(1, MAX_STEPS), "how many updates to make", 1000, label="steps")
     lr: float = setting(
@@ -89,20 +120,32 @@ class Settings:
     )
     warmup: int = setting(WholeNumber(0, MAX_STEPS), "steps over which the rate first rises", 0, label="warmup")
     init_std: float = setting(Number(0, 1000), "spread of the first weights", 0.08, label="init std")
-    seed: int = setting(
-        WholeNumber(-(2**63), 2**64), "for the shuffle, the first weights and the samples", 42, label="seed"
+    seed: int = setting(SEED, "for the shuffle, the first weights and the samples", 42, label="seed")
+    split_seed: int | None = setting(
+        SEED,
+        "fixes which documents are held out, whatever the seed",
+        derived="the seed",
+        run_label="split seed",
+        is_optional=True,
+        is_for_cases=True,
     )
     holdout: int = setting(
         WholeNumber(0, 100_000_000),
         "documents kept out of training",
         derived=f"a tenth, at most {MAX_HOLDOUT:,}",
         run_label="holdout",
+        is_for_cases=True,
     )
     temperature: float = setting(Number(0, 100), "of the samples; 0 is greedy", 0.5, free_on_resume=True)
     split: bool  # lines that outgrow the context are split, not cut
 
     def shape(self, symbols: str) -> Shape:
         return Shape(len(symbols) + 1, self.n_layer, self.n_embd, self.n_head, self.block_size)
+
+    @property
+    def data_settings(self) -> DataSettings:
+        split_seed = self.seed if self.split_seed is None else self.split_seed
+        return DataSettings(self.holdout, split_seed, self.block_size, self.split, self.answer_after)
 
     def recipe(self) -> "Settings":
         """Without what a resumed run may change."""
@@ -132,6 +175,8 @@ _PRESET = Option(OneOf(tuple(PRESETS)), f"one of {', '.join(PRESETS)}; other fla
 OPTIONS = {"data": _FIELDS["data"], "preset": _PRESET} | _FIELDS
 """All that a user may choose about a run, in the order in which it is offered."""
 
+SHARED_BY_COMPARED = [*(name for name, option in OPTIONS.items() if option.is_for_cases), "seed", "temperature"]
+
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
@@ -140,6 +185,8 @@ def flag(name: str) -> str:
 def checked(given: Mapping[str, object]) -> Choices:
     choices = {}
     for name, value in given.items():
+        if value is None and OPTIONS[name].is_optional:
+            continue
         try:
             choices[name] = OPTIONS[name].parser.parse(value)
         except ValueError as error:

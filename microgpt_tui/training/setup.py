@@ -13,13 +13,15 @@ import numpy as np
 from ..api import Shape
 from ..arrays import Floats
 from ..data.corpus import Corpus
+from ..data.split import split_lines
+from ..data.tasks import task_of
 from ..data.text import Text
 from ..model.fingerprint import Fingerprint, fingerprint
 from ..model.layout import WeightLayout
 from ..model.model import Model
 from ..model.optimizers import OPTIMIZERS, Optimizer
 from ..model.recording import Recording
-from .settings import Settings
+from .settings import DataSettings, Settings
 
 if TYPE_CHECKING:
     from ..model.network import Network
@@ -38,7 +40,7 @@ class RunSetup:
 
     @classmethod
     def build(cls, recording: Recording, settings: Settings, text: Text) -> RunSetup:
-        corpus, after_shuffle = _shuffled(text, settings.seed, settings.holdout, settings.block_size, settings.split)
+        corpus, after_shuffle = _shuffled(text, settings.data_settings, settings.seed)
         rng = copy.copy(after_shuffle)  # one generator for the shuffle, the weights and the draws, as in the original
         weights = recording.layout.initial(rng, settings.init_std)
         draws = np.array([rng.random() for _ in range(FINAL_SAMPLES * settings.block_size)])
@@ -87,7 +89,7 @@ class RunSetup:
 
 
 @functools.lru_cache(maxsize=1)
-def _shuffled(text: Text, seed: int, holdout: int, block_size: int, split: bool) -> tuple[Corpus, random.Random]:
+def _shuffled(text: Text, settings: DataSettings, seed: int) -> tuple[Corpus, random.Random]:
     """Kept, because an edited model trains on the same again."""
-    rng = random.Random(seed)
-    return Corpus(text, rng, holdout, block_size, split), rng
+    lines, rng = split_lines(text, settings.holdout, seed, settings.split_seed)
+    return Corpus(text, lines, settings.block_size, settings.split, task_of(text, settings.answer_after)), rng

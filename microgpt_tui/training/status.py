@@ -6,8 +6,9 @@ from typing import NewType
 from ..model.model import Model
 from . import pace as paces
 from .history import History
+from .plan import Plan
+from .results import Results
 from .schedule import Schedule
-from .settings import Choices
 from .setup import RunSetup
 from .snapshot import Snapshot
 
@@ -23,9 +24,23 @@ class RunSummary:
     diverges_at: int | None  # the step whose loss is out of bounds; it is never reached
 
     @property
-    def choices(self) -> Choices:
-        """The settings in force: a fork has some of its own."""
-        return vars(self.setup.settings) | self.schedule.segments[-1].choices
+    def plan(self) -> Plan:
+        """To repeat it, with its forks."""
+        return Plan(self.setup.settings, self.setup.corpus.text, self.setup.model, schedule=self.schedule)
+
+    def has_cases_of(self, other: "RunSummary") -> bool:
+        """Whether both are tested on the same held-out documents."""
+        return self.could_share_cases(other) and self._split_seed == other._split_seed
+
+    def could_share_cases(self, other: "RunSummary") -> bool:
+        """Whether they would be, with the same split seed."""
+        ours = self.setup.settings.data_settings._replace(split_seed=other._split_seed)
+        is_same_text = self.setup.corpus.text.sha256 == other.setup.corpus.text.sha256
+        return is_same_text and ours == other.setup.settings.data_settings
+
+    @property
+    def _split_seed(self) -> int:
+        return self.setup.settings.data_settings.split_seed
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +49,21 @@ class Notice:
 
     text: str
     is_bad: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class ExperimentStatus:
+    """Of the runs that are repeated on more seeds."""
+
+    run_ids: tuple[RunId, ...]
+    n_seeds: int
+    results: Results | None = None  # None until it has started
+    is_running: bool = True
+    error: str = ""
+
+    @property
+    def is_complete(self) -> bool:
+        return self.results is not None and self.results.n_finished == self.results.n_runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +79,7 @@ class Status:
     notice: Notice | None = None  # the latest
     watched: Model | None = None  # the latest good version of the file that is reloaded when it is saved
     model_report: Notice | None = None  # why that file is not what is being shown
+    experiment: ExperimentStatus | None = None  # the latest
     request_id: int = 0  # of the latest `Show` that has been reached
 
     @property

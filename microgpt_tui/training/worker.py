@@ -14,6 +14,7 @@ from .. import faults
 from ..errors import UserError
 from ..model.model import Model
 from . import commands
+from .background_experiment import BackgroundExperiment
 from .commands import Command
 from .plan import Plan
 from .playhead import Playhead
@@ -21,7 +22,7 @@ from .reload import Comparison, plan_again
 from .run import Run
 from .run_store import RunStore
 from .saves import Saved
-from .status import Notice, Status
+from .status import ExperimentStatus, Notice, Status
 
 if TYPE_CHECKING:
     from .model_watcher import ModelWatcher
@@ -44,6 +45,7 @@ class Worker:
         self._playhead: Playhead | None = None
         self._watcher: ModelWatcher | None = None
         self._comparison: Comparison | None = None
+        self._experiment: BackgroundExperiment | None = None
         self._sending = threading.Lock()
         self._request_id = 0
         self._published_at = 0.0
@@ -70,6 +72,7 @@ class Worker:
         """Waits for a slice of steps, but not for a compile or a recording."""
         self._is_stopping = True
         self._commands.put(None)
+        self._stop_experiment()
         if self._watcher:
             self._watcher.stop()
         if self._thread.is_alive() and self.status.run:
@@ -135,6 +138,12 @@ class Worker:
                 self._watch(model)
             case commands.ReportOnModel(report):
                 self._publish(replace(self.status, model_report=report))
+            case commands.RepeatRuns(run_ids, n_seeds):
+                self._repeat(ExperimentStatus(run_ids, n_seeds))
+            case commands.StopExperiment():
+                self._stop_experiment()
+            case commands.ReportOnExperiment(experiment):
+                self.status = replace(self.status, experiment=experiment)
             case commands.Fork(run_id, step, changes):
                 fork = self._store.add(self._store.find(run_id).fork(step, changes))
                 self._show(fork).go(fork.step, play=True)
@@ -152,9 +161,10 @@ class Worker:
         match command:
             case commands.Reload(model):
                 self._reload(playhead, model)
-            case commands.SwitchRun():
-                step = playhead.heading
-                self._show(self._store.after(playhead.run)).go(step, playhead.playing)
+            case commands.SwitchRun(run_id):
+                self._switch(playhead, self._store.after(playhead.run) if run_id is None else self._store.find(run_id))
+            case commands.DropRun(run_id):
+                self._drop(playhead, self._store.find(run_id))
             case commands.TogglePlay():
                 playhead.toggle()
             case commands.Play():
@@ -169,6 +179,33 @@ class Worker:
                 playhead.change_pace(faster, measured=self.status.speed)
             case _:
                 raise TypeError(f"unknown command {command}")
+
+    def _switch(self, playhead: Playhead, run: Run) -> None:
+        step = playhead.heading
+        self._show(run).go(step, playhead.playing)
+
+    def _drop(self, playhead: Playhead, run: Run) -> None:
+        following = self._store.after(run)
+        if following is run:
+            return
+        try:
+            saved = self._store.drop(run)
+        except UserError as error:
+            return self._notify(Notice(f"The run stays, because it cannot be saved: {error}", is_bad=True))
+        if playhead.run is run:
+            self._switch(playhead, following)
+        self._notify(Notice(f"Dropped. It is saved as {saved.path}" if saved else "Dropped."))
+
+    def _repeat(self, status: ExperimentStatus) -> None:
+        if self.status.experiment and self.status.experiment.is_running:
+            return
+        plans = [self._store.summary(self._store.find(run_id)).plan for run_id in status.run_ids]
+        self._experiment = BackgroundExperiment(plans, status, self.send)
+        self.status = replace(self.status, experiment=status)
+
+    def _stop_experiment(self) -> None:
+        if self._experiment:
+            self._experiment.stop()
 
     def _watch(self, model: Model) -> None:
         watched = self.status.watched

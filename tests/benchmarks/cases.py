@@ -16,6 +16,7 @@ def written(name, lines, symbols, shortest, longest):
 CASES = {
     "default": lambda: [],
     "medium": lambda: ["--preset", "medium"],
+    "a task, two runs": lambda: ["--data", "addition"],
     "context 128": lambda: written("long.txt", 5000, 26, 60, 127),
     "6,000 symbols": lambda: written("symbols.txt", 5000, 6000, 10, 63),
     "1M lines": lambda: written("lines.txt", 10**6, 26, 3, 11),

@@ -15,6 +15,7 @@ from tests.terminal.emulator import Terminal
 from .cases import CASES
 
 APART = {"space", "q", "n", "f", "s", "e", "E", "g", "tab", "shift+tab", "ctrl+p", "ctrl+z", "home", "end"}
+LONG_OR_FINAL = {("Runs", "m"), ("Runs", "d")}
 TIME = {"left", "right", "shift+left", "shift+right"}
 
 
@@ -52,15 +53,29 @@ def rows(arguments):
     for name in arguments.cases:
         with Terminal(*CASES[name](), "--pace", "max", answers=False) as terminal:
             terminal.wait("done", timeout=600)
+            if "two runs" in name:
+                terminal.press("f")
+                terminal.wait("Fork")
+                terminal.press("enter")
+                terminal.wait("(?s)6000/6000.*Runs", timeout=600)
+            tabs = terminal.text.splitlines()[1]
             middle = str(terminal.step * 6 // 10)
             moves = [(key, answer(terminal, key)) for key in ("home", "end", "g", middle, "enter", *sorted(TIME))]
             cells = []
             arrival = None
             for view in VIEWS.values():
+                if view.name not in tabs:
+                    cells.append("")
+                    continue
                 own = [
                     binding.key for shortcut in [*view.shortcuts, *keymap.EVERYWHERE] for binding in shortcut.bindings
                 ]
-                twice = [key for key in own if key not in APART | TIME for _ in range(2)]
+                twice = [
+                    key
+                    for key in own
+                    if key not in APART | TIME and (view.name, key) not in LONG_OR_FINAL
+                    for _ in range(2)
+                ]
                 typing = ["w", "e", "m", "enter"] if "w" in own else []
                 stepping = ["enter", "down", "enter", "u"] if view.name == "Model" else []
                 pressed = [*(key for key in twice if stays_in_view(view, key)), *stepping, *typing, "right"]

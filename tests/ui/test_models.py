@@ -9,8 +9,8 @@ import pytest
 from microgpt_tui.errors import UserError
 from microgpt_tui.model.model import find_model
 from microgpt_tui.model.variants import VARIANTS
+from microgpt_tui.screen.frame.keymap import offered_views
 from microgpt_tui.screen.tour import script
-from microgpt_tui.screen.views import VIEWS
 from microgpt_tui.training import checkpoint
 from microgpt_tui.training.commands import Seek
 from tests.model.edits import RNN, UNUSUAL, USUAL, edited, saved
@@ -38,7 +38,7 @@ async def test_every_pane_works_with_every_model_or_says_what_is_absent(name):
     async with dashboard(plan_of(model=model, steps=30), size=(80, 24)) as user:
         await user.go_to(20)
         absent = set()
-        for view in VIEWS.values():
+        for view in offered_views(user.app.presenter.context).values():
             keys = [each.bindings[0].key for each in view.shortcuts]
             await user.press(*(key for key in keys if stays_in_view(view, key)))
             if view.name == "Model":

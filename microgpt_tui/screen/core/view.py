@@ -12,6 +12,10 @@ from .shortcuts import Shortcut
 MAX_ABSENCE_WIDTH = 60
 
 
+def _always(_: ViewContext) -> bool:
+    return True
+
+
 class Captions(NamedTuple):
     """For a pane's border. Each is a list of ways to say it; the first that fits is used."""
 
@@ -26,6 +30,7 @@ class Pane:
     draw: Callable[[Canvas, ViewContext], Captions]
     questions: Sequence[Asker] = ()  # asked only while it is in sight; `draw` gets each by `context.answer`
     shortcuts: Sequence[Shortcut] = ()  # for the footer, while it is zoomed
+    applies: Callable[[ViewContext], bool] = _always  # if not, it is not offered
 
 
 Layout = dict[Pane, Rect]
@@ -40,6 +45,7 @@ class View:
     shortcuts: Sequence[Shortcut]
     header: Callable[[Canvas, ViewContext], None] | None = None  # one more line, above the panes
     glossary: Mapping[str, str] = field(default_factory=dict)  # for the help
+    applies: Callable[[ViewContext], bool] = _always  # if not, it has no tab
 
 
 def on_click(canvas: Canvas, action: Action) -> None:

@@ -31,7 +31,8 @@ def arrange(context: ViewContext, area: Rect) -> Arrangement:
     panes = _layout(context, area, top=1)
     hidden = []
     if not context.state(Navigation).zoom:
-        hidden = [number for number, pane in enumerate(view.panes, start=1) if pane not in panes]
+        numbered = enumerate(view.panes, start=1)
+        hidden = [number for number, pane in numbered if pane not in panes and pane.applies(context)]
     list_width = sum(len(view.panes[number - 1].title) + 4 for number in hidden)
     if hidden and len(view.about) + list_width + 2 > area.width:  # the list needs a row of its own
         return Arrangement(_layout(context, area, top=2), has_about, hidden, hidden_row=1, header_row=2)

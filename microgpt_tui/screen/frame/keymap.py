@@ -35,13 +35,22 @@ def current_view(states: States) -> View:
     return VIEWS[states.get(Navigation).view]
 
 
+def offered_views(context: ViewContext) -> dict[str, View]:
+    """Those that apply, and the one that is open."""
+    current = current_view(context.states)
+    return {name: view for name, view in VIEWS.items() if view is current or view.applies(context)}
+
+
 def shortcuts(states: States) -> Sequence[Shortcut]:
     return [*current_view(states).shortcuts, *EVERYWHERE]
 
 
 def _turn_view(by: int) -> Handler:
-    names = list(VIEWS)
-    return update(Navigation, lambda now: show_view(names[(names.index(now.view) + by) % len(names)]))
+    def handle(context: ViewContext) -> Action:
+        names = list(offered_views(context))
+        return show_view(names[(names.index(context.state(Navigation).view) + by) % len(names)])
+
+    return handle
 
 
 def _zoom(number: int) -> Binding:

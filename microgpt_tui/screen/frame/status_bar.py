@@ -8,8 +8,7 @@ from ...training.commands import Seek
 from ..core.context import ViewContext
 from ..core.navigation import show_view
 from ..core.view import on_click
-from ..views import VIEWS
-from .keymap import current_view
+from .keymap import current_view, offered_views
 
 NARROW = 70
 WIDE = 100
@@ -73,7 +72,7 @@ def _duration(seconds: float) -> str:
 def draw_tabs(canvas: Canvas, context: ViewContext) -> None:
     palette = canvas.palette
     x = 0
-    for name, view in VIEWS.items():
+    for name, view in offered_views(context).items():
         is_current = view is current_view(context.states)
         if is_current or canvas.width >= NARROW:
             end = canvas.put(x, 0, f" {view.name} ", palette.chosen if is_current else palette.dim)

@@ -6,6 +6,8 @@ from .history import HISTORY
 from .live import LIVE
 from .model import MODEL
 from .prompt import PROMPT
+from .runs import RUNS
+from .task import TASK
 from .weights import WEIGHTS
 
-VIEWS = {view.name.lower(): view for view in (LIVE, DATA, HISTORY, PROMPT, MODEL, WEIGHTS, GRAPH)}
+VIEWS = {view.name.lower(): view for view in (LIVE, DATA, HISTORY, PROMPT, MODEL, WEIGHTS, GRAPH, TASK, RUNS)}

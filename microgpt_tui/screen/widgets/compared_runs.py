@@ -1,45 +1,72 @@
-"""The other runs on the same data, and what sets each apart."""
+"""The other runs on the same data, which charts draw beside the one shown."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 from rich.style import Style
 
-from ... import glyphs
 from ...charts.canvas import Canvas, span_width
-from ...training.schedule import FORKABLE
-from ...training.settings import OPTIONS
-from ...training.status import RunSummary
+from ...training.run_labels import differences
+from ...training.status import RunId, RunSummary
 from ..core.context import ViewContext
+from ..core.state import State
 
 FEW_RUNS = 3  # of more, the one shown is listed first, since not all may fit
 GAP = 3
-MAX_NAME = 24
 
 
-def compared_runs(context: ViewContext) -> list[RunSummary]:
+@dataclass(frozen=True)
+class HiddenRuns(State):
+    ids: frozenset[RunId] = frozenset()
+
+    def for_other_data(self) -> Self:
+        return self
+
+
+class Numbered(NamedTuple):
+    number: int  # among all the user's runs, from 1
+    run: RunSummary
+    label: str  # what sets it apart
+
+
+def is_hidden(context: ViewContext, run: RunSummary) -> bool:
+    """The run shown never is."""
+    return run.id in context.state(HiddenRuns).ids and run.id != context.run.id
+
+
+def is_drawn(context: ViewContext, run: RunSummary) -> bool:
+    return run.setup.corpus.text.sha256 == context.corpus.text.sha256 and not is_hidden(context, run)
+
+
+def numbered(runs: dict[int, RunSummary]) -> list[Numbered]:
+    labels = differences([run.plan for run in runs.values()])
+    return [Numbered(number, run, label) for (number, run), label in zip(runs.items(), labels)]
+
+
+def compared_runs(context: ViewContext) -> list[Numbered]:
     """With the one shown among them, or none."""
-    runs = [run for run in context.status.runs if run.setup.corpus.text.sha256 == context.corpus.text.sha256]
-    is_among = any(run.id == context.run.id for run in runs)
-    return runs if len(runs) > 1 and is_among else []
+    runs = {number: run for number, run in enumerate(context.status.runs, start=1) if is_drawn(context, run)}
+    is_among = any(run.id == context.run.id for run in runs.values())
+    return numbered(runs) if len(runs) > 1 and is_among else []
 
 
-def style_of(canvas: Canvas, index: int) -> Style:
-    return canvas.palette.others[index % len(canvas.palette.others)]
+def style_of(canvas: Canvas, each: Numbered) -> Style:
+    return canvas.palette.others[(each.number - 1) % len(canvas.palette.others)]
 
 
-def legend(canvas: Canvas, context: ViewContext, runs: list[RunSummary]) -> int:
+def legend(canvas: Canvas, context: ViewContext, runs: list[Numbered]) -> int:
     """Returns the rows taken."""
     if not runs:
         return 0
-    labels = differences(runs)
-    order = list(range(len(runs)))
     if len(runs) > FEW_RUNS:
-        order.sort(key=lambda i: runs[i].id != context.run.id)
+        runs = sorted(runs, key=lambda each: each.run.id != context.run.id)
     x = 1
     y = 0
-    for i in order:
-        if runs[i].id == context.run.id:
-            entry = f"● {labels[i]}", canvas.palette.key
+    for each in runs:
+        if each.run.id == context.run.id:
+            entry = f"● {each.label}", canvas.palette.key
         else:
-            entry = f"{i + 1} {labels[i]}", style_of(canvas, i)
+            entry = f"{each.number} {each.label}", style_of(canvas, each)
         if x > 1 and x + span_width(entry) > canvas.width:
             if y + 1 >= canvas.height // 3:
                 break
@@ -47,22 +74,3 @@ def legend(canvas: Canvas, context: ViewContext, runs: list[RunSummary]) -> int:
             y += 1
         x = canvas.line(x, y, entry) + GAP
     return y + 1
-
-
-def differences(runs: list[RunSummary]) -> list[str]:
-    """For each, the facts that not all of them share."""
-    facts = [_facts(run) for run in runs]
-    shared = set.intersection(*map(set, facts))
-    return [", ".join(fact for fact in own if fact not in shared) or "the same" for own in facts]
-
-
-def _facts(run: RunSummary) -> list[str]:
-    choices = run.choices
-    facts = [glyphs.shorten(run.setup.model.title, MAX_NAME, keep_end=True)]
-    for name in dict.fromkeys([*FORKABLE, *OPTIONS]):  # what a fork changes comes first
-        if label := OPTIONS[name].run_label:
-            value = choices[name]
-            facts.append(f"{label} {value:.3g}" if isinstance(value, float) else f"{label} {value}")
-    if fork_step := run.schedule.segments[-1].first_step:
-        facts.append(f"from {fork_step}")
-    return facts

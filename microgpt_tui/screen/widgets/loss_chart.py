@@ -12,14 +12,13 @@ from ...charts.canvas import Canvas
 from ...charts.plot import Plot, steady_range
 from ...probes.story import curve
 from ...training.commands import Seek
-from ...training.history import Evaluation, History
+from ...training.history import History, Measure
 from ..core.actions import update
 from ..core.context import ViewContext
 from ..core.shortcuts import shortcut
 from ..core.state import State, following
 from . import compared_runs
 
-EVALUATION_GAP = 3  # columns, so that the line shows between the held-out squares
 SMOOTHINGS = (1.0, 2.0, 4.0, 0.0, 0.25)
 
 
@@ -54,12 +53,12 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
     runs = [] if milestones else compared_runs.compared_runs(context)
     canvas = canvas.part(y=compared_runs.legend(canvas, context, runs))
     has_accuracy_row = bool(context.corpus.task and history.evaluations and canvas.height > 6)
-    last_step = max(run.schedule.steps for run in [context.run, *runs])
+    last_step = max(run.schedule.steps for run in [context.run, *(each.run for each in runs)])
     plot = Plot(canvas.part(y=1) if has_accuracy_row else canvas, last_step, context.state(ChartState).log_steps)
 
     sampled = np.append(plot.spaced_steps(2 * plot.inside.width), [1, step])
     steps, losses = curve(history, sampled, smoothing)
-    others = {i: curve(run.history, sampled, smoothing) for i, run in enumerate(runs) if run.id != context.run.id}
+    others = {each: curve(each.run.history, sampled, smoothing) for each in runs if each.run.id != context.run.id}
     held_out = [evaluation.loss for evaluation in history.evaluations]
     drawn = np.concatenate([losses, *(ys for _, ys in others.values()), held_out])
     plot.axes(*steady_range([*context.corpus.baselines.values(), *drawn.tolist()]), milestones)
@@ -69,15 +68,13 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
     if step < history.last_step:
         plot.upright(step, palette.key)
     labels = plot.levels(context.corpus.baselines)
-    for i, (xs, ys) in others.items():
-        plot.curve(xs, ys, compared_runs.style_of(canvas, i))
+    for each, (xs, ys) in others.items():
+        plot.curve(xs, ys, compared_runs.style_of(canvas, each))
     plot.curve(steps[steps >= step], losses[steps >= step], palette.dim)
     plot.curve(steps[steps <= step], losses[steps <= step], palette.key)
-    plot.points(_spaced(plot, history.evaluations), palette.secondary)
-    for i, (xs, ys) in others.items():
-        if len(xs):
-            at = len(xs) * 9 // 10  # short of the end, where runs tend to meet
-            plot.mark(xs[at], ys[at], str(i + 1), compared_runs.style_of(canvas, i))
+    plot.spaced_points(*history.tests(Measure.LOSS), palette.secondary)
+    for each, (xs, ys) in others.items():
+        plot.label_curve(xs, ys, str(each.number), compared_runs.style_of(canvas, each))
     for at in (*milestones, step):
         if 0 < at <= step:
             plot.mark(at, history.smoothed_at(at, smoothing), "●", palette.strong if milestones else palette.key)
@@ -87,17 +84,6 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
     if has_accuracy_row:
         canvas.line(0, 0, ("right".ljust(plot.margin), palette.dim), (_accuracy(history, column_steps), palette.good))
     plot.inside.on_press(lambda x, _: Seek(column_steps[x]), drags=True)
-
-
-def _spaced(plot: Plot, evaluations: Sequence[Evaluation]) -> list[tuple[int, float]]:
-    points = []
-    free_from = 0
-    for evaluation in evaluations:
-        column = plot.column(evaluation.step)
-        if column >= free_from:
-            points.append((evaluation.step, evaluation.loss))
-            free_from = column + EVALUATION_GAP
-    return points
 
 
 def _accuracy(history: History, steps: list[int]) -> str:

@@ -31,10 +31,11 @@ class WordState(State):
 def letter_of(context: ViewContext) -> Letter:
     state = context.state(WordState)
     word = readable(context.setup, state.word or context.corpus.example)
+    task = context.corpus.task
     if state.position is not None:
         position = min(state.position, len(word))
-    elif context.corpus.task and "=" in word:
-        position = word.index("=") + 1
+    elif task and task.separator in word:
+        position = len(task.question_of(word))
     else:
         position = max(0, len(word) - 1)  # the last that has a real letter after it
     return Letter(word, position, state.off & context.setup.recording.switches)

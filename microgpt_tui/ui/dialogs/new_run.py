@@ -36,7 +36,7 @@ class Default(NamedTuple):
 
 class NextRun:
     def __init__(self, shown: RunSummary) -> None:
-        self._shown = {name: value for name, value in shown.choices.items() if name in OPTIONS}
+        self._shown = {name: value for name, value in shown.plan.choices.items() if name in OPTIONS}
         self._split = shown.setup.settings.split
         self._model = shown.setup.model
         self._text = shown.setup.corpus.text
@@ -71,7 +71,7 @@ class NextRun:
     def _defaults(self, typed: Choices) -> dict[str, Default]:
         defaults = {name: Default(value, AS_SHOWN) for name, value in self._shown.items() if name != "data"}
         if not self._keeps_data(typed):
-            for name in ("encoding", "block_size", "holdout"):  # these follow from the data
+            for name in ("encoding", "answer_after", "block_size", "holdout"):  # these follow from the data
                 del defaults[name]
         recipe, source = self._recipe(typed)
         defaults |= {name: Default(value, source) for name, value in recipe.items()}

@@ -6,25 +6,15 @@ from ....charts import digits, dots
 from ....charts.canvas import Canvas, Span
 from ....charts.plot import MARGIN
 from ....probes.facts import percent
-from ....probes.forward import held_out
 from ....training.history import Evaluation
 from ...core.context import ViewContext
-from ...core.questions import Question, question
 from ...core.view import Captions, Pane
 from ...widgets import loss_chart
-
-
-def ask(context: ViewContext) -> Question[Evaluation] | None:
-    """A paused step that lies between two tests gets one of its own."""
-    if context.status.playing or not context.corpus.held_out.size:
-        return None
-    return question(held_out).slow()
+from ...widgets.evaluation import ask, shown
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
-    evaluation = context.answer_if_ready(ask)
-    if evaluation is None or evaluation.step != context.step:
-        evaluation = context.history.evaluation_at(context.step)
+    evaluation = shown(context)
     figures = _figures(canvas, context, evaluation)
     if context.is_zoomed and canvas.height >= 12:
         canvas = canvas.part(y=_large_figures(canvas, figures))

@@ -48,7 +48,7 @@ def prefix_of(context: ViewContext) -> Prefix:
 
 def _start_of_example(context: ViewContext) -> str:
     example = context.corpus.example
-    return example[: example.find("=") + 1] if context.corpus.task else example[:3]
+    return context.corpus.task.question_of(example) if context.corpus.task else example[:3]
 
 
 def heads_off(context: ViewContext) -> PartsOff:

@@ -1,0 +1,124 @@
+"""An experiment's results as text, for the command and the screen alike."""
+
+import statistics
+from typing import NamedTuple
+
+from .. import glyphs
+from ..training.history import Measure
+from ..training.results import Results, Row
+from ..training.significance import CONFIDENCE, MIN_SEEDS
+
+GAP = "  "
+LEAST_NEEDED = 3
+NAMES = {Measure.LOSS: "held-out loss", Measure.ACCURACY: "accuracy"}
+
+
+class Column(NamedTuple):
+    title: str
+    cells: list[str]
+    is_text: bool = False  # aligned to the left
+    rank: int = 0  # where room is short, the highest goes first
+
+    @property
+    def width(self) -> int:
+        return max(map(glyphs.width, [self.title, *self.cells]))
+
+    def padded(self, cell: str) -> str:
+        spaces = " " * (self.width - glyphs.width(cell))
+        return cell + spaces if self.is_text else spaces + cell
+
+
+def lines_of(columns: list[Column]) -> list[str]:
+    """The titles, and then the rows."""
+    padded = [[column.padded(cell) for cell in [column.title, *column.cells]] for column in columns]
+    return [GAP.join(cells).rstrip() for cells in zip(*padded)]
+
+
+def width_of(columns: list[Column]) -> int:
+    return sum(column.width + len(GAP) for column in columns) - len(GAP)
+
+
+def fitted(columns: list[Column], width: int) -> list[Column]:
+    """Without the columns that matter least, and then with the first text shortened."""
+    columns = columns.copy()
+    while width_of(columns) > width and (least := max(columns, key=lambda column: column.rank)).rank:
+        columns.remove(least)
+    i, text = next((i, column) for i, column in enumerate(columns) if column.is_text)
+    room = max(len(text.title), text.width + width - width_of(columns))
+    columns[i] = text._replace(cells=[glyphs.shorten(cell, room) for cell in text.cells])
+    return columns
+
+
+def columns_of(results: Results) -> list[Column]:
+    rows = results.rows
+    measures = [Measure.LOSS, Measure.ACCURACY] if results.is_task else [Measure.LOSS]
+    columns = [
+        Column("settings", [row.label for row in rows], is_text=True),
+        Column("parameters", [f"{row.n_weights:,}" for row in rows], rank=2),
+    ]
+    if any(len(row.finals(Measure.LOSS)) < len(results.seeds) for row in rows):
+        columns.append(Column("runs", [_runs(row) for row in rows], is_text=True))
+    for measure in measures:
+        is_judged = measure is results.judged_by
+        columns.append(Column(NAMES[measure], [spread(row, measure) for row in rows], rank=0 if is_judged else 1))
+        if len(rows) > 1:
+            differences = [_difference(results, row, measure) for row in rows]
+            columns.append(Column("difference", differences, rank=0 if is_judged else LEAST_NEEDED))
+    if len(rows) > 1:
+        columns.append(Column("verdict", [_verdict(results, row) for row in rows], is_text=True))
+    return [column for column in columns if any(column.cells)]
+
+
+def notes_of(results: Results) -> list[str]:
+    """How to read it."""
+    notes = [f"Mean ± standard deviation {scope_of(results)}."]
+    if len(results.rows) > 1:
+        corrected = f", corrected for {len(results.rows) - 1} comparisons" if len(results.rows) > 2 else ""
+        notes.append(f"Differences are from the first row, seed by seed, with a {CONFIDENCE:.0%} interval{corrected}.")
+        notes.append(f"The verdict is on the {NAMES[results.judged_by]}: unclear if its interval includes 0.")
+    if any(row.n_diverged for row in results.rows):
+        notes.append("Diverged runs are not in the means, so their rows cannot be judged, nor any against them.")
+    return notes
+
+
+def scope_of(results: Results) -> str:
+    seeds = results.seeds
+    which = f"{len(seeds)} seeds, {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"
+    return f"over {which}, on the same {results.n_held_out:,} held-out documents"
+
+
+def _runs(row: Row) -> str:
+    if row.n_diverged:
+        return f"{row.n_diverged} of {len(row.outcomes)} diverged"
+    return str(len(row.outcomes))
+
+
+def figure(value: float, measure: Measure, sign: str = "") -> str:
+    if measure is Measure.ACCURACY:
+        return f"{value:{sign}z.1%}"
+    return f"{value:{sign}z.3f}" if abs(value) < 1e4 else f"{value:{sign}.1e}"
+
+
+def spread(row: Row, measure: Measure) -> str:
+    values = list(row.finals(measure).values())
+    if not values:
+        return ""
+    mean = figure(statistics.fmean(values), measure)
+    return mean if len(values) == 1 else f"{mean} ± {figure(statistics.stdev(values), measure)}"
+
+
+def _difference(results: Results, row: Row, measure: Measure) -> str:
+    interval = results.difference(row, measure)
+    if interval is None:
+        return ""
+    middle, low, high = (figure(value, measure, sign="+") for value in interval)
+    return f"{middle} [{low}, {high}]"
+
+
+def _verdict(results: Results, row: Row) -> str:
+    first = results.rows[0]
+    if row is first:
+        return ""
+    if verdict := results.verdict(row):
+        return verdict.value
+    return "none: diverged" if row.n_diverged or first.n_diverged else f"none: under {MIN_SEEDS} seeds"

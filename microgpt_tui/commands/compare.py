@@ -1,0 +1,135 @@
+"""`microgpt-tui compare`"""
+
+import contextlib
+import itertools
+import math
+import os
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from .. import files
+from ..charts import results_table
+from ..errors import UserError
+from ..model.model import find_model
+from ..model.variants import ORIGINAL
+from ..training.experiment import Experiment, check_size
+from ..training.plan import Plan
+from ..training.recipes import read_text
+from ..training.results import Results
+from ..training.settings import SHARED_BY_COMPARED, Choices, flag
+from . import results_csv
+from .common import note_printed, quoted
+from .printing import note, printable
+from .signals import stop_requests
+
+FIGURE_SUFFIXES = (".svg", ".png", ".pdf")
+
+
+def main(arguments: Namespace) -> int:
+    values = {name: list(dict.fromkeys(given)) for name, given in arguments.choices.items()}
+    _check_shared(values)
+    check_size(math.prod(map(len, values.values())), arguments.seeds)
+    combinations = [dict(zip(values, combination)) for combination in itertools.product(*values.values())]
+    csv = None if arguments.csv is None else Path(arguments.csv)
+    figure = None if arguments.figure is None else Path(arguments.figure)
+    _check_outputs(csv, figure)
+    experiment = Experiment(_plans(combinations), arguments.seeds, with_curves=figure is not None)
+    for recording in dict.fromkeys(experiment.recordings):
+        note_printed(recording)
+    with stop_requests() as stop:
+        with _progress() as show:
+            results = experiment.run(lambda: stop.signal, show)
+        if stop.signal:
+            note(f"stopped after {results.n_finished:,} of {results.n_runs:,} runs")
+        if results.n_finished:
+            try:
+                _print(results, combinations[-1])
+            finally:  # also if the reader has gone
+                _write(results, csv, figure)
+    return stop.exit_status if stop.signal else 0
+
+
+def _check_shared(values: dict[str, list[object]]) -> None:
+    reasons = {"seed": "--seeds says how many follow it", "temperature": "it does not change training"}
+    for name in SHARED_BY_COMPARED:
+        if len(values.get(name, [])) > 1:
+            why = reasons.get(name, "all runs must share one held-out set")
+            raise UserError(f"{flag(name)} takes one value here: {why}")
+
+
+def _plans(combinations: list[Choices]) -> list[Plan]:
+    """Each file is read once: it may be a pipe, or be saved meanwhile."""
+    names = dict.fromkeys(choices.get("model", ORIGINAL) for choices in combinations)
+    models = {name: find_model(name) for name in names}
+    text = read_text(combinations[0])
+    return [Plan.new(choices, text, models[choices.get("model", ORIGINAL)]) for choices in combinations]
+
+
+def _check_outputs(csv: Path | None, figure: Path | None) -> None:
+    if figure:
+        if figure.suffix.lower() not in FIGURE_SUFFIXES:
+            raise UserError(f"--figure {figure} must end in one of {', '.join(FIGURE_SUFFIXES)}")
+        files.check_writable(figure)
+    if csv:
+        files.check_writable(csv)
+        if figure and csv.resolve() == figure.resolve():
+            raise UserError("--csv and --figure name the same file")
+        if csv.is_file() and not results_csv.holds_nothing_else(csv):
+            raise UserError(f"--csv would replace {csv}, which compare did not write; choose another name")
+
+
+@contextlib.contextmanager
+def _progress() -> Iterator[Callable[[Results], object]]:
+    """On stderr: a bar on a terminal, and elsewhere a line for each tenth."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+        columns = "runs", MofNCompleteColumn(), BarColumn(), TimeRemainingColumn()
+        with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task("", total=None)
+            yield lambda results: bar.update(task, completed=results.n_finished, total=results.n_runs)
+        return
+    told = 0
+
+    def tell(results: Results) -> None:
+        nonlocal told
+        tenths = 10 * results.n_finished // results.n_runs
+        if tenths > told:
+            told = tenths
+            note(f"{results.n_finished:,} of {results.n_runs:,} runs")
+
+    yield tell
+
+
+def _print(results: Results, last_choices: Choices) -> None:
+    columns = results_table.columns_of(results)
+    if sys.stdout.isatty() and results_table.width_of(columns) > shutil.get_terminal_size().columns:
+        columns = [column for column in columns if column.rank < results_table.LEAST_NEEDED]
+    table = results_table.lines_of(columns)
+    repeat = ["To repeat one run alone, give its settings and seed, as for the last:", _command(results, last_choices)]
+    print(printable([*table, "", *results_table.notes_of(results), *repeat]), end="", flush=True)
+
+
+def _command(results: Results, choices: Choices) -> str:
+    plan = results.rows[-1].plan
+    choices = choices | {"split_seed": plan.settings.split_seed, "seed": results.seeds[-1]}
+    if "data" in choices and plan.text.transient:  # a URL's secrets are not repeated
+        choices["data"] = "THE_SAME_DATA"
+    words = ["  microgpt-tui train"]
+    for name, value in choices.items():
+        joint = "=" if str(value).startswith("-") else " "
+        words.append(flag(name) + joint + quoted(str(value), os.name))
+    return " ".join(words)
+
+
+def _write(results: Results, csv: Path | None, figure: Path | None) -> None:
+    if csv:
+        files.write_whole(csv, results_csv.content(results))
+    if figure:
+        from ..figures.writing import write_comparison  # here, because matplotlib is slow to import
+
+        write_comparison(results, figure)

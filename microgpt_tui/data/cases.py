@@ -1,0 +1,29 @@
+"""Documents of a task, and which of them a model answers correctly."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Ints
+from .tasks import Task
+from .tokenizer import Tokenizer
+
+
+class Cases:
+    def __init__(self, texts: list[str], task: Task, tokenizer: Tokenizer, block_size: int) -> None:
+        self.texts = texts
+        self.documents = tokenizer.documents(texts)
+        starts = self.documents.starts
+        lengths = np.diff(starts)
+        self._fits = lengths <= block_size
+        predicted = lengths.clip(max=block_size)
+        self._case = np.repeat(np.arange(len(texts)), predicted)  # these three are by prediction
+        positions = np.arange(len(self._case)) - (predicted.cumsum() - predicted)[self._case]
+        self._target = self.documents.tokens[starts[self._case] + positions + 1]
+        question_lengths = np.array([len(task.question_of(text)) for text in texts], np.int64)
+        self._is_in_answer = positions >= question_lengths[self._case]
+
+    def are_right(self, guesses: Ints) -> NDArray[np.bool_]:
+        """[case] whether each letter of the answer, and then its end, is the model's likeliest."""
+        is_right: NDArray[np.bool_] = self._fits.copy()
+        is_right[self._case[self._is_in_answer & (guesses != self._target)]] = False
+        return is_right

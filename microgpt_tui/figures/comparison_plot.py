@@ -1,0 +1,71 @@
+"""An experiment's mean curves, with a band of one standard deviation."""
+
+import textwrap
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from .. import glyphs
+from ..arrays import Floats, Ints
+from ..charts.plot import settled_range
+from ..charts.results_table import NAMES, scope_of, spread
+from ..training.history import Measure
+from ..training.results import Results, Row
+from .colours import GREY, line_style
+
+LOSS_LABEL = "held-out loss (nats per token)"
+NOTE_WIDTH = 140
+MAX_LABEL = 60
+
+
+def draw_comparison(figure: Figure, results: Results) -> None:
+    data = glyphs.shorten(glyphs.escape_controls(results.rows[0].plan.text.name), 30)
+    figure.suptitle(f"Runs compared on {data}")
+    whole, second = figure.subplots(1, 2)
+    means = _curves(whole, results, Measure.LOSS)
+    settled = settled_range(means)
+    starts = [mean[0] for _, mean in means if len(mean)]
+    whole.set(ylabel=LOSS_LABEL, ylim=(0.97 * settled[0], 1.03 * max([settled[1], *starts])))
+    _curves(second, results, results.judged_by)
+    if results.is_task:
+        second.set(ylabel="held-out accuracy", ylim=(-0.02, 1.02))
+        second.yaxis.set_major_formatter(PercentFormatter(1))
+    else:
+        low, high = settled
+        second.set(ylabel="the same, where the runs settle", ylim=(low - 0.1 * (high - low), high))
+    second.legend(
+        title=f"final {NAMES[results.judged_by]}",
+        loc="upper left",
+        bbox_to_anchor=(1.01, 1),
+        fontsize=12 if len(results.rows) <= 12 else 7,
+        ncols=1 + len(results.rows) // 40,
+        alignment="left",
+    )
+    note = f"Means with a band of one standard deviation {scope_of(results)}."
+    if any(row.n_diverged for row in results.rows):
+        note += " Diverged runs are left out."
+    figure.supxlabel(textwrap.fill(note, NOTE_WIDTH), size=12, color=GREY)
+
+
+def _curves(axes: Axes, results: Results, measure: Measure) -> list[tuple[Ints, Floats]]:
+    """Returns the means."""
+    means = []
+    for i, row in enumerate(results.rows):
+        steps, values = row.curves(measure)
+        mean = values.mean(axis=0) if len(values) else values
+        colour, dashes = line_style(i)
+        axes.plot(steps, mean, color=colour, linestyle=dashes, linewidth=2, label=_label(results, row))
+        if len(values) > 1:
+            deviation = values.std(axis=0, ddof=1)
+            axes.fill_between(steps, mean - deviation, mean + deviation, color=colour, alpha=0.18, linewidth=0)
+        means.append((steps, mean))
+    axes.set(xlabel="step", xlim=(0, None))
+    return means
+
+
+def _label(results: Results, row: Row) -> str:
+    label = f"{glyphs.shorten(row.label, MAX_LABEL)}: {spread(row, results.judged_by)}".lstrip("_")  # _ would hide it
+    if row.n_diverged:
+        return f"{label.rstrip()} ({row.n_diverged} diverged)"
+    return label if len(row.outcomes) == len(results.seeds) else f"{label} ({len(row.outcomes)} finished)"

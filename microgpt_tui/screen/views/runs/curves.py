@@ -1,0 +1,55 @@
+"""The runs' held-out curves, on an axis that spreads their ends apart."""
+
+import numpy as np
+
+from ....arrays import Floats, Ints
+from ....charts.canvas import Canvas
+from ....charts.plot import Plot, settled_range
+from ....probes.story import curve
+from ....training.history import Measure
+from ....training.status import RunSummary
+from ...core.context import ViewContext
+from ...core.questions import Absent
+from ...core.view import Captions, Pane
+from ...widgets.compared_runs import is_drawn, style_of
+from .state import RunsState, all_runs, chosen_run
+
+TRAINING_POINTS = 200
+
+
+def draw(canvas: Canvas, context: ViewContext) -> Captions:
+    palette = canvas.palette
+    state = context.state(RunsState)
+    has_tests = context.corpus.held_out.size > 0
+    measure = Measure.ACCURACY if state.shows_accuracy and context.corpus.task and has_tests else Measure.LOSS
+    chosen = chosen_run(context)
+    runs = [each for each in all_runs(context) if is_drawn(context, each.run)]
+    curves = {each.number: each.run.history.tests(measure) if has_tests else _training(each.run) for each in runs}
+    if not any(len(steps) for steps, _ in curves.values()):
+        raise Absent("No run on this data has taken a step yet.")
+    plot = Plot(canvas, max(each.run.schedule.steps for each in runs), state.log_steps)
+    if measure is Measure.ACCURACY:
+        plot.percent_axes()
+    else:
+        plot.axes(*settled_range(curves.values()))
+    styles = {each.number: palette.key if each.run.id == context.run.id else style_of(canvas, each) for each in runs}
+    for number in sorted(curves, key=lambda number: number == chosen.number):  # the chosen one on top
+        plot.clipped_curve(*curves[number], styles[number])
+    for i, (number, (steps, values)) in enumerate(curves.items()):
+        plot.label_curve(steps, values, str(number), styles[number], along=0.95 - 0.45 * i / len(curves))
+    what = f"held-out {measure.value}" if has_tests else "training loss, smoothed"
+    axis = "by step (log)" if state.log_steps else "by step"
+    cut = "" if measure is Measure.ACCURACY else " · the start and any spikes are off the top"
+    return Captions([[(what, palette.dim)]], [[(axis + cut, palette.dim)], [(axis, palette.dim)]])
+
+
+def _training(run: RunSummary) -> tuple[Ints, Floats]:
+    return curve(run.history, np.linspace(1, run.schedule.steps, TRAINING_POINTS).astype(np.int64))
+
+
+CURVES = Pane(
+    "Curves",
+    "The held-out loss of each run on this data, marked with its number. The axis covers only where the runs settle, "
+    "so that small differences show.",
+    draw,
+)

@@ -1,0 +1,96 @@
+"""A row for each run: what sets it apart, and its held-out figures."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ....arrays import Floats
+from ....charts.canvas import Canvas, window
+from ....charts.results_table import Column, figure, fitted, lines_of
+from ....training.history import Measure
+from ....training.status import RunSummary
+from ...core.context import ViewContext
+from ...core.view import Captions, Pane, on_click
+from ...widgets.compared_runs import Numbered, is_hidden, style_of
+from . import keys
+from .state import all_runs, chosen_run
+
+OTHER_CASES = "*"
+
+
+def draw(canvas: Canvas, context: ViewContext) -> Captions:
+    palette = canvas.palette
+    runs = all_runs(context)
+    chosen = chosen_run(context)
+    titles, *lines = lines_of(fitted(_columns(context, runs), canvas.width - 3))
+    canvas.put(2, 0, titles, palette.dim)
+    shown = window(len(runs), canvas.height - 1, chosen.number - 1)
+    for y, index in enumerate(shown, start=1):
+        each = runs[index]
+        if each.run.id == context.run.id:
+            style = palette.key
+        else:
+            style = palette.faint if is_hidden(context, each.run) else style_of(canvas, each)
+        canvas.put(2, y, lines[index], style)
+        if each.number == chosen.number:
+            canvas.put(0, y, "▸", palette.key)
+        on_click(canvas.part(y=y, height=1), keys.choose(each.run.id))
+    top = f"{shown.start + 1}–{shown.stop} of {len(runs)}" if len(shown) < len(runs) else "on held-out documents"
+    bottom = "● the run shown"
+    if not all(each.run.has_cases_of(context.run) for each in runs):
+        bottom += f"  {OTHER_CASES} tested on other documents than it"
+    return Captions([[(top, palette.dim)]], [[(bottom, palette.dim)]])
+
+
+def _columns(context: ViewContext, runs: list[Numbered]) -> list[Column]:
+    def column(title: str, cell: Callable[[RunSummary], str], rank: int = 0) -> Column:
+        return Column(title, [cell(each.run) for each in runs], rank=rank)
+
+    columns = [
+        Column("", [("● " if each.run.id == context.run.id else "") + str(each.number) for each in runs]),
+        Column("settings", [_label(context, each) for each in runs], is_text=True),
+        column("parameters", lambda run: f"{run.setup.layout.size:,}", rank=3),
+        column("step", _progress),
+        column("final loss", lambda run: _final(context, run, Measure.LOSS)),
+        column("best", lambda run: _best(run, Measure.LOSS, np.nanargmin), rank=1),
+    ]
+    if any(each.run.setup.corpus.task for each in runs):
+        columns.append(column("accuracy", lambda run: _final(context, run, Measure.ACCURACY)))
+        columns.append(column("best", lambda run: _best(run, Measure.ACCURACY, np.nanargmax), rank=2))
+    return columns
+
+
+def _label(context: ViewContext, each: Numbered) -> str:
+    return f"hidden: {each.label}" if is_hidden(context, each.run) else each.label
+
+
+def _progress(run: RunSummary) -> str:
+    if run.diverges_at:
+        return f"diverged at {run.diverges_at}"
+    reached = run.history.last_step
+    return str(reached) if reached == run.schedule.steps else f"{reached}/{run.schedule.steps}"
+
+
+def _final(context: ViewContext, run: RunSummary, measure: Measure) -> str:
+    """Or the latest so far."""
+    _, values = run.history.tests(measure)
+    if run.diverges_at or not len(values):
+        return "–"
+    return ("" if run.has_cases_of(context.run) else OTHER_CASES) + figure(values[-1], measure)
+
+
+def _best(run: RunSummary, measure: Measure, index_of_best: Callable[[Floats], np.intp]) -> str:
+    steps, values = run.history.tests(measure)
+    if not len(values):
+        return "–"
+    best = index_of_best(values)
+    return f"{figure(values[best], measure)} at {steps[best]}"
+
+
+LISTING = Pane(
+    "Runs",
+    "Every run, with the settings in which it differs from the others. Its final figures are those of its latest "
+    "held-out test, and its best those of the best test. A seed also chooses the held-out documents, unless "
+    "--split-seed fixes them, and that alone can move the loss by more than most edits do.",
+    draw,
+)

@@ -1,0 +1,33 @@
+"""The chosen mistake, and the axis of the chart."""
+
+from dataclasses import dataclass
+
+from ....data.tasks import Task
+from ...core.context import ViewContext
+from ...core.questions import Absent
+from ...core.state import State
+
+RENEWAL_SECONDS = 0.2  # while playing
+
+
+@dataclass(frozen=True)
+class TaskState(State):
+    mistake: int = 0
+    log_steps: bool | None = None  # None is what suits the task
+
+
+def has_task(context: ViewContext) -> bool:
+    return context.corpus.task is not None
+
+
+def is_tested(context: ViewContext) -> bool:
+    return has_task(context) and context.corpus.held_out.size > 0
+
+
+def tested_task(context: ViewContext) -> Task:
+    corpus = context.corpus
+    if corpus.task is None:
+        raise Absent("This data is not a task. --answer-after = makes one of lines such as question=answer.")
+    if not corpus.held_out.size:
+        raise Absent(f"No cases are held out to test on: {corpus.why_none_held_out}.")
+    return corpus.task

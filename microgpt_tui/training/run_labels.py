@@ -1,0 +1,54 @@
+"""What sets each of several runs apart."""
+
+from collections.abc import Sequence
+
+from .. import glyphs
+from .plan import Plan
+from .schedule import FORKABLE
+from .settings import OPTIONS
+
+MAX_NAME = 24
+ALL_ALIKE = "the same"
+
+
+def differences(plans: Sequence[Plan]) -> list[str]:
+    """For each, the facts that not all of them share."""
+    columns = [_data_names(plans), _model_names(plans)]
+    for name in dict.fromkeys([*FORKABLE, *OPTIONS]):  # what a fork changes comes first
+        if label := OPTIONS[name].run_label:
+            values = _written([plan.choices[name] for plan in plans])
+            columns.append([value and f"{label} {value}" for value in values])
+    columns.append([f"from {plan.fork_step}" if plan.fork_step else "" for plan in plans])
+    differing = [column for column in columns if len(set(column)) > 1]
+    return [", ".join(column[i] for column in differing if column[i]) or ALL_ALIKE for i in range(len(plans))]
+
+
+def _data_names(plans: Sequence[Plan]) -> list[str]:
+    if len({plan.text.sha256 for plan in plans}) == 1:
+        return [""] * len(plans)
+    return [_name(plan.text.name) for plan in plans]
+
+
+def _model_names(plans: Sequence[Plan]) -> list[str]:
+    """With their folders, where files in different ones share a name."""
+    models = [plan.model for plan in plans]
+    if len({model.title for model in models}) < len({(model.title, model.path) for model in models}):
+        return [_name(model.setting) for model in models]
+    return [_name(model.title) for model in models]
+
+
+def _name(text: str) -> str:
+    return glyphs.shorten(glyphs.escape_controls(text), MAX_NAME, keep_end=True)
+
+
+def _written(values: list[object]) -> list[str]:
+    """Numbers with three digits, or as many as tell them apart."""
+    for digits in range(3, 18):
+        texts = [_rounded(value, digits) if isinstance(value, float) else str(value) for value in values]
+        if len(set(texts)) == len(set(values)):
+            break
+    return ["" if value is None else text for value, text in zip(values, texts)]
+
+
+def _rounded(value: float, digits: int) -> str:
+    return repr(float(f"{value:.{digits}g}")).removesuffix(".0")

@@ -153,7 +153,7 @@ def test_figures_from_a_checkpoint_in_other_formats(kind, start):
 
 def test_datasets_and_version():
     listed = [line.split()[0] for line in command("datasets").stdout.splitlines()]
-    assert listed == ["names", "japanese-names", "makemore", "reverse", "sort", "addition"]
+    assert listed == ["names", "japanese-names", "makemore", "reverse", "sort", "addition", "modular"]
     assert re.fullmatch(r"microgpt-tui \d+\.\d+\.\d+\n", command("--version").stdout)
 
 

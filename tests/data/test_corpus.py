@@ -100,14 +100,16 @@ def test_rare_symbols_are_found():
 
 
 def test_tasks_tell_right_from_wrong():
-    right = {"reverse": "abcde=edcba", "sort": "hcaec=acceh", "addition": "47+58=105"}
+    right = {"reverse": "abcde=edcba", "sort": "hcaec=acceh", "addition": "47+58=105", "modular": "k+f=4"}
     for name, task in TASKS.items():
         assert task.is_right(right[name])
         assert not any(map(task.is_right, [right[name][:-1], right[name][1:], "=", "", "a+b=c"]))
-        assert len(set(task.lines())) == len(task.lines()) >= 10_000
+        assert len(set(task.lines())) == len(task.lines()) >= (961 if name == "modular" else 10_000)
 
 
-@pytest.mark.parametrize(("task", "seed"), [(task, seed) for task in TASKS for seed in (42, 1)])
+@pytest.mark.parametrize(
+    ("task", "seed"), [(task, seed) for task in ("reverse", "sort", "addition") for seed in (42, 1)]
+)
 def test_each_task_is_learned_with_its_own_defaults(task, seed):
     run = plan_of(data=task, seed=seed).start()
     first, *_, last = run.seek(run.schedule.steps).history.evaluations

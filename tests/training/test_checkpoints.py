@@ -90,6 +90,7 @@ def test_a_version_1_file_gets_the_training_curve_that_its_run_has():
     Checkpoint.of(run.seek(300)).write(PATH)
     tensors, metadata = parts(PATH)
     del tensors["history.token_totals"], tensors["model.fingerprint"], metadata["model_source"]
+    tensors["history.held_out"] = tensors["history.held_out"][:, :3].copy()
     write_with_checksum(tensors, metadata | {"version": "1"})
     np.testing.assert_allclose(Plan.resume(PATH, {}).start().history.totals, run.history.totals)
 

@@ -64,7 +64,7 @@ def test_runs_are_known_by_id_and_switched_at_the_same_step(worker):
     second = after(worker, Open(plan_of(steps=80, seed=1), play=True)).run
     status = after(worker, Fork(first.id, 20, {"lr": 0.03}))
     assert [run.id for run in status.runs] == [first.id, second.id, status.run.id]
-    assert status.run.setup is first.setup and status.run.choices["lr"] == 0.03
+    assert status.run.setup is first.setup and status.run.plan.choices["lr"] == 0.03
     status = after(worker, Seek(30), SwitchRun())
     assert (status.run.id, status.snapshot.step) == (first.id, 30)
 

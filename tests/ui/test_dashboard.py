@@ -12,6 +12,7 @@ from microgpt_tui.screen.frame import keymap
 from microgpt_tui.screen.views import VIEWS
 from microgpt_tui.training import checkpoint, playhead
 from microgpt_tui.training.checkpoint import Checkpoint
+from microgpt_tui.training.commands import Open
 from microgpt_tui.training.plan import Plan
 from microgpt_tui.training.run import Run
 from microgpt_tui.training.trainer import Trainer
@@ -24,7 +25,7 @@ from .driving import dashboard
 async def test_every_view_shows_at_a_rewound_step_what_it_showed_then():
     async def views(user):
         seen = []
-        for _ in VIEWS:
+        for _ in keymap.offered_views(user.app.presenter.context):
             rows = user.text.splitlines()
             seen.append(re.sub("[\u2800-\u28ff┊━─●\\s]|guessing.{5}|letter \\w+.{5}", "", "".join(rows[1:])))
             await user.press("tab")
@@ -80,6 +81,8 @@ async def test_every_head_of_every_layer_can_be_reached():
 
 async def test_the_sparkline_stays_in_every_view_and_zoom_and_the_help_knows_every_pane_and_key():
     async with dashboard(size=(200, 50)) as user:
+        user.worker.send(Open(plan_of(data="modular", n_embd=8, batch_size=4), play=False))  # so that all views apply
+        await user.settle()
         await user.go_to(60)
         for view in VIEWS.values():
             for number, pane in enumerate(view.panes, start=1):
@@ -231,7 +234,7 @@ async def test_a_paused_step_between_two_tests_shows_its_own_figures():
     async with dashboard(plan_of(data="reverse")) as user:
         await user.go_to(150)
         snapshot = user.worker.status.snapshot
-        _, loss, accuracy = forward.held_out(snapshot, frozenset())
+        _, loss, accuracy, _ = forward.held_out(snapshot, frozenset())
         assert f"{snapshot.history.evaluation_at(150).loss:.2f}" != f"{loss:.2f}"
         assert re.search(rf"accuracy {percent(accuracy)} .* held-out {loss:.2f} ╮", user.text)
 

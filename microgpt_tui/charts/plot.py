@@ -1,5 +1,6 @@
 """A pair of axes for curves over the steps of a run."""
 
+import itertools
 import math
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -208,13 +209,18 @@ class Plot:
 
     def clipped_curve(self, steps: Ints, values: Floats, style: Style) -> None:
         """Without what lies above the axis, which `curve` draws along the top."""
-        for i in range(len(steps) - 1):
-            xs = self.x(steps[i : i + 2])
-            ends = values[i : i + 2]
-            if ends.min() < self.high:
-                order = ends.argsort()
-                xs = np.where(ends > self.high, np.interp(self.high, ends[order], xs[order]), xs)
-                dots.line(self.inside, xs, self.y(ends), style)
+        xs = self.x(steps)
+        for is_inside, group in itertools.groupby(range(len(steps)), key=lambda i: values[i] <= self.high):
+            if is_inside:
+                inside = list(group)
+                first = max(0, inside[0] - 1)
+                stop = inside[-1] + 2
+                run_xs = xs[first:stop].copy()
+                run = values[first:stop]
+                for end, next_to_it in ((0, 1), (-1, -2)):
+                    if run[end] > self.high:  # move it to where the line leaves the axis
+                        run_xs[end] = np.interp(self.high, run[[next_to_it, end]], run_xs[[next_to_it, end]])
+                dots.line(self.inside, run_xs, self.y(run), style)
 
     def label_curve(self, steps: Ints, values: Floats, label: str, style: Style, along: float = 0.9) -> None:
         """By default short of the end, where curves tend to meet."""

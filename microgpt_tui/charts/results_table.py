@@ -9,7 +9,7 @@ from ..training.results import Results, Row
 from ..training.significance import CONFIDENCE, MIN_SEEDS
 
 GAP = "  "
-LEAST_NEEDED = 3
+DIFFERENCE = "difference"
 NAMES = {Measure.LOSS: "held-out loss", Measure.ACCURACY: "accuracy"}
 
 
@@ -38,6 +38,16 @@ def width_of(columns: list[Column]) -> int:
     return sum(column.width + len(GAP) for column in columns) - len(GAP)
 
 
+def stacked(columns: list[Column], width: int) -> list[str]:
+    """As one table or, where that would be too wide, as two that both begin with the first column."""
+    if width_of(columns) <= width:
+        return lines_of(columns)
+    label, *rest = columns
+    cuts = [i for i in range(1, len(rest)) if rest[i].title != DIFFERENCE]  # that stays beside its figure
+    cut = min(cuts, key=lambda i: max(width_of(rest[:i]), width_of(rest[i:])), default=1)
+    return [*lines_of([label, *rest[:cut]]), "", *lines_of([label, *rest[cut:]])]
+
+
 def fitted(columns: list[Column], width: int) -> list[Column]:
     """Without the columns that matter least, and then with the first text shortened."""
     columns = columns.copy()
@@ -63,7 +73,7 @@ def columns_of(results: Results) -> list[Column]:
         columns.append(Column(NAMES[measure], [spread(row, measure) for row in rows], rank=0 if is_judged else 1))
         if len(rows) > 1:
             differences = [_difference(results, row, measure) for row in rows]
-            columns.append(Column("difference", differences, rank=0 if is_judged else LEAST_NEEDED))
+            columns.append(Column(DIFFERENCE, differences, rank=0 if is_judged else 3))
     if len(rows) > 1:
         columns.append(Column("verdict", [_verdict(results, row) for row in rows], is_text=True))
     return [column for column in columns if any(column.cells)]

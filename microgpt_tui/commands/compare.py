@@ -6,6 +6,7 @@ import math
 import os
 import shutil
 import sys
+import textwrap
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -106,12 +107,11 @@ def _progress() -> Iterator[Callable[[Results], object]]:
 
 
 def _print(results: Results, last_choices: Choices) -> None:
-    columns = results_table.columns_of(results)
-    if sys.stdout.isatty() and results_table.width_of(columns) > shutil.get_terminal_size().columns:
-        columns = [column for column in columns if column.rank < results_table.LEAST_NEEDED]
-    table = results_table.lines_of(columns)
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    table = results_table.stacked(results_table.columns_of(results), width)
+    notes = [line for each in results_table.notes_of(results) for line in textwrap.wrap(each, width)]
     repeat = ["To repeat one run alone, give its settings and seed, as for the last:", _command(results, last_choices)]
-    print(printable([*table, "", *results_table.notes_of(results), *repeat]), end="", flush=True)
+    print(printable([*table, "", *notes, *repeat]), end="", flush=True)
 
 
 def _command(results: Results, choices: Choices) -> str:

@@ -12,6 +12,7 @@ import pytest
 from microgpt_tui import folders
 from tests.model.edits import edited, saved
 from tests.support import CLEAN, COMMAND, command, refusal
+from tests.terminal.emulator import Terminal
 
 SHORT = "--steps", 100
 
@@ -56,6 +57,11 @@ def test_names_stay_text_in_the_files():
     assert "\x1b" not in result.stdout and rows_of("a.csv")[-1]["model"] == "'=$x$<b>␛.py"
     text = "".join(ElementTree.parse("a.svg").getroot().itertext())
     assert "=$x$<b>␛.py: 2." in text and "5 seeds" in text and "held-out loss" in text
+
+
+def test_on_a_narrow_terminal_the_table_is_cut_in_two_and_not_wrapped():
+    with Terminal("compare", "--data", "reverse", "--model", "original", "no-position", size=(80, 24)) as terminal:
+        terminal.wait(r"(?ms)^no-position +3,456 +1\.9.*^no-position +0\.0% .*\]  worse *$")
 
 
 def test_an_interrupted_comparison_gives_what_is_finished():

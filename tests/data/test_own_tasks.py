@@ -1,6 +1,7 @@
 import json
 import random
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -70,6 +71,11 @@ def test_modular_sums_are_held_out_with_their_mirrors(choices):
     plan = plan_of(data="modular", n_embd=8, **choices)
     held_out = set(plan.start().setup.corpus.held_out_texts)
     assert held_out == set(map(mirrored, held_out)) and 0 <= plan.settings.holdout - len(held_out) <= 1
+
+
+def test_the_logarithmic_axis_of_the_figure_has_plain_numbers():
+    command("figures", "out", "--data", "modular", "--n-embd", 8, "--batch-size", 1, "--steps", 1000)
+    assert "1,000" in ElementTree.parse("out/06_accuracy.svg").getroot().itertext()
 
 
 def test_modular_sums_are_right():

@@ -9,6 +9,7 @@ import pytest
 from microgpt_tui import folders
 from microgpt_tui.screen.core.navigation import Navigation
 from microgpt_tui.screen.frame import keymap
+from microgpt_tui.training.commands import Open
 from tests.support import ODD_DATA, plan_of
 
 from .driving import dashboard
@@ -22,6 +23,8 @@ CASES = {
     "eight layers": (ODD_DATA["wide"], {"n_layer": 8, "batch_size": 3}),
     "diverging": (None, {"lr": 3.0}),
     "a task": (None, {"data": "addition", "block_size": 7, "n_layer": 1}),
+    "a table": (None, {"data": "modular", "n_embd": 8, "batch_size": 4}),
+    "an own task": ("\n".join(f"{n}は{n * n}" for n in range(200)), {"answer_after": "は"}),
     "a bigram with SGD": (None, {"model": "bigram", "optimizer": "sgd", "weight_decay": 0.1, "warmup": 9}),
     "no attention": (None, {"model": "no-attention", "n_layer": 6}),
     "many symbols": (ODD_DATA["thousand symbols"], {}),
@@ -38,6 +41,10 @@ async def test_random_use(case, seed):
     log = folders.state() / "faults.log"
     async with dashboard(plan) as user:
         first = user.worker._store.find(user.worker.status.run.id)
+        if plan.start().setup.corpus.task:  # from the last views, which few random keys would reach
+            user.worker.send(Open(plan, play=True))
+            await user.settle()
+            await user.press("shift+tab")
         for _ in range(220):
             luck = rng.random()
             states = user.app.presenter.states

@@ -43,7 +43,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
             plot.curve(steps, values, compared_runs.style_of(canvas, other))
             plot.label_curve(steps, values, str(other.number), compared_runs.style_of(canvas, other))
     plot.curve(*history.tests(Measure.TRAINED_ACCURACY), palette.accent)
-    plot.spaced_points(*history.tests(Measure.ACCURACY), palette.secondary, gap=0)
+    plot.spaced_points(*history.tests(Measure.ACCURACY), palette.secondary, gap=2)
     column_steps = plot.spaced_steps(plot.inside.width).tolist()
     plot.inside.on_press(lambda x, _: Seek(column_steps[x]), drags=True)
     return Captions(_headlines(canvas, context), _legends(canvas, context))

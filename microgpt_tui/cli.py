@@ -192,7 +192,7 @@ def build_parser() -> Parser:
     _add_dashboard(parser)
     _add_train(command("train", "train without the dashboard, and print what the original prints"))
     _add_sample(command("sample", "print samples from a checkpoint, one a line"))
-    _add_figures(command("figures", "train, and write the story of the run as five figures"))
+    _add_figures(command("figures", "train, and write the story of the run as figures"))
     _add_compare(command("compare", "train every combination of some settings on several seeds, and compare them"))
     _add_model(command("model", "print a model as a Python file, to change and train with --model"))
     command("datasets", "list the built-in data")

@@ -14,13 +14,12 @@ from ...core.context import ViewContext
 from ...core.shortcuts import shortcut
 from ...core.view import Captions, Pane
 from ...widgets import compared_runs, evaluation
-from .state import TaskState, tested_task
+from .state import TaskState, has_table, tested_task
 
 
 def _is_logarithmic(context: ViewContext) -> bool:
     chosen = context.state(TaskState).log_steps
-    task = context.corpus.task
-    return bool(task and task.operands) if chosen is None else chosen
+    return has_table(context) if chosen is None else chosen
 
 
 def _other_axis(context: ViewContext) -> Action:

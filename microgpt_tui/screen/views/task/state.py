@@ -20,6 +20,10 @@ def has_task(context: ViewContext) -> bool:
     return context.corpus.task is not None
 
 
+def has_table(context: ViewContext) -> bool:
+    return bool(context.corpus.task and context.corpus.task.operands)
+
+
 def is_tested(context: ViewContext) -> bool:
     return has_task(context) and context.corpus.held_out.size > 0
 

@@ -10,7 +10,7 @@ from ....probes.grading import Grades, grades
 from ...core.context import ViewContext
 from ...core.questions import Absent, Question, question
 from ...core.view import Captions, Pane
-from .state import RENEWAL_SECONDS, is_tested, tested_task
+from .state import RENEWAL_SECONDS, has_table, is_tested, tested_task
 
 LABELS = 2  # columns, at the left of a grid
 GRID_WIDTH = LABELS + MODULUS
@@ -29,10 +29,6 @@ class Sum(NamedTuple):
 
 
 Sums = dict[tuple[str, str], Sum]  # by a and b
-
-
-def has_table(context: ViewContext) -> bool:
-    return bool(context.corpus.task and context.corpus.task.operands)
 
 
 def ask(context: ViewContext) -> Question[Grades] | None:

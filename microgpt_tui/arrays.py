@@ -10,11 +10,27 @@ Ints = NDArray[np.signedinteger[Any]]
 
 
 class Documents(NamedTuple):
-    """Documents as one stream of tokens, with a boundary token before, between and after them."""
+    """Stretches of one stream of tokens. The model reads from a start, and predicts as far as the end."""
 
     tokens: Ints  # int32
-    starts: Ints  # int64 [document + 1] where each boundary stands
+    starts: Ints  # int64 [document] the first token that is read
+    ends: Ints  # int64 [document] the last token that is predicted
+
+    @classmethod
+    def single(cls, tokens: Ints) -> "Documents":
+        return cls(tokens, np.array([0]), np.array([len(tokens) - 1]))
 
     @property
     def size(self) -> int:
-        return len(self.starts) - 1
+        return len(self.starts)
+
+    @property
+    def lengths(self) -> Ints:
+        """How many tokens each has to predict."""
+        return self.ends - self.starts
+
+    def select(self, which: Ints | slice) -> "Documents":
+        return Documents(self.tokens, self.starts[which], self.ends[which])
+
+    def tokens_of(self, document: int) -> Ints:
+        return self.tokens[self.starts[document] : self.ends[document] + 1]

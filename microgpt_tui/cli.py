@@ -60,14 +60,14 @@ def _path(text: str) -> str:
 def _add_options(parser: Any, *names: str, several: bool = False, **about: str) -> None:
     for name in names:
         option = OPTIONS[name]
-        parser.add_argument(
-            flag(name),
-            type=_checked(option.parser),
-            metavar=option.parser.metavar or name.upper(),
-            default=argparse.SUPPRESS,
-            help=about.get(name, option.help),
-            **({"nargs": "+", "action": "extend"} if several else {}),
-        )
+        details: dict[str, Any] = {"type": _checked(option.parser), "metavar": option.parser.metavar or name.upper()}
+        if isinstance(option.parser, parsers.YesOrNo):
+            details = {"action": "store_true"}
+        elif isinstance(option.parser, parsers.SomeTexts):
+            details["action"] = "extend"
+        elif several:
+            details |= {"nargs": "+", "action": "extend"}
+        parser.add_argument(flag(name), default=argparse.SUPPRESS, help=about.get(name, option.help), **details)
 
 
 def _add_training(parser: Parser) -> None:
@@ -125,7 +125,8 @@ def _add_train(parser: Parser) -> None:
 def _add_sample(parser: Parser) -> None:
     add = parser.add_argument
     add("file", type=_path, metavar="FILE")
-    add("--count", type=_checked(WholeNumber(0, 10**12)), default=20, metavar="N", help="how many (%(default)s)")
+    add("--count", type=_checked(WholeNumber(0, 10**12)), metavar="N", help="how many (20; of prose, 1)")
+    add("--length", type=_checked(WholeNumber(0, 10**12)), metavar="N", help="characters of prose to write (500)")
     add("--top-k", type=_checked(WholeNumber(0, 10**9)), default=0, metavar="N", help="keep the N likeliest")
     add("--top-p", type=_checked(Number(0, 1)), default=1.0, metavar="X", help="keep this much probability")
     add("--prefix", default="", metavar="TEXT", help="start every sample with this")
@@ -191,7 +192,7 @@ def build_parser() -> Parser:
 
     _add_dashboard(parser)
     _add_train(command("train", "train without the dashboard, and print what the original prints"))
-    _add_sample(command("sample", "print samples from a checkpoint, one a line"))
+    _add_sample(command("sample", "print samples from a checkpoint: one a line, or a passage of prose"))
     _add_figures(command("figures", "train, and write the story of the run as figures"))
     _add_compare(command("compare", "train every combination of some settings on several seeds, and compare them"))
     _add_model(command("model", "print a model as a Python file, to change and train with --model"))

@@ -21,7 +21,8 @@ TRAILING_JAMO = re.compile("[\u1160-\u11ff\ud7b0-\ud7ff]")  # they join the Hang
 VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 JOINER = "\u200d"
 NON_JOINER = "\u200c"
-STAND_INS = {NON_JOINER: "¦", JOINER: "‿"}
+STAND_INS = {"\n": "↵", NON_JOINER: "¦", JOINER: "‿"}
+SPACE = "␣"
 INVISIBLE = "▫"
 INVISIBLE_CATEGORIES = {"Cf", "Cn", "Co", "Zl", "Zp"}
 
@@ -78,14 +79,14 @@ def shorten(text: str, room: int, keep_end: bool = False) -> str:
 
 
 @functools.lru_cache(maxsize=1 << 15)
-def _stand_in(char: str) -> str:
+def stand_in(char: str) -> str:
     if char in STAND_INS:
         return STAND_INS[char]
     category = unicodedata.category(char)
     if category in INVISIBLE_CATEGORIES or VARIATION_SELECTOR.match(char):
         return INVISIBLE
     if category == "Zs":
-        return "␣"
+        return SPACE
     return escape_controls(char)
 
 
@@ -95,7 +96,17 @@ def _needs_base(char: str) -> bool:
 
 def visible(text: str) -> str:
     """Users' text for a pane: spaces, controls and marks with nothing to sit on all get a stand-in."""
-    shown = "".join(map(_stand_in, text))
+    shown = "".join(map(stand_in, text))
     if shown and _needs_base(shown[0]):
         return "◌" + shown
     return shown
+
+
+def legible(text: str) -> str:
+    """As `visible`, but the spaces between words are spaces."""
+    start = len(text) - len(text.lstrip(" "))
+    stop = len(text.rstrip(" "))
+    shown = visible(text)
+    marks = len(shown) - len(text)  # the base that a first mark was given
+    inside = [" " if char == " " and start <= i < stop else shown[marks + i] for i, char in enumerate(text)]
+    return shown[:marks] + "".join(inside)

@@ -9,7 +9,8 @@ import threading
 import unicodedata
 from pathlib import Path
 
-from microgpt_tui.data import text
+from microgpt_tui.data.reader import Reader, Reading, load
+from microgpt_tui.data.sources import Content
 from microgpt_tui.training.plan import Plan
 
 ROOT = Path(__file__).parent.parent
@@ -45,11 +46,21 @@ ODD_DATA = {
 }
 
 
+def text_of(content, name="list.txt", **reading):
+    reader = Reader(Reading(**reading))
+    reader.add(Content(name, content))
+    return reader.text()
+
+
+def load_data(*names, **reading):
+    return load(names, Reading(**reading))
+
+
 def plan_of(content=None, **choices):
     """On the bundled names, or on `content`."""
     if content is None:
         return Plan.new({"data": "names"} | choices)
-    return Plan.new(choices, text.from_bytes("list.txt", content.encode(), "utf-8"))
+    return Plan.new(choices, text_of(content.encode(), is_prose=choices.get("prose", False)))
 
 
 def command(*arguments, **options):

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from microgpt_tui import cli, urls
-from microgpt_tui.data import sources
+from microgpt_tui.data.reader import Reading, load
 from microgpt_tui.errors import UserError
 from microgpt_tui.screen.tour import script
 from microgpt_tui.training.checkpoint import Checkpoint
 from microgpt_tui.training.plan import Plan
-from tests.support import serving
+from tests.support import load_data, serving
 
 SECRET = "SECRET"
 STARTS = ["http://", "https://", "HTTP://", " http://", "\thttps://", "ftp://", "s3://", "htps://", "https:/", "http//"]
@@ -76,8 +76,8 @@ def message_of(function, *arguments):
 
 def test_data_that_cannot_be_read_tells_no_secret_and_looks_up_no_other_host(looked_up):
     for url in secret_urls(600):
-        assert SECRET not in message_of(sources.load, url), url
-        assert SECRET not in message_of(sources.load, "names", url), url
+        assert SECRET not in message_of(load_data, url), url
+        assert SECRET not in message_of(load, ["names"], Reading(encoding=url)), url
     assert set(looked_up) == {"127.0.0.1", "::1"}
 
 
@@ -98,7 +98,7 @@ def test_a_tour_tells_no_secret(line, looked_up):
 
 @pytest.mark.parametrize("password", ["a/b", "a?b", "a#b", "80/b", "a@b.test/c"])
 def test_an_ambiguous_url_is_refused_before_any_look_up(password, looked_up):
-    assert "%2F" in message_of(sources.load, f"http://ann.lee:{password}@127.0.0.1/list.txt")
+    assert "%2F" in message_of(load_data, f"http://ann.lee:{password}@127.0.0.1/list.txt")
     assert looked_up == []
 
 

@@ -55,6 +55,7 @@ class Palette:
     strong: Style
     key: Style
     chosen: Style
+    copied: Style  # text that is in the training data
     on_bar: Style  # a line drawn across a full bar
     others: tuple[Style, ...]  # for the curves of other runs
     heat: tuple[Cell, ...]  # from none to most
@@ -100,6 +101,7 @@ def palette_for(theme: str, colours: int) -> Palette:
         strong=text + bold,
         key=accent + bold,
         chosen=accent + reverse,
+        copied=secondary + Style(underline=True),
         on_bar=accent + reverse,
         others=others,
         heat=heat,

@@ -94,7 +94,7 @@ def notes_of(results: Results) -> list[str]:
 def scope_of(results: Results) -> str:
     seeds = results.seeds
     which = f"{len(seeds)} seeds, {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"
-    return f"over {which}, on the same {results.n_held_out:,} held-out documents"
+    return f"over {which}, on the same {results.held_out_amount}"
 
 
 def _runs(row: Row) -> str:

@@ -36,3 +36,8 @@ def note_printed(recording: Recording) -> None:
     """What a user's model printed goes to stderr, so that stdout stays as it is."""
     for line in recording.printed.splitlines():
         note(f"{recording.model.name} printed: {line}")
+
+
+def note_reading(plan: Plan) -> None:
+    for line in plan.notes:
+        note(line)

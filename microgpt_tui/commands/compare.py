@@ -10,19 +10,21 @@ import textwrap
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from .. import files
 from ..charts import results_table
+from ..data import sources
 from ..errors import UserError
 from ..model.model import find_model
 from ..model.variants import ORIGINAL
 from ..training.experiment import Experiment, check_size
 from ..training.plan import Plan
-from ..training.recipes import read_text
+from ..training.recipes import is_prose, read_text
 from ..training.results import Results
 from ..training.settings import SHARED_BY_COMPARED, Choices, flag
 from . import results_csv
-from .common import note_printed, quoted
+from .common import note_printed, note_reading, quoted
 from .printing import note, printable
 from .signals import stop_requests
 
@@ -30,14 +32,16 @@ FIGURE_SUFFIXES = (".svg", ".png", ".pdf")
 
 
 def main(arguments: Namespace) -> int:
-    values = {name: list(dict.fromkeys(given)) for name, given in arguments.choices.items()}
+    values = {name: _values(name, given) for name, given in arguments.choices.items()}
     _check_shared(values)
     check_size(math.prod(map(len, values.values())), arguments.seeds)
     combinations = [dict(zip(values, combination)) for combination in itertools.product(*values.values())]
     csv = None if arguments.csv is None else Path(arguments.csv)
     figure = None if arguments.figure is None else Path(arguments.figure)
     _check_outputs(csv, figure)
-    experiment = Experiment(_plans(combinations), arguments.seeds, with_curves=figure is not None)
+    plans = _plans(combinations)
+    experiment = Experiment(plans, arguments.seeds, with_curves=figure is not None)
+    note_reading(plans[0])
     for recording in dict.fromkeys(experiment.recordings):
         note_printed(recording)
     with stop_requests() as stop:
@@ -53,10 +57,16 @@ def main(arguments: Namespace) -> int:
     return stop.exit_status if stop.signal else 0
 
 
-def _check_shared(values: dict[str, list[object]]) -> None:
+def _values(name: str, given: Any) -> list[Any]:
+    """Data that is given twice is one text."""
+    return [given] if name == "data" or given is True else list(dict.fromkeys(given))
+
+
+def _check_shared(values: dict[str, list[Any]]) -> None:
     reasons = {"seed": "--seeds says how many follow it", "temperature": "it does not change training"}
     for name in SHARED_BY_COMPARED:
-        if len(values.get(name, [])) > 1:
+        is_free = name == "block_size" and is_prose({name: each[0] for name, each in values.items()})
+        if len(values.get(name, [])) > 1 and not is_free:
             why = reasons.get(name, "all runs must share one held-out set")
             raise UserError(f"{flag(name)} takes one value here: {why}")
 
@@ -118,11 +128,15 @@ def _command(results: Results, choices: Choices) -> str:
     plan = results.rows[-1].plan
     choices = choices | {"split_seed": plan.settings.split_seed, "seed": results.seeds[-1]}
     if "data" in choices and plan.text.transient:  # a URL's secrets are not repeated
-        choices["data"] = "THE_SAME_DATA"
+        choices["data"] = [name if sources.folder_named(name) else "THE_SAME_DATA" for name in choices["data"]]
     words = ["  microgpt-tui train"]
-    for name, value in choices.items():
-        joint = "=" if str(value).startswith("-") else " "
-        words.append(flag(name) + joint + quoted(str(value), os.name))
+    for name, given in choices.items():
+        if given is True:
+            words.append(flag(name))
+        elif given is not None:
+            for value in given if name == "data" else [given]:
+                joint = "=" if str(value).startswith("-") else " "
+                words.append(flag(name) + joint + quoted(str(value), os.name))
     return " ".join(words)
 
 

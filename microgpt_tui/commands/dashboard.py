@@ -9,9 +9,11 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from ..data.tasks import TASKS
+from ..data.tasks import built_in_task, has_table
 from ..errors import UserError
 from ..model.model import find_model
+from ..model.sampling_options import SamplingOptions
+from ..probes.passages import passage
 from ..probes.samples import shown_samples
 from ..screen.presenter import Presenter
 from ..screen.tour import script
@@ -24,7 +26,7 @@ from ..training.snapshot import Snapshot
 from ..training.worker import Worker
 from ..ui.terminal.environment import prepare_environment
 from .common import how_to_resume, plan_for
-from .printing import note, printable
+from .printing import note, printable, printable_prose
 from .signals import STOP_SIGNALS
 
 if TYPE_CHECKING:
@@ -76,8 +78,7 @@ def _run_presenter(arguments: Namespace) -> Presenter:
     plan = plan_for(arguments)
     worker = Worker(arguments.pace)
     worker.send(Open(plan, play=not arguments.paused))
-    task = TASKS.get(plan.text.source)
-    return Presenter(worker, plan.settings.temperature, view="task" if task and task.operands else "live")
+    return Presenter(worker, plan.settings.temperature, view="task" if has_table(built_in_task(plan.text)) else "live")
 
 
 def _tour_presenter(arguments: Namespace) -> Presenter:
@@ -125,8 +126,11 @@ def _report(app: "Dashboard", saves: list[Saved | UserError]) -> None:
 
 
 def _print_samples(snapshot: Snapshot, sampling: SamplingState) -> None:
+    print(f"samples at step {snapshot.step:,}, temperature {sampling.temperature:.2f}:")
+    if snapshot.setup.corpus.is_prose:
+        written = passage(snapshot, SamplingOptions(sampling.temperature), redraws=sampling.redraws)
+        return print(printable_prose(written.text), flush=True)
     samples = shown_samples(snapshot, sampling.temperature, FINAL_SAMPLES, sampling.redraws, sampling.comparing)
     texts = [sample.text for sample in samples.items]
     rows = ["  ".join(texts[i : i + SAMPLES_IN_A_ROW]) for i in range(0, len(texts), SAMPLES_IN_A_ROW)]
-    print(f"samples at step {snapshot.step:,}, temperature {sampling.temperature:.2f}:")
     print(printable(rows), end="", flush=True)

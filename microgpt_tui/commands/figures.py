@@ -12,7 +12,7 @@ from ..probes.story import tell_story
 from ..training.plan import Plan
 from ..training.run import divergence_message
 from .batch_job import BatchJob
-from .common import note_printed, plan_for
+from .common import note_printed, note_reading, plan_for
 from .printing import note, printable
 from .reports import progress_bar
 from .signals import stop_requests
@@ -25,6 +25,7 @@ def main(arguments: Namespace) -> int:
     if not plan.can_read(word):
         raise UserError(f"--word {word!r} has a letter that is not in the data, or is longer than the context")
     _check_outputs(plan, folder, arguments.format)
+    note_reading(plan)
     run = plan.start()
     note_printed(plan.recording)
     with stop_requests() as stop:
@@ -40,7 +41,7 @@ def main(arguments: Namespace) -> int:
         return stop.exit_status
     corpus = run.setup.corpus
     story = tell_story(run.snapshot(), word or corpus.example, plan.settings.temperature)
-    paths = write_figures(story, folder, arguments.format, absolute=bool(corpus.task))
+    paths = write_figures(story, folder, arguments.format, absolute=corpus.has_sharp_attention)
     print(printable([str(path) for path in paths]), end="")
     if story.missing:
         note(story.why_missing)

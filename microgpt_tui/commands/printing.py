@@ -11,7 +11,16 @@ def printable(texts: list[str]) -> str:
     joined = "\n".join([*texts, ""])
     if joined.replace("\n", "").isprintable():
         return joined
-    return joined.translate({code: picture for code, picture in glyphs.CONTROLS.items() if chr(code) not in kept})
+    return _with_pictures(joined, kept)
+
+
+def printable_prose(text: str) -> str:
+    """Tabs are its indentation."""
+    return _with_pictures(text, kept="\n\t")
+
+
+def _with_pictures(text: str, kept: str) -> str:
+    return text.translate({code: picture for code, picture in glyphs.CONTROLS.items() if chr(code) not in kept})
 
 
 def note(message: str) -> None:

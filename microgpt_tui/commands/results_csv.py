@@ -10,7 +10,7 @@ from ..training.history import Evaluation
 from ..training.results import Results
 from ..training.settings import OPTIONS
 
-SETTINGS = [name for name in OPTIONS if name not in ("preset", "encoding", "temperature")]
+SETTINGS = [name for name in OPTIONS if name not in ("preset", "encoding", "whole_rows", "temperature")]
 HEADER = ["settings", *SETTINGS, "parameters", "held_out_loss", "accuracy", "held_out_accuracy", "diverged_at"]
 FORMULA_STARTS = tuple("=+-@")
 

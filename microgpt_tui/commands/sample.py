@@ -1,27 +1,40 @@
 """`microgpt-tui sample`"""
 
+from __future__ import annotations
+
 import sys
-import unicodedata
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from .. import urls
+from ..data.decoding import normalised
 from ..data.tokenizer import Tokenizer
 from ..errors import UserError
+from ..model.context_window import window_start
 from ..model.model import Model
 from ..model.recording import record_model
 from ..model.sampling_options import SamplingOptions
+from ..probes.passages import FINAL_LENGTH
 from ..probes.samples import generator
 from ..training import checkpoint
 from ..training.checkpoint import Checkpoint
 from ..training.plan import find_text
 from ..training.restore import model_for, weights_for
+from ..training.setup import FINAL_SAMPLES
 from .common import note_printed
-from .printing import printable
+from .printing import printable, printable_prose
+
+if TYPE_CHECKING:
+    from ..model.network import Network
 
 DRAWS_AT_ONCE = 1 << 21
 MAX_FRUITLESS = 20_000  # samples in a row with nothing new, before giving up
+STREAMED_WORK = 50_000_000  # weights times characters between two writes: some hundredths of a second
+BETWEEN_PASSAGES = "\n\n---\n\n"
 
 
 def main(arguments: Namespace) -> int:
@@ -29,32 +42,95 @@ def main(arguments: Namespace) -> int:
     saved = checkpoint.read(path)
     choices = arguments.choices
     model = model_for(saved, path, choices.get("model"))
-    prefix = unicodedata.normalize("NFC", arguments.prefix)
-    _check_prefix(prefix, saved)
+    prefix = normalised(arguments.prefix)
+    tokenizer = Tokenizer(saved.symbols, saved.settings.prose)
+    _check(arguments, prefix, saved, tokenizer)
+    known = find_text(saved, choices).documents if arguments.new_only else None
     temperature = choices.get("temperature", saved.settings.temperature)
-    options = SamplingOptions(temperature, arguments.top_k, arguments.top_p)
-    seed = choices.get("seed", saved.settings.seed)
-    if arguments.new_only:
-        known = find_text(saved, choices).lines
-        batches = _only_new(_batches(saved, model, options, prefix, seed, max(arguments.count, 256)), known)
+    sampler = Sampler(
+        network=_network(saved, model),
+        tokenizer=tokenizer,
+        options=SamplingOptions(temperature, arguments.top_k, arguments.top_p),
+        prefix=prefix,
+        rng=generator(choices.get("seed", saved.settings.seed)),
+    )
+    if saved.settings.prose:
+        length = FINAL_LENGTH if arguments.length is None else arguments.length
+        _print_passages(sampler, 1 if arguments.count is None else arguments.count, length)
     else:
-        batches = _batches(saved, model, options, prefix, seed, arguments.count)
-    left = arguments.count
+        _print_lines(sampler, FINAL_SAMPLES if arguments.count is None else arguments.count, known)
+    return 0
+
+
+def _check(arguments: Namespace, prefix: str, saved: Checkpoint, tokenizer: Tokenizer) -> None:
+    if unknown := tokenizer.unknown(prefix):
+        if urls.is_url(prefix):
+            unknown = unknown[0]  # all of them could spell out a password
+        raise UserError(f"--prefix has {unknown!r}, which the model has never seen")
+    if saved.settings.prose:
+        if arguments.new_only:
+            raise UserError("--new-only is for a list, and this model was trained on prose")
+    elif arguments.length is not None:
+        raise UserError("--length is for a model that was trained with --prose; for this one, use --count")
+    elif len(prefix) >= saved.settings.block_size:
+        raise UserError(f"--prefix must be shorter than the model's context of {saved.settings.block_size}")
+
+
+def _network(saved: Checkpoint, model: Model) -> Network:
+    from ..model.network import Network  # after the checks, so that a mistake is answered at once
+
+    recording = record_model(model, saved.shape)
+    note_printed(recording)
+    network = Network(recording)
+    network.weights[:] = weights_for(saved, recording)
+    return network
+
+
+class Sampler(NamedTuple):
+    network: Network
+    tokenizer: Tokenizer
+    options: SamplingOptions
+    prefix: str
+    rng: np.random.Generator
+
+    def batches(self, size: int) -> Iterator[list[str]]:
+        """Of a list's samples, without end."""
+        block_size = self.network.recording.shape.block_size
+        while True:
+            draws = self.rng.random((min(size, DRAWS_AT_ONCE // block_size), block_size))
+            yield self.tokenizer.decode(self.network.sample(draws, self.options, self.tokenizer.encode(self.prefix)))
+
+    def passage(self, length: int) -> Iterator[str]:
+        """Piece by piece."""
+        block_size = self.network.recording.shape.block_size
+        piece = max(block_size, STREAMED_WORK // len(self.network.weights))
+        tokens = self.tokenizer.enclosed(self.prefix)[:-1]
+        yield self.prefix
+        for start in range(0, length, piece):
+            draws = self.rng.random(min(piece, length - start))
+            tokens = tokens[window_start(len(tokens) - 1, block_size) :]
+            tokens = self.network.write(tokens, draws, self.options)
+            yield self.tokenizer.text(tokens[-len(draws) :])
+
+
+def _print_passages(sampler: Sampler, count: int, length: int) -> None:
+    for number in range(count):
+        sys.stdout.write(BETWEEN_PASSAGES if number else "")
+        for piece in sampler.passage(length):
+            print(printable_prose(piece), end="", flush=True)
+    if count and sys.stdout.isatty():
+        print()
+
+
+def _print_lines(sampler: Sampler, count: int, known: list[str] | None) -> None:
+    batches = sampler.batches(count) if known is None else _only_new(sampler.batches(max(count, 256)), known)
+    left = count
     for texts in batches:
         sys.stdout.write(printable(texts[:left]))
         left -= len(texts)
         if left <= 0:
-            return 0
-    raise UserError(f"found only {arguments.count - left:,} new samples; try a higher --temperature")
-
-
-def _check_prefix(prefix: str, saved: Checkpoint) -> None:
-    if unknown := Tokenizer(saved.symbols).unknown(prefix):
-        if urls.is_url(prefix):
-            unknown = unknown[0]  # all of them could spell out a password
-        raise UserError(f"--prefix has {unknown!r}, which the model has never seen")
-    if len(prefix) >= saved.settings.block_size:
-        raise UserError(f"--prefix must be shorter than the model's context of {saved.settings.block_size}")
+            return
+    raise UserError(f"found only {count - left:,} new samples; try a higher --temperature")
 
 
 def _only_new(batches: Iterator[list[str]], known: list[str]) -> Iterator[list[str]]:
@@ -67,20 +143,3 @@ def _only_new(batches: Iterator[list[str]], known: list[str]) -> Iterator[list[s
         seen.update(new)
         fruitless = 0 if new else fruitless + len(texts)
         yield new
-
-
-def _batches(
-    saved: Checkpoint, model: Model, options: SamplingOptions, prefix: str, seed: int, size: int
-) -> Iterator[list[str]]:
-    from ..model.network import Network  # after the checks, so that a mistake is answered at once
-
-    recording = record_model(model, saved.shape)
-    note_printed(recording)
-    network = Network(recording)
-    network.weights[:] = weights_for(saved, recording)
-    tokenizer = Tokenizer(saved.symbols)
-    block_size = saved.settings.block_size
-    rng = generator(seed)
-    while True:
-        draws = rng.random((min(size, DRAWS_AT_ONCE // block_size), block_size))
-        yield tokenizer.decode(network.sample(draws, options, tokenizer.encode(prefix)))

@@ -8,14 +8,16 @@ from pathlib import Path
 from .. import files, glyphs
 from ..data.corpus import Corpus
 from ..errors import UserError
+from ..model.sampling_options import SamplingOptions
+from ..probes.passages import passage
 from ..probes.samples import shown_samples
 from ..training import checkpoint
 from ..training.plan import Plan
 from ..training.run import Run, divergence_message
 from . import streams
 from .batch_job import BatchJob
-from .common import note_printed, plan_for
-from .printing import note, printable
+from .common import note_printed, note_reading, plan_for
+from .printing import note, printable, printable_prose
 from .reports import json_log, progress
 from .signals import stop_requests
 
@@ -32,6 +34,7 @@ def main(arguments: Namespace) -> int:
     note_printed(plan.recording)
     with stop_requests() as stop, json_log(run, log, stop) as write_log:
         note(_about(run.setup.corpus))
+        note_reading(plan)
         job = BatchJob(run, stop, save)
         try:
             _print_sizes(run)
@@ -54,14 +57,13 @@ def main(arguments: Namespace) -> int:
 
 def _print_sizes(run: Run) -> None:
     corpus = run.setup.corpus
-    print(f"num docs: {len(corpus.texts)}")
+    print(f"num {'chars' if corpus.is_prose else 'docs'}: {corpus.sizes.whole}")
     print(f"vocab size: {corpus.tokenizer.size}")
     print(f"num params: {run.setup.layout.size}", flush=True)
 
 
 def _about(corpus: Corpus) -> str:
-    tokens = [token for token in corpus.by_count if token != corpus.tokenizer.boundary]
-    counts = [f"{corpus.tokenizer.label(token)} {corpus.counts[token]}" for token in tokens[:LISTED]]
+    counts = [f"{corpus.tokenizer.label(token)} {corpus.counts[token]}" for token in corpus.letters_by_count[:LISTED]]
     facts = [*corpus.summary(), "commonest: " + ", ".join(counts)]
     if corpus.rare_symbols:
         facts.append("rare: " + " ".join(map(glyphs.visible, corpus.rare_symbols[:LISTED])))
@@ -84,7 +86,7 @@ def _check_outputs(plan: Plan, save: Path | None, log: Path | None) -> None:
         files.check_writable(log)
     if log and log.is_file():
         with log.open("rb") as file:
-            if not b'{"step":'.startswith(file.read(8)) or str(log.resolve()) == plan.text.source:
+            if not b'{"step":'.startswith(file.read(8)) or str(log.resolve()) in plan.text.sources:
                 raise UserError(f"--log would replace {log}, which is not a log; choose another name")
 
 
@@ -92,9 +94,14 @@ def _print_result(run: Run) -> None:
     if run.diverges_at:
         raise UserError(divergence_message(run.diverges_at, run.schedule.steps))
     snapshot = run.snapshot()
-    samples = shown_samples(snapshot, run.setup.settings.temperature).items
-    print("\n--- inference (new, hallucinated names) ---")
-    sys.stdout.write(printable([f"sample {i:2d}: {sample.text}" for i, sample in enumerate(samples, start=1)]))
+    temperature = run.setup.settings.temperature
+    if run.setup.corpus.is_prose:
+        print("\n--- inference (new, hallucinated text) ---")
+        print(printable_prose(passage(snapshot, SamplingOptions(temperature)).text))
+    else:
+        samples = shown_samples(snapshot, temperature).items
+        print("\n--- inference (new, hallucinated names) ---")
+        sys.stdout.write(printable([f"sample {i:2d}: {sample.text}" for i, sample in enumerate(samples, start=1)]))
     sys.stdout.flush()
     if evaluation := snapshot.history.evaluation_at(run.step):
         accuracy = "" if math.isnan(evaluation.accuracy) else f", accuracy {evaluation.accuracy:.1%}"

@@ -29,14 +29,10 @@ def baselines(train: Documents, held_out: Documents, vocab_size: int, block_size
 
 
 def _pairs(documents: Documents, block_size: int) -> Pairs:
-    before = documents.tokens[:-1]
-    after = documents.tokens[1:]
-    lengths = np.diff(documents.starts)
-    if lengths.max() <= block_size:
-        return Pairs(before, after)
-    positions = np.arange(len(before)) - np.repeat(documents.starts[:-1], lengths)
-    in_context = positions < block_size
-    return Pairs(before[in_context], after[in_context])
+    lengths = documents.lengths.clip(max=block_size)
+    offsets = lengths.cumsum() - lengths
+    places = np.repeat(documents.starts - offsets, lengths) + np.arange(lengths.sum())
+    return Pairs(documents.tokens[places], documents.tokens[places + 1])
 
 
 def _unigram(counted: Pairs, scored: Pairs, vocab_size: int, own_count: int) -> Floats:

@@ -13,7 +13,7 @@ class Cases:
         self.texts = texts
         self.documents = tokenizer.documents(texts)
         starts = self.documents.starts
-        lengths = np.diff(starts)
+        lengths = self.documents.lengths
         self._fits = lengths <= block_size
         predicted = lengths.clip(max=block_size)
         self._case = np.repeat(np.arange(len(texts)), predicted)  # these three are by prediction

@@ -23,13 +23,21 @@ SIGNATURES = {
 }
 
 
+class NotText(UserError):
+    def __init__(self, message: str, in_short: str) -> None:
+        super().__init__(message)
+        self.in_short = in_short
+
+
 def unpack(name: str, content: bytes) -> bytes:
     """Content that is not compressed comes back as it is."""
     if content.startswith(GZIP_SIGNATURE):
         content = gunzip(name, content)
     for kind, signature in SIGNATURES.items():
         if re.match(signature, content, re.DOTALL):
-            raise UserError(f"{name} is compressed or an archive ({kind}); unpack it, and give the text file in it")
+            raise NotText(
+                f"{name} is compressed or an archive ({kind}); unpack it, and give the text file in it", "an archive"
+            )
     return content
 
 
@@ -38,6 +46,6 @@ def gunzip(name: str, content: bytes) -> bytes:
         with gzip.open(io.BytesIO(content)) as file:
             unpacked = file.read(MAX_BYTES + 1)
     except (OSError, EOFError, zlib.error):
-        raise UserError(f"{name} is compressed with gzip, but is damaged or cut off") from None
+        raise NotText(f"{name} is compressed with gzip, but is damaged or cut off", "damaged") from None
     check_content(f"{name}, once unpacked,", unpacked)
     return unpacked

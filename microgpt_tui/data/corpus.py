@@ -1,141 +1,115 @@
-"""A text tokenised, as documents to train on and documents held out."""
+"""A text tokenised, with a part to train on and a part held out."""
 
+import abc
 import itertools
-import math
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .. import glyphs
-from ..arrays import Floats, Ints
-from .baselines import baselines
-from .cases import Cases
-from .split import Split
+from ..arrays import Documents, Floats, Ints
 from .tasks import Task
 from .text import Text
 from .tokenizer import Tokenizer
 
-MIN_FOR_HOLDOUT = 100
-MAX_TRAINED_CASES = 1000
 LAYOUT_TOKENS = 200_000  # how much of the text `letter_layout` reads
 LAYOUT_RANKS = 32  # how many following tokens it tells apart; the last stands for all rarer ones
 
 
-class Corpus:
-    def __init__(self, text: Text, lines: Split, block_size: int, split: bool, task: Task | None = None) -> None:
-        """Lines that outgrow the context are split into pieces, or else cut short as in the original."""
+class Sizes(NamedTuple):
+    """In documents or, of prose, in characters."""
+
+    whole: int
+    trained: int
+    held_out: int
+
+
+class Corpus(abc.ABC):
+    held_out: Documents  # what the tests along the way read
+    final_held_out: Documents  # and the test of the last step
+    sizes: Sizes
+    tokens: Ints  # those that are trained on come first
+
+    def __init__(self, text: Text, block_size: int, task: Task | None = None) -> None:
         self.text = text
         self.block_size = block_size
-        self.holdout = len(lines.held)
         self.task = task
-        self.tokenizer = Tokenizer(text.symbols)
-        trained, held = lines
-        self.n_split = 0
-        self.n_cut = 0
-        piece_size = block_size - 1  # leaves a position to predict the boundary
-        if split:
-            self.n_split = _count_longer(text, piece_size)
-        else:
-            self.n_cut = _count_longer(text, block_size)
-        if self.n_split:
-            trained = _pieces(trained, piece_size)
-            held = _pieces(held, piece_size)
-        self.n_train = len(trained)
-        self.texts = trained + held
-        self.first_index = _first_indices(self.texts)
-        self.held_out_texts = self._never_trained_on(held)
-        self.train = self.tokenizer.documents(trained)
-        self.held_out = self.tokenizer.documents(self.held_out_texts)
-
-    def _never_trained_on(self, lines: list[str]) -> list[str]:
-        if not self.n_cut:
-            return [line for line in lines if self.first_index[line] >= self.n_train]
-        # The model never sees past the cut, so lines that agree up to it are the same to it.
-        seen = {line[: self.block_size] for line in self.texts[: self.n_train]}
-        return [line for line in lines if line[: self.block_size] not in seen]
-
-    @cached_property
-    def trained_cases(self) -> Cases:
-        """Of a task: the first that are trained on."""
-        return self._cases(self.texts[: min(self.n_train, MAX_TRAINED_CASES)])
-
-    @cached_property
-    def held_out_cases(self) -> Cases:
-        return self._cases(self.held_out_texts)
-
-    def _cases(self, texts: list[str]) -> Cases:
-        assert self.task, "only a task has cases"
-        return Cases(texts, self.task, self.tokenizer, self.block_size)
+        self.tokenizer = Tokenizer(text.symbols, text.is_prose)
 
     @property
-    def why_none_held_out(self) -> str:
-        if self.holdout:
-            return "the same texts are trained on"
-        if len(self.text.lines) < MIN_FOR_HOLDOUT:
-            return f"fewer than {MIN_FOR_HOLDOUT} documents"
-        return "--holdout is 0"
+    def is_prose(self) -> bool:
+        return self.text.is_prose
 
-    @cached_property
+    @property
+    def has_sharp_attention(self) -> bool:
+        """On a plain list it stays close to even."""
+        return self.task is not None or self.is_prose
+
+    @abc.abstractmethod
+    def training_documents(self, first: int, count: int) -> Documents:
+        """In the order in which training reads them. It never runs out."""
+
+    @abc.abstractmethod
+    def comparable_tokens(self, first: int, count: int) -> Ints:
+        """[document] of the same: how many of its tokens count towards the training loss that is charted."""
+
+    @property
+    @abc.abstractmethod
+    def tokens_per_document(self) -> float: ...
+
+    @property
+    @abc.abstractmethod
+    def held_out_amount(self) -> str:
+        """Such as "1,000 held-out documents"."""
+
+    @property
+    @abc.abstractmethod
+    def why_none_held_out(self) -> str: ...
+
+    @property
+    @abc.abstractmethod
     def length_counts(self) -> Ints:
-        """How many documents have 1 character, 2, and so on."""
-        boundaries = np.flatnonzero(self._stream == self.tokenizer.boundary)
-        lengths = np.diff(boundaries) - 1
-        return np.bincount(lengths)[1:]
+        """How many lines have 1 character, 2, and so on."""
 
-    @cached_property
+    @property
+    @abc.abstractmethod
     def counts(self) -> Ints:
         """How often each token is the one to predict."""
-        return np.bincount(self._stream[1:], minlength=self.tokenizer.size)
+
+    @property
+    @abc.abstractmethod
+    def baselines(self) -> dict[str, float]: ...
+
+    @property
+    @abc.abstractmethod
+    def example(self) -> str:
+        """Something short to look at."""
+
+    @abc.abstractmethod
+    def summary(self) -> list[str]:
+        """The facts about the data, as short phrases."""
 
     @cached_property
     def by_count(self) -> list[int]:
         """The tokens, the commonest first."""
         return list(np.argsort(-self.counts, kind="stable").tolist())
 
+    @cached_property
+    def letters_by_count(self) -> list[int]:
+        """Of those, the ones that stand for a character."""
+        return [token for token in self.by_count if token < len(self.tokenizer.alphabet)]
+
+    @cached_property
+    def rare_symbols(self) -> str:
+        """Seen under ten times, and far less than most: often a typo or a stray character."""
+        counts = self.counts[:-1]
+        threshold = min(10, counts.mean() / 10)
+        is_rare = counts < threshold
+        return "".join(itertools.compress(self.text.symbols, is_rare))
+
     @property
-    def _stream(self) -> Ints:
-        rest = self.tokenizer.documents(self.texts[self.n_train :])
-        return np.concatenate([self.train.tokens, rest.tokens[1:]])
-
-    @cached_property
-    def baselines(self) -> dict[str, float]:
-        return baselines(self.train, self.held_out, self.tokenizer.size, self.block_size)
-
-    def comparable_tokens_from(self, first: int, shape: tuple[int, ...]) -> Ints:
-        """For consecutive training documents, going round as training does."""
-        documents = np.arange(first, first + math.prod(shape)) % self.n_train
-        return self._comparable_tokens[documents].reshape(shape)
-
-    @cached_property
-    def _comparable_tokens(self) -> Ints:
-        """[training document] how many of its tokens count towards the training loss that is charted.
-
-        The held-out loss leaves out texts that are trained on, which are the common and easy ones. To compare with it,
-        the training loss leaves out texts that are trained on more than once.
-        """
-        tokens: Ints = np.diff(self.train.starts).clip(max=self.block_size)
-        if not self.held_out.size:
-            return tokens
-        is_repeated = self._is_repeated()
-        if is_repeated.all():
-            return tokens
-        return np.where(is_repeated, 0, tokens)
-
-    def _is_repeated(self) -> NDArray[np.bool_]:
-        """[training document] whether the model sees the same text in another."""
-        texts = self.texts[: self.n_train]
-        first_index = self.first_index
-        if self.n_cut:
-            texts = [text[: self.block_size] for text in texts]
-            first_index = _first_indices(texts)
-        is_repeated = np.ones(len(self.texts), bool)
-        firsts = np.fromiter(first_index.values(), np.int64)
-        is_repeated[firsts] = False
-        later_copies = np.flatnonzero(is_repeated[: self.n_train]).tolist()
-        originals = [first_index[texts[index]] for index in later_copies]
-        is_repeated[originals] = True
-        return is_repeated[: self.n_train]
+    def symbols_fact(self) -> str:
+        return f"{counted(len(self.tokenizer.alphabet), 'symbol')}, {len(self.rare_symbols):,} rare"
 
     @cached_property
     def letter_layout(self) -> Floats:
@@ -152,77 +126,21 @@ class Corpus:
 
     def _following_counts(self) -> Ints:
         """[token, rank] how often the token is followed by the commonest one, by the next commonest, and so on."""
-        stream = self.train.tokens[:LAYOUT_TOKENS]
+        stream = self.tokens[:LAYOUT_TOKENS]
         size = self.tokenizer.size
         rank = np.minimum(np.argsort(self.by_count), LAYOUT_RANKS - 1)
         pairs = stream[:-1] * LAYOUT_RANKS + rank[stream[1:]]
         counts = np.bincount(pairs, minlength=size * LAYOUT_RANKS)
         return counts.reshape(size, LAYOUT_RANKS)
 
-    @cached_property
-    def example(self) -> str:
-        """A word to look at: an early one that is long enough to show a pattern, and fits a small screen."""
-        early = self.text.lines[:200]
-        if self.task:
-            return min(early, key=len)[: self.block_size - 1]
-        word = min(early, key=lambda line: abs(len(line) - 5))
-        longest = min(16, self.block_size - 1)
-        return word[:longest]
 
-    @cached_property
-    def usual_width(self) -> int:
-        """In terminal cells: nine in ten documents are no wider."""
-        widths = [glyphs.width(text[: self.block_size]) for text in self.texts[:300]]
-        return int(np.percentile(widths, 90))
-
-    def summary(self) -> list[str]:
-        """The facts about the data, as short phrases."""
-        lengths = np.flatnonzero(self.length_counts) + 1
-        rare = len(self.rare_symbols)
-        mean = np.average(lengths, weights=self.length_counts[lengths - 1])
-        if self.held_out.size:
-            held_out = f"{self.held_out.size:,} held out"
-        else:
-            held_out = f"none held out ({self.why_none_held_out})"
-        facts = [
-            _counted(len(self.texts), "document"),
-            _counted(len(self.texts) - len(self.first_index), "duplicate"),
-            held_out,
-            f"lengths {lengths.min()} to {lengths.max()}, mean {mean:.1f}",
-            f"{_counted(len(self.text.symbols), 'symbol')}, {rare:,} rare",
-        ]
-        if self.n_split:
-            facts.append(f"{_counted(self.n_split, 'line')} split to fit the context of {self.block_size}")
-        if self.n_cut:
-            facts.append(f"{_counted(self.n_cut, 'line')} cut at the context of {self.block_size}")
-        return facts
-
-    @cached_property
-    def rare_symbols(self) -> str:
-        """Seen under ten times, and far less than most: often a typo or a stray character."""
-        counts = self.counts[:-1]
-        threshold = min(10, counts.mean() / 10)
-        is_rare = counts < threshold
-        return "".join(itertools.compress(self.text.symbols, is_rare))
-
-
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     if count == 1:
         return f"1 {noun}"
     return f"{count:,} {noun}s"
 
 
-def _count_longer(text: Text, length: int) -> int:
-    if text.longest <= length:  # saves a pass over the lines
-        return 0
-    return sum(1 for line in text.lines if len(line) > length)
-
-
-def _pieces(lines: list[str], size: int) -> list[str]:
-    return [line[start : start + size] for line in lines for start in range(0, len(line), size)]
-
-
-def _first_indices(texts: list[str]) -> dict[str, int]:
-    """Where each text first stands. Going backwards, an earlier index replaces a later one."""
-    indices = range(len(texts))
-    return dict(zip(reversed(texts), reversed(indices)))
+def length_counts(tokens: Ints, boundary: int) -> Ints:
+    """Of the stretches between boundaries."""
+    edges = np.concatenate([[-1], np.flatnonzero(tokens == boundary), [len(tokens)]])
+    return np.bincount(np.diff(edges) - 1, minlength=2)[1:]

@@ -133,7 +133,7 @@ def download_once(url: str, sha256: str) -> bytes:
     try:
         content = download(url).content
     except UserError as error:
-        raise UserError(f"{error}. This list needs the network once; --data names works offline") from None
+        raise UserError(f"{error}. This data needs the network once; --data names works offline") from None
     if hashlib.sha256(content).hexdigest() != sha256:
         raise UserError(f"{url} is not the expected file: its SHA-256 differs")
     with contextlib.suppress(OSError, UserError):  # a cache that cannot be written only costs another download

@@ -4,6 +4,7 @@ from ..errors import UserError
 
 MAX_BYTES = 100_000_000
 MAX_SYMBOLS = 10_000
+MAX_FILES = 50_000  # in a folder
 OVER_THE_LIMIT = f"over the limit of {MAX_BYTES // 10**6} MB of text"
 
 

@@ -1,24 +1,50 @@
-"""Find the text that `--data` names."""
+"""Fetch the bytes that one `--data` names."""
 
 import os
 import stat
+import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from .. import urls
 from ..errors import UserError
+from .decoding import find_encoding
 from .limits import MAX_BYTES, check_size
 from .tasks import TASKS
-from .text import DEFAULT_ENCODING, Text, check_encoding, find_encoding, from_bytes, from_lines
+
+
+class Published(NamedTuple):
+    url: str
+    sha256: str
+
+
+class Content(NamedTuple):
+    source: str  # as in `Text.sources`
+    data: bytes
+    charset: str | None = None  # what the source says of itself
+    transient: bool = False
+
 
 PIPE = "a pipe"
+STANDARD_INPUT = "-"
 LISTS = Path(__file__).parent / "lists"
 BUNDLED = {"names": "us-names-2024.txt", "japanese-names": "japanese-names.txt"}
-MAKEMORE_URL = "https://raw.githubusercontent.com/karpathy/makemore/988aa59/names.txt"
-MAKEMORE_SHA256 = "0a30b5557f192f32ab962680889aac5f6fda0f4cecf40a6d0b5694f58ea8cc4d"
+KARPATHY = "https://raw.githubusercontent.com/karpathy"
+PUBLISHED = {
+    "makemore": Published(
+        f"{KARPATHY}/makemore/988aa59/names.txt", "0a30b5557f192f32ab962680889aac5f6fda0f4cecf40a6d0b5694f58ea8cc4d"
+    ),
+    "shakespeare": Published(
+        f"{KARPATHY}/char-rnn/6f9487a6fe5b420b7ca9afb0d7c078e37c1d1b4e/data/tinyshakespeare/input.txt",
+        "86c4e6aa9db7c042ec79f339dcb96d42b0075e16b8fc2e86bf0ca57e2dc565ed",
+    ),
+}
+PROSE = {"shakespeare"}
 BUILT_IN = {
     "names": "US given names of 2024, from the Social Security Administration",
     "japanese-names": "given names in hiragana, from japanese-personal-name-dataset",
     "makemore": "the original's names, from karpathy/makemore (downloaded once)",
+    "shakespeare": "1 MB of his plays, as prose, from karpathy/char-rnn (downloaded once)",
 } | {name: task.about for name, task in TASKS.items()}
 
 
@@ -34,35 +60,49 @@ def is_path(source: str, folder: Path = Path()) -> bool:
         return False
 
 
-def load(source: str, encoding: str | None = None) -> Text:
-    """Without an `encoding`, a download is read as its server says, and all else as UTF-8."""
-    if encoding:
-        check_encoding(encoding)
+def folder_named(source: str) -> Path | None:
+    if source == STANDARD_INPUT or not is_path(source):
+        return None
+    try:
+        path = Path(source).expanduser()
+        return path.resolve() if path.is_dir() else None
+    except (OSError, RuntimeError):  # `fetch` says why
+        return None
+
+
+def fetch(source: str) -> Content:
+    if source == STANDARD_INPUT:
+        return _standard_input()
     if is_path(source):
-        return _read(Path(source), encoding or DEFAULT_ENCODING)
+        return _read(Path(source))
     if source in TASKS:
-        return from_lines(source, TASKS[source].lines())
+        return Content(source, "\n".join(TASKS[source].lines()).encode())
     if source in BUNDLED:
-        return from_bytes(source, (LISTS / BUNDLED[source]).read_bytes(), "utf-8")
-    if source == "makemore":
+        return Content(source, (LISTS / BUNDLED[source]).read_bytes())
+    if source in PUBLISHED:
         from .download import download_once  # slow to import, and seldom needed
 
-        return from_bytes(source, download_once(MAKEMORE_URL, MAKEMORE_SHA256), "utf-8")
+        return Content(source, download_once(*PUBLISHED[source]))
     if urls.is_http(source):
-        return _download(source, encoding)
+        return _download(source)
     raise UserError(f"{urls.public(source)}: no such file, and a URL must start with http:// or https://")
 
 
-def _download(url: str, encoding: str | None) -> Text:
+def _standard_input() -> Content:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UserError(f"--data {STANDARD_INPUT} reads standard input, but nothing is piped into it")
+    return Content(PIPE, sys.stdin.buffer.read(MAX_BYTES + 1), transient=True)
+
+
+def _download(url: str) -> Content:
     from .download import download  # slow to import, and seldom needed
 
     content, charset = download(url)
-    if not encoding and charset and find_encoding(charset):  # servers also say such things as "binary"
-        encoding = charset
-    return from_bytes(urls.public(url), content, encoding or DEFAULT_ENCODING, transient=True)
+    is_known = charset and find_encoding(charset)  # servers also say such things as "binary"
+    return Content(urls.public(url), content, charset if is_known else None, transient=True)
 
 
-def _read(path: Path, encoding: str) -> Text:
+def _read(path: Path) -> Content:
     try:
         path = path.expanduser()
         status = path.stat()
@@ -75,8 +115,8 @@ def _read(path: Path, encoding: str) -> Text:
         raise UserError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
     target = path.resolve()
     if stat.S_ISREG(status.st_mode) and _is_named_by(target, status):
-        return from_bytes(str(target), content, encoding)
-    return from_bytes(PIPE, content, encoding, transient=True)
+        return Content(str(target), content)
+    return Content(PIPE, content, transient=True)
 
 
 def _is_named_by(path: Path, status: os.stat_result) -> bool:

@@ -4,7 +4,7 @@ import functools
 import random
 from typing import NamedTuple
 
-from .tasks import TASKS, mirrored
+from .tasks import built_in_task, has_table, mirrored
 from .text import Text
 
 
@@ -29,10 +29,9 @@ def split_lines(text: Text, holdout: int, seed: int, split_seed: int) -> tuple[S
 def _split(text: Text, holdout: int, seed: int) -> tuple[Split, tuple[object, ...]]:
     """Kept, because the runs of an experiment share it."""
     rng = random.Random(seed)
-    shuffled = text.lines.copy()
+    shuffled = text.documents.copy()
     rng.shuffle(shuffled)
-    task = TASKS.get(text.source)
-    if task and task.operands:
+    if has_table(built_in_task(text)):
         return _in_mirrored_pairs(shuffled, holdout), rng.getstate()
     n_train = len(shuffled) - holdout
     return Split(shuffled[:n_train], shuffled[n_train:]), rng.getstate()

@@ -66,15 +66,23 @@ class ListedTask(Task):
         return None if lines is None else text in lines
 
 
+def built_in_task(text: Text) -> Task | None:
+    return None if text.is_prose else TASKS.get(text.source)
+
+
+def has_table(task: Task | None) -> bool:
+    return bool(task and task.operands)
+
+
 def task_of(text: Text, separator: str | None) -> Task | None:
-    generated = TASKS.get(text.source)
+    generated = built_in_task(text)
     if separator is None or (generated and generated.separator == separator):
         return generated
-    return ListedTask(text.lines, separator)
+    return ListedTask(text.documents, separator)
 
 
 def check_separator(text: Text, separator: str) -> None:
-    without = [line for line in text.lines if separator not in line]
+    without = [line for line in text.documents if separator not in line]
     if without:
         raise UserError(
             f"--answer-after {separator!r} is missing from {len(without):,} of the lines of {text.name}, "

@@ -1,108 +1,101 @@
-"""Bytes into clean lines."""
+"""The data, read and cleaned: the lines of a list, or the files of prose."""
 
-import codecs
 import hashlib
-import unicodedata
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 
 import numpy as np
-import webencodings
 
 from ..arrays import Ints
 from ..errors import UserError
-from .compression import unpack
-from .limits import MAX_SYMBOLS, check_content
+from .decoding import DEFAULT_ENCODING
+from .limits import MAX_SYMBOLS
 
-DEFAULT_ENCODING = "utf-8"
-UNSUITABLE_CODECS = {"idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7", "utf-32"}
-"""Most are not for files, and can yield lone surrogates. The byte-order mark of UTF-32 would be taken for UTF-16's."""
+CHUNK = 1 << 20  # characters, so that a large text is never copied whole
+LEADING_BLANK_LINES = re.compile(r"\s*\n")
+SAMPLED_LINES = 2000
+PROSE_SPACES = 3  # on a line, on average
+PROSE_LENGTH = 40  # for scripts that have no spaces
 
 
 @dataclass(frozen=True, eq=False)
 class Text:
-    source: str  # a built-in name, an absolute path, a URL without its secrets, or PIPE
-    lines: list[str]
-    symbols: str  # each character that occurs, in order
-    sha256: str  # of the clean lines, so that saving the file another way does not change it
+    sources: tuple[str, ...]  # each a built-in name, an absolute path, a URL without its secrets, or PIPE
+    documents: list[str]
+    is_prose: bool
+    symbols: str  # each character that occurs, in order, without the line break
+    sha256: str  # of `joined`, so that saving a file another way does not change it
     transient: bool = False  # cannot be counted on to be read again
     encoding: str = DEFAULT_ENCODING  # what to read the same bytes with next time
+    notes: tuple[str, ...] = ()  # on what was left out
+
+    @property
+    def source(self) -> str:
+        return ", ".join(self.sources)
 
     @property
     def name(self) -> str:
-        return PurePath(self.source).name or self.source
+        first, *rest = self.sources
+        name = PurePath(first).name or first
+        return f"{name} +{len(rest)}" if rest else name
+
+    @property
+    def joined(self) -> str:
+        return separator(self.is_prose).join(self.documents)
 
     @cached_property
     def longest(self) -> int:
-        return max(map(len, self.lines))
+        return max(map(len, self.documents))
+
+    @cached_property
+    def size(self) -> int:
+        return sum(map(len, self.documents))
+
+    @property
+    def looks_like_prose(self) -> bool:
+        lines = self.documents[:: len(self.documents) // SAMPLED_LINES + 1]
+        has_sentences = sum(line.count(" ") for line in lines) >= PROSE_SPACES * len(lines)
+        return has_sentences or sum(map(len, lines)) >= PROSE_LENGTH * len(lines)
+
+
+def separator(is_prose: bool) -> str:
+    """What no document holds."""
+    return "\0" if is_prose else "\n"
 
 
 def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le"), np.int32)
 
 
-def from_lines(source: str, lines: list[str], transient: bool = False) -> Text:
-    if not lines:
-        raise UserError(f"{source} has no text")
-    joined = "\n".join(lines)
+def lines_of(texts: Iterable[str]) -> list[str]:
+    return [line for line in map(str.strip, texts) if line]
+
+
+def prose_of(text: str) -> list[str]:
+    """Without blank lines around it, and with one line break at its end. Nothing, if it is all blank."""
+    blank = LEADING_BLANK_LINES.match(text)
+    text = text[blank.end() if blank else 0 :].rstrip()
+    return [text + "\n"] if text else []
+
+
+def from_documents(sources: Sequence[str], documents: list[str], is_prose: bool = False) -> Text:
+    name = ", ".join(sources)
+    if not documents:
+        raise UserError(f"{name} has no text")
     present = np.zeros(0x110000, bool)
-    present[code_points(joined)] = True
-    present[ord("\n")] = False
+    digest = hashlib.sha256()
+    for chunk in _chunks(separator(is_prose).join(documents)):
+        present[code_points(chunk)] = True
+        digest.update(chunk.encode())
+    present[[ord("\n"), ord("\0")]] = False
     symbols = "".join(map(chr, np.flatnonzero(present)))
     if len(symbols) > MAX_SYMBOLS:
-        raise UserError(f"{source} has {len(symbols):,} different symbols, over the limit of {MAX_SYMBOLS:,}")
-    return Text(source, lines, symbols, hashlib.sha256(joined.encode()).hexdigest(), transient)
+        raise UserError(f"{name} has {len(symbols):,} different symbols, over the limit of {MAX_SYMBOLS:,}")
+    return Text(tuple(sources), documents, is_prose, symbols, digest.hexdigest())
 
 
-def from_bytes(source: str, content: bytes, encoding: str, transient: bool = False) -> Text:
-    check_content(source, content)
-    text = _decode(source, unpack(source, content), encoding)
-    text = text.replace("\ufeff", "")  # joined files have byte-order marks in the middle
-    text = unicodedata.normalize("NFC", text)
-    stripped = map(str.strip, _split(text))
-    lines = [line for line in stripped if line]
-    return replace(from_lines(source, lines, transient), encoding=encoding)
-
-
-def find_encoding(name: str) -> webencodings.Encoding | None:
-    """By a label of the WHATWG Encoding Standard, or else by one of Python's names."""
-    try:
-        if labelled := webencodings.lookup(name):
-            return labelled
-        "".encode(name)  # raises for codecs that are not for text, such as base64
-        codec = codecs.lookup(name)
-    except (LookupError, ValueError):
-        return None
-    if codec.name in UNSUITABLE_CODECS:
-        return None
-    return webencodings.lookup(codec.name) or webencodings.Encoding(codec.name, codec)  # latin-1 reads as latin1
-
-
-def check_encoding(name: str) -> None:
-    if not find_encoding(name):
-        raise UserError(f"--encoding {name!r} is not known; try utf-8, windows-1252 or shift_jis")
-
-
-def _decode(source: str, content: bytes, encoding: str) -> str:
-    check_encoding(encoding)
-    not_text = UserError(f"{source} is not a text file: it has NUL bytes (if it is UTF-16, use --encoding utf-16le)")
-    try:
-        text: str = webencodings.decode(content, find_encoding(encoding), errors="strict")[0]
-    except UnicodeDecodeError as error:
-        if b"\0" in content and not error.encoding.startswith(("utf-16", "utf-32")):
-            raise not_text from None
-        before = error.object[: error.start].decode(error.encoding, "replace")
-        tried = encoding if error.encoding == "charmap" else error.encoding  # a byte-order mark may have chosen it
-        raise UserError(
-            f"{source}: line {len(_split(before)):,} is not valid {tried}; name the file's encoding with --encoding, "
-            "such as windows-1252 or shift_jis"
-        ) from None
-    if "\0" in text:
-        raise not_text
-    return text
-
-
-def _split(text: str) -> list[str]:
-    """At the line ends that Python's `open` knows, as in the original; `splitlines` knows more."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+def _chunks(text: str) -> Iterator[str]:
+    return (text[start : start + CHUNK] for start in range(0, len(text), CHUNK))

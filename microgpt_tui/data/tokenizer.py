@@ -1,4 +1,4 @@
-"""One token for each character, and a last one for the boundary of a document."""
+"""One token for each character, and a last one for the boundary: of a document or, in prose, of a line."""
 
 from collections.abc import Sequence
 
@@ -10,13 +10,14 @@ from .text import code_points
 
 
 class Tokenizer:
-    def __init__(self, symbols: str) -> None:
+    def __init__(self, symbols: str, is_prose: bool = False) -> None:
         self.symbols = symbols
+        self.alphabet = symbols + "\n" if is_prose else symbols  # what a text may be made of, by token
         self.boundary = len(symbols)
         self.size = len(symbols) + 1
         codes = code_points(symbols)
-        # The boundary decodes to 0, which NumPy drops from the end of a string.
-        self._code_of_token = np.append(codes, 0).astype("<u4")
+        # A list's boundary decodes to 0, which NumPy drops from the end of a string.
+        self._code_of_token = np.append(codes, ord("\n") if is_prose else 0).astype("<u4")
         # A newline encodes to the boundary.
         highest_code = codes.max(initial=ord("\n"))
         self._token_of_code = np.full(highest_code + 1, self.boundary, np.int32)
@@ -24,16 +25,22 @@ class Tokenizer:
 
     def unknown(self, text: str) -> str:
         distinct = dict.fromkeys(text)
-        return "".join(char for char in distinct if char not in self.symbols)
+        return "".join(char for char in distinct if char not in self.alphabet)
+
+    def tokens(self, text: str) -> Ints:
+        return self._token_of_code[code_points(text)]
 
     def encode(self, text: str) -> list[int]:
-        return [self.symbols.index(char) for char in text]
+        return list(self.tokens(text).tolist())
 
-    def documents(self, texts: Sequence[str]) -> Documents:
-        joined = "\n".join(["", *texts, ""])
-        tokens = self._token_of_code[code_points(joined)]
+    def enclosed(self, text: str) -> Ints:
+        """Between two boundaries."""
+        return self.tokens(f"\n{text}\n")
+
+    def documents(self, lines: Sequence[str]) -> Documents:
+        tokens = self.tokens("\n".join(["", *lines, ""]))
         boundaries = np.flatnonzero(tokens == self.boundary)
-        return Documents(tokens, boundaries)
+        return Documents(tokens, boundaries[:-1], boundaries[1:])
 
     def decode(self, rows: Ints) -> list[str]:
         """Each row as text, without the boundary tokens that pad it."""
@@ -42,7 +49,9 @@ class Tokenizer:
         texts: list[str] = strings[:, 0].tolist()
         return texts
 
+    def text(self, tokens: Ints) -> str:
+        """Without a list's boundaries."""
+        return self._code_of_token[tokens].tobytes().decode("utf-32-le").replace("\0", "")
+
     def label(self, token: int) -> str:
-        if token == self.boundary:
-            return glyphs.BOUNDARY
-        return glyphs.visible(self.symbols[token])
+        return glyphs.visible(self.alphabet[token]) if token < len(self.alphabet) else glyphs.BOUNDARY

@@ -3,6 +3,7 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from ..data.tasks import has_table
 from ..probes.story import Story
 from ..training.history import Measure
 from .colours import BLUE, ORANGE, other_run_style
@@ -18,7 +19,7 @@ def plot_accuracy(axes: Axes, story: Story) -> None:
     axes.plot(*history.tests(Measure.TRAINED_ACCURACY), color=BLUE, linewidth=2.2, label=story.titled("trained cases"))
     axes.plot(*history.tests(Measure.ACCURACY), "s--", color=ORANGE, markersize=4, label=story.titled("held-out cases"))
     task = snapshot.setup.corpus.task
-    if task and task.operands:
+    if has_table(task):
         axes.set_xscale("symlog", linthresh=10, linscale=0.2)
         axes.xaxis.set_major_formatter("{x:,.0f}")  # the default needs the math text that is switched off
     axes.set(xlim=(0, story.last_step), ylim=(-0.02, 1.02), xlabel="step", ylabel="answers that are right")

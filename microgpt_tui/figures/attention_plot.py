@@ -13,6 +13,7 @@ from matplotlib.image import AxesImage
 
 from .. import glyphs
 from ..charts import attention
+from ..charts.attention_rows import spaced
 from ..model.labels import NO_HEADS, Head
 from ..probes.story import Milestone
 from .colours import GREY
@@ -21,6 +22,7 @@ ASPECT = 2.3  # of the room for the bands
 MANY_HEADS = 8
 MAX_LETTERS_ACROSS = 70
 MAX_LETTERS_DOWN = 45
+MAX_NAMES_DOWN = 12
 
 
 class Tiling(NamedTuple):
@@ -36,24 +38,39 @@ def plot_attention(
     if not heads:
         figure.text(0.5, 0.5, textwrap.fill(NO_HEADS, 60), ha="center", va="center", color=GREY)
         return
-    labels = milestones[0].forward.labels
-    tiling = _tiling(len(heads), len(milestones), len(labels))
-    has_room_for_letters = (
-        tiling.across * tiling.pitch <= MAX_LETTERS_ACROSS
-        and tiling.down * tiling.pitch * len(milestones) <= MAX_LETTERS_DOWN
-    )
-    letters = labels if has_room_for_letters else []
-    letter_size = 8 if len(heads) > MANY_HEADS or len(labels) > 8 else 12
     bands = figure.subplots(len(milestones), 1, squeeze=False)[:, 0]
+    draw = _rows if milestones[0].passage else _grids
     for axes, milestone in zip(bands, milestones):
-        image = _band(axes, tiling, heads, milestone, absolute)
-        _letters(axes.xaxis, tiling.across, tiling.pitch, letters, letter_size)
-        _letters(axes.yaxis, tiling.down, tiling.pitch, letters, letter_size)
+        image = draw(axes, heads, milestone, absolute, n_bands=len(milestones))
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         axes.set_ylabel(f"step {milestone.step:,}", size=14)
     bar = figure.colorbar(image, ax=list(bands), shrink=0.7)
     bar.set_ticks([0, 0.5, 1], labels=["0%", "50%", "100%"] if absolute else ["¼×", "even", "4×"], size=12)
+
+
+def _rows(axes: Axes, heads: Sequence[Head], milestone: Milestone, absolute: bool, n_bands: int) -> AxesImage:
+    """A row for each head, for the last letter of a sentence."""
+    labels = milestone.forward.labels[-MAX_LETTERS_ACROSS:]
+    shares = attention.shares(milestone.forward.attention, absolute)[:, -1, -len(labels) :]
+    axes.set_xticks(range(len(labels)), [spaced(label) for label in labels], size=14 if len(labels) < 48 else 9)
+    named = range(0, len(heads), ceil(len(heads) / MAX_NAMES_DOWN))
+    axes.set_yticks(named, [glyphs.escape_controls(heads[i].name) for i in named], size=8)
+    return axes.imshow(shares, vmin=0, vmax=1, cmap="viridis", interpolation="none", aspect="auto")
+
+
+def _grids(axes: Axes, heads: Sequence[Head], milestone: Milestone, absolute: bool, n_bands: int) -> AxesImage:
+    labels = milestone.forward.labels
+    tiling = _tiling(len(heads), n_bands, len(labels))
+    has_room_for_letters = (
+        tiling.across * tiling.pitch <= MAX_LETTERS_ACROSS and tiling.down * tiling.pitch * n_bands <= MAX_LETTERS_DOWN
+    )
+    letters = labels if has_room_for_letters else []
+    letter_size = 8 if len(heads) > MANY_HEADS or len(labels) > 8 else 12
+    image = _band(axes, tiling, heads, milestone, absolute)
+    _letters(axes.xaxis, tiling.across, tiling.pitch, letters, letter_size)
+    _letters(axes.yaxis, tiling.down, tiling.pitch, letters, letter_size)
+    return image
 
 
 def _tiling(n_heads: int, n_bands: int, size: int) -> Tiling:

@@ -10,6 +10,7 @@ from .. import glyphs
 from ..probes.parameters import Histogram
 from ..probes.samples import SIGNS, Sample, marks_of
 from ..probes.story import Story
+from . import passage_plot
 from .accuracy_plot import plot_accuracy
 from .attention_plot import plot_attention
 from .colours import BLUE, GREY, ORANGE
@@ -34,6 +35,8 @@ def generated_names(figure: Figure, story: Story, _: bool) -> None:
         axes.axhline(y - 0.6, color="#dddddd", linewidth=1)
         axes.text(0.55, y, f"{milestone.step:,}", ha="right", weight="bold", size=18)
         axes.text(0.75, y, f"{milestone.loss:.2f}" if milestone.step else "", color=BLUE, size=18)
+        if milestone.passage:
+            passage_plot.plot_passage(axes, 1.4, y - 0.19, milestone.passage, width=84, n_rows=2, size=13, flow=True)
         for x, sample in enumerate(milestone.samples):
             axes.text(1.4 + x, y, _marked(sample, 11), size=16)
 
@@ -55,9 +58,10 @@ def param_distribution(figure: Figure, story: Story, _: bool) -> None:
 
 def attention_weights(figure: Figure, story: Story, absolute: bool) -> None:
     has_heads = bool(story.snapshot.setup.recording.heads)
-    figure.suptitle(
-        f"Attention on {_word(story)}: each row shows where that letter looks" if has_heads else "Attention"
-    )
+    title = f"Attention on {_word(story)}: each row shows where that letter looks"
+    if story.start.passage:
+        title = "Attention: each row shows where one head looks from the last letter"
+    figure.suptitle(title if has_heads else "Attention")
     plot_attention(figure, story.snapshot.setup.recording.heads, story.early_middle_end, absolute)
 
 
@@ -73,9 +77,13 @@ def summary(figure: Figure, story: Story, absolute: bool) -> None:
     heads.suptitle(f"attention on {_word(story)}", size=15)
     plot_attention(heads, story.snapshot.setup.recording.heads, [now], absolute)
     names.suptitle("samples", size=15)
+    if now.passage:
+        page = names.add_axes((0.04, 0.12, 0.94, 0.72))
+        page.set_axis_off()
+        passage_plot.plot_passage(page, 0, 0.93, now.passage, width=36, n_rows=10, size=12)
     for y, sample in enumerate(now.samples):
         names.text(0.2, 0.76 - 0.135 * y, _marked(sample, 22), size=17)
-    names.text(0.5, 0.06, _key(story), color=GREY, size=11, ha="center")
+    names.text(0.5, 0.06, _key(story), color=GREY, size=9 if now.passage else 11, ha="center")
 
 
 def accuracy(figure: Figure, story: Story, _: bool) -> None:
@@ -94,6 +102,8 @@ def _marked(sample: Sample, width: int) -> str:
 
 
 def _key(story: Story) -> str:
+    if story.snapshot.setup.corpus.is_prose:
+        return passage_plot.KEY
     return "    ".join(f"{SIGNS[mark]} {mark.value}" for mark in marks_of(story.snapshot.setup.corpus))
 
 
@@ -106,7 +116,7 @@ def _data(story: Story) -> str:
 
 
 def _word(story: Story) -> str:
-    return f"“{glyphs.shorten(glyphs.visible(story.start.forward.word), 24)}”"
+    return f"“{glyphs.shorten(glyphs.legible(story.start.forward.word), 40 if story.start.passage else 24)}”"
 
 
 Drawing = Callable[[Figure, Story, bool], None]

@@ -33,7 +33,7 @@ def fingerprint(recording: Recording) -> Fingerprint:
     network = Network(recording)
     network.weights[:] = rng.uniform(-1, 1, len(network.weights)) / np.sqrt(shape.n_embd)
     tokens = (rng.uniform(size=shape.block_size + 1) * shape.vocab_size).astype(np.int32)
-    network.losses(Documents(tokens, np.array([0, shape.block_size])))
+    network.losses(Documents.single(tokens))
     losses = network.values[network.tape.table(OUTPUT)]
     logits = network.values[network.tape.table(LOGITS)]
     mixes = logits @ rng.uniform(-1, 1, shape.vocab_size)

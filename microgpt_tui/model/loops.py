@@ -27,7 +27,7 @@ class Slots(NamedTuple):
 def _read(machine: Machine, slots: Slots, documents: Documents, document: int) -> int:
     """Run one document forwards. Returns how many tokens it predicts."""
     start = documents.starts[document]
-    length: int = min(len(slots.losses), documents.starts[document + 1] - start)
+    length: int = min(len(slots.losses), documents.ends[document] - start)
     for i in range(length + 1):
         machine.values[slots.first_token + i] = documents.tokens[start + i]
     forward(machine, 0, length, len(machine.code))
@@ -59,7 +59,7 @@ def _gradient(
     """
     loss = 0.0
     for i in range(len(document_losses)):
-        length = _read(machine, slots, documents, (first + i) % (len(documents.starts) - 1))
+        length = _read(machine, slots, documents, first + i)
         share = 1 / ((length - slots.counted_from) * batch)
         whole = 0.0
         for position in range(slots.counted_from, length):
@@ -87,7 +87,7 @@ def train(
     weights = address(machine.values)
     grads = address(machine.grads)
     for i in range(len(updates.rates)):
-        first = batches.first + i * batches.size
+        first = i * batches.size
         losses[i] += _gradient(machine, slots, batches.documents, first, batches.size, False, document_losses[i])
         if not abs(losses[i]) < DIVERGED:
             return i
@@ -101,7 +101,7 @@ def train(
 def evaluate(machine: Machine, slots: Slots, documents: Documents, losses: Floats, guesses: Ints) -> int:
     """Write each token's cross-entropy, and the likeliest token if `guesses` has room. Returns how many there are."""
     done = 0
-    for document in range(len(documents.starts) - 1):
+    for document in range(len(documents.starts)):
         length = _read(machine, slots, documents, document)
         for i in range(length):
             losses[done + i] = _cross_entropy(machine, slots, i)

@@ -12,6 +12,7 @@ from ..arrays import Documents, Floats, Ints
 from ..engine import replay
 from ..engine.graph import OUTPUT
 from . import loops, sampling
+from .context_window import window_start
 from .labels import LOGITS, PartsOff
 from .optimizers import Optimizer
 from .recording import Recording
@@ -19,6 +20,7 @@ from .sampling_options import SamplingOptions
 from .steps import Batches, Steps, Updates
 
 SHARED_FROM = 200_000  # weights times documents in a step
+NO_END = -1
 NO_DOCUMENTS = np.empty((1, 0))
 _helper = ThreadPoolExecutor(os.cpu_count(), "gradients")  # a thread for each run that trains at the same time
 
@@ -71,7 +73,7 @@ class Network:
         if self._worth_sharing(batches.size):
             taken = 0
             while taken < count:
-                first = batches.first + taken * batches.size
+                first = taken * batches.size
                 losses[taken] = self._batch_gradient(batches.documents, first, document_losses[taken])
                 update = updates._replace(step=updates.step + taken, rates=updates.rates[taken : taken + 1])
                 if not loops.train(self._whole, self._slots, batches, update, losses[taken:], NO_DOCUMENTS):
@@ -88,9 +90,9 @@ class Network:
         """It follows from the settings, never from the machine, so that a run's numbers do too."""
         return n_documents >= 4 and n_documents * len(self.weights) >= SHARED_FROM
 
-    def gradient(self, documents: Documents, first: int, batch: int) -> float:
+    def gradient(self, batch: Documents) -> float:
         """Add a batch's gradient to the weights' `grads`, on two cores if that pays. Returns its loss."""
-        return self._batch_gradient(documents, first, np.empty(batch))
+        return self._batch_gradient(batch, 0, np.empty(batch.size))
 
     def _batch_gradient(self, documents: Documents, first: int, document_losses: Floats) -> float:
         batch = len(document_losses)
@@ -114,15 +116,15 @@ class Network:
     def _twin(self) -> "Network":
         return Network(self.recording)
 
-    def trace(self, documents: Documents, document: int, batch: int) -> float:
+    def trace(self, batch: Documents, document: int) -> float:
         """Leave in `values` and `grads` every node of one document of a batch. Returns its own loss."""
         self.grads[:] = 0
-        return self._add_gradient(documents, document, batch, np.empty(1), keep=True) * batch
+        return self._add_gradient(batch, document, batch.size, np.empty(1), keep=True) * batch.size
 
     def trace_position(self, tokens: Ints, position: int) -> None:
         """Leave in `values` every node up to `position`, and in `grads` the gradients of that position's loss alone."""
         self.grads[:] = 0
-        document = Documents(tokens, np.array([0, position + 1]))
+        document = Documents.single(tokens[: position + 2])
         loops.gradient(self._machine, self._slots._replace(counted_from=position), document, 0, 1, True, np.empty(1))
 
     def _add_gradient(
@@ -136,7 +138,7 @@ class Network:
 
     def evaluate(self, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
         """Each token's loss and, with `guess`, the token that the model found likeliest there."""
-        room = documents.starts[-1] - documents.starts[0]
+        room = int(documents.lengths.sum())
         losses = np.empty(room)
         guesses = np.empty(room if guess else 0, np.int32)
         count = loops.evaluate(self._machine, self._slots, documents, losses, guesses)
@@ -147,8 +149,9 @@ class Network:
         middle = documents.size // 2
         twin = self._twin
         twin.weights[:] = self.weights
-        theirs = _helper.submit(twin.evaluate, documents._replace(starts=documents.starts[middle:]), guess)
-        first_losses, first_guesses = self.evaluate(documents._replace(starts=documents.starts[: middle + 1]), guess)
+        twin.switch_off(self._off)
+        theirs = _helper.submit(twin.evaluate, documents.select(slice(middle, None)), guess)
+        first_losses, first_guesses = self.evaluate(documents.select(slice(middle)), guess)
         second_losses, second_guesses = theirs.result()
         return np.concatenate([first_losses, second_losses]), np.concatenate([first_guesses, second_guesses])
 
@@ -157,16 +160,35 @@ class Network:
 
     def sample(self, draws: Floats, options: SamplingOptions, prefix: Sequence[int] = ()) -> Ints:
         """[sample, position] tokens, padded with the end token. `draws` has the same shape, from 0 up to 1."""
-        block_size, vocab_size = self._slots.logits.shape
-        boundary = vocab_size - 1
-        out = np.full((len(draws), block_size), boundary, np.int32)
-        out[:, : len(prefix)] = prefix
-        if len(draws) and len(prefix) < block_size:
-            start = np.array([boundary, *prefix], np.int32)
+        boundary = self.recording.shape.vocab_size - 1
+        return self._sample(np.array([boundary, *prefix], np.int32), boundary, draws, options)
+
+    def write(self, start: Ints, draws: Floats, options: SamplingOptions) -> Ints:
+        """The tokens of a running text: `start`, and then one for each draw."""
+        block_size = self.recording.shape.block_size
+        tokens = np.concatenate([start, np.empty(len(draws), np.int32)])
+        known = len(start)
+        while known < len(tokens):
+            first = window_start(known - 1, block_size)
+            position = known - 1 - first
+            stop = min(block_size, len(tokens) - 1 - first)
+            window_draws = np.zeros((1, stop))
+            window_draws[0, position:] = draws[known - len(start) :][: stop - position]
+            [written] = self._sample(tokens[first:known], NO_END, window_draws, options)
+            tokens[known : first + stop + 1] = written[position:]
+            known = first + stop + 1
+        return tokens
+
+    def _sample(self, start: Ints, end: int, draws: Floats, options: SamplingOptions) -> Ints:
+        vocab_size = self.recording.shape.vocab_size
+        out = np.full(draws.shape, end, np.int32)
+        out[:, : len(start) - 1] = start[1:]
+        if len(draws) and len(start) <= draws.shape[1]:
             odds = replay.aligned(vocab_size)
             lists = np.empty((3, len(draws)), np.int32)
             heads = np.full(vocab_size, -1, np.int32)
-            sampling.sample(self._machine, self._slots, start, *_as_compiled(options), draws, out, odds, lists, heads)
+            compiled = _as_compiled(options)
+            sampling.sample(self._machine, self._slots, start, end, *compiled, draws, out, odds, lists, heads)
         return out
 
     @staticmethod
@@ -178,11 +200,11 @@ class Network:
 
     def warm_up(self) -> None:
         """Compile or load every loop now, so that no key has to wait for one."""
-        documents = Documents(np.zeros(2, np.int32), np.arange(2))
+        documents = Documents.single(np.zeros(2, np.int32))
         block_size, vocab_size = self._slots.logits.shape
         no_updates = Updates(kernel=0, state=np.empty((0, 0)), step=0, rates=np.empty(0), weight_decay=0.0)
-        self.train(Batches(documents, first=0, size=1), no_updates)
-        self.trace(documents, 0, 1)
+        self.train(Batches(documents, size=1), no_updates)
+        self.trace(documents, 0)
         self.losses(documents)
         self.sample(np.zeros((1, block_size)), SamplingOptions(1.0))
         self.distribution(np.zeros(vocab_size), SamplingOptions(1.0))

@@ -61,6 +61,7 @@ def sample(
     machine: Machine,
     slots: Slots,
     prefix: Ints,
+    end: int,
     temperature: float,
     top_k: int,
     top_p: float,
@@ -70,7 +71,7 @@ def sample(
     lists: Ints,
     heads: Ints,
 ) -> None:
-    """Go on from `prefix` once for each row of `draws`, into the rows of `out`, which start full of end tokens.
+    """Go on from `prefix` once for each row of `draws`, into the rows of `out`, until `end` is drawn.
 
     Samples that agree so far share one replay: this walks the tree of their prefixes depth first, so the keys and
     values of the earlier positions are always in place.
@@ -115,7 +116,7 @@ def sample(
                 span -= half
             out[member, position] = token
             after = next_member[member]
-            if token != size - 1 and position + 1 < block:
+            if token != end and position + 1 < block:
                 if heads[token] == NO_SAMPLE:
                     stack_groups[top] = token  # stands in for the group until that is complete
                     stack_positions[top] = position + 1

@@ -8,10 +8,7 @@ DIVERGED = 745.0  # beyond this loss a probability is 0 in float64, and the orig
 
 
 class Batches(NamedTuple):
-    """Consecutive documents, which go round at the end."""
-
-    documents: Documents
-    first: int
+    documents: Documents  # of all the steps, in order
     size: int
 
 

@@ -52,6 +52,8 @@ def _training_loss(snapshot: Snapshot, _: Conditions) -> str:
 
 def _count_of(mark: Mark) -> Fact:
     def count(snapshot: Snapshot, conditions: Conditions) -> str:
+        if snapshot.setup.corpus.is_prose:
+            return UNKNOWN
         samples = shown_samples(snapshot, conditions.temperature, redraws=conditions.redraws)
         return str(sum(sample.mark is mark for sample in samples.items))
 
@@ -64,9 +66,9 @@ def _baseline(name: str) -> Fact:
 
 FACTS: dict[str, Fact] = {
     "step": lambda snapshot, _: f"{snapshot.step:,}",
-    "documents": lambda snapshot, _: f"{len(snapshot.setup.corpus.texts):,}",
-    "trained": lambda snapshot, _: f"{snapshot.setup.corpus.n_train:,}",
-    "held": lambda snapshot, _: f"{snapshot.setup.corpus.held_out.size:,}",
+    "documents": lambda snapshot, _: f"{snapshot.setup.corpus.sizes.whole:,}",
+    "trained": lambda snapshot, _: f"{snapshot.setup.corpus.sizes.trained:,}",
+    "held": lambda snapshot, _: f"{snapshot.setup.corpus.sizes.held_out:,}",
     "tokens": lambda snapshot, _: f"{snapshot.setup.shape.vocab_size:,}",
     "parameters": lambda snapshot, _: f"{snapshot.setup.layout.size:,}",
     "guessing": _baseline("guessing"),

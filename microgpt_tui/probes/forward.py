@@ -4,20 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Documents, Floats, Ints
+from ..model.context_window import window_start
 from ..model.labels import LOGITS, PartsOff
 from ..model.sampling_options import SamplingOptions
 from ..training.evaluation import evaluate
 from ..training.history import Evaluation
 from ..training.setup import RunSetup
 from ..training.snapshot import Snapshot
-from .samples import slot_draws
+from .passages import draws_after
 from .scratch import ALL_ON, scratch_network
 
 
 class ForwardPass(NamedTuple):
     word: str
-    labels: list[str]  # [position] the token read there, starting with the boundary
+    labels: list[str]  # [position] the token read there
     losses: Floats  # [position] the surprise at the token that follows
     attention: Floats  # [head, position, earlier position], zero above the diagonal
 
@@ -29,50 +30,62 @@ class NextLetter(NamedTuple):
     token: int  # where the draw falls
 
 
+def known_letters(setup: RunSetup, text: str) -> str:
+    return "".join(char for char in text if char in setup.corpus.tokenizer.alphabet)
+
+
 def readable(setup: RunSetup, word: str) -> str:
-    """Without what the model cannot read: unknown letters, and those past the context."""
-    known = "".join(char for char in word if char in setup.corpus.text.symbols)
-    return known[: setup.shape.block_size - 1]
+    """Without what the model cannot read at once: unknown letters, and those past the context."""
+    return known_letters(setup, word)[: setup.shape.block_size - 1]
 
 
 def forward_pass(snapshot: Snapshot, word: str, off: PartsOff = ALL_ON) -> ForwardPass:
+    """From the boundary before it."""
+    word = readable(snapshot.setup, word)
+    return _pass(snapshot, snapshot.setup.corpus.tokenizer.enclosed(word), off)
+
+
+def last_window_pass(snapshot: Snapshot, text: str, off: PartsOff = ALL_ON) -> ForwardPass:
+    """Of as much as is in the context at its last letter."""
+    setup = snapshot.setup
+    first = window_start(len(text), setup.shape.block_size)
+    return _pass(snapshot, setup.corpus.tokenizer.enclosed(text)[first:], off)
+
+
+def training_pass(snapshot: Snapshot) -> ForwardPass:
+    """Of the first document of the update that led to this step."""
+    first = snapshot.schedule.document(max(0, snapshot.step - 1))
+    return _pass(snapshot, snapshot.setup.corpus.training_documents(first, 1).tokens_of(0), ALL_ON)
+
+
+def _pass(snapshot: Snapshot, tokens: Ints, off: PartsOff) -> ForwardPass:
     setup = snapshot.setup
     tokenizer = setup.corpus.tokenizer
-    word = readable(setup, word)
     network = scratch_network(snapshot, off)
-    losses = network.losses(tokenizer.documents([word]))
+    losses = network.losses(Documents.single(tokens))
     size = len(losses)
     attention = np.zeros((len(setup.recording.heads), size, size))
     causal = np.tril_indices(size)
     for grid, head in zip(attention, setup.recording.heads):
         grid[causal] = network.named(head.attention, *range(size))
-    labels = [tokenizer.label(token) for token in (tokenizer.boundary, *tokenizer.encode(word))]
-    return ForwardPass(word, labels, losses, attention)
-
-
-def training_pass(snapshot: Snapshot) -> ForwardPass:
-    """Of the first document of the update that led to this step."""
-    corpus = snapshot.setup.corpus
-    document = snapshot.schedule.document(max(0, snapshot.step - 1)) % corpus.n_train
-    return forward_pass(snapshot, corpus.texts[document])
+    labels = [tokenizer.label(token) for token in tokens[:size].tolist()]
+    return ForwardPass(tokenizer.text(tokens[1:size]), labels, losses, attention)
 
 
 def next_letter(snapshot: Snapshot, prefix: str, options: SamplingOptions, redraws: int, off: PartsOff) -> NextLetter:
-    """One step of the first sample that goes on from `prefix`."""
+    """One step of the first sample that goes on from `prefix`, whose letters the model knows."""
     setup = snapshot.setup
-    tokenizer = setup.corpus.tokenizer
-    prefix = readable(setup, prefix)
-    position = len(prefix)
-    draws = slot_draws(setup, 1, redraws)
+    tokens = setup.corpus.tokenizer.enclosed(prefix)
+    window = tokens[window_start(len(prefix), setup.shape.block_size) :]
+    draws = draws_after(prefix, 1, redraws)
     network = scratch_network(snapshot, off)
-    network.losses(tokenizer.documents([prefix]))
-    logits = network.named(LOGITS, position)
-    sample = network.sample(draws, options, tokenizer.encode(prefix))[0]
+    network.losses(Documents.single(window))
+    logits = network.named(LOGITS, len(window) - 2)
     return NextLetter(
         raw=network.distribution(logits, SamplingOptions(temperature=1.0)),
         shaped=network.distribution(logits, options),
-        draw=float(draws[0, position]),
-        token=int(sample[position]),
+        draw=float(draws[0]),
+        token=int(network.write(tokens[:-1], draws, options)[-1]),
     )
 
 
@@ -81,4 +94,4 @@ def held_out(snapshot: Snapshot, off: PartsOff = ALL_ON) -> Evaluation:
     latest = snapshot.history.evaluation_at(snapshot.step)
     if latest and latest.step == snapshot.step and not off:
         return latest
-    return evaluate(scratch_network(snapshot, off), snapshot.setup.corpus, snapshot.step)
+    return evaluate(scratch_network(snapshot, off), snapshot.setup.corpus, snapshot.step, is_last=snapshot.done)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.cases import Cases
+from ..data.list_corpus import as_list
 from ..model.sampling_options import SamplingOptions
 from ..training.snapshot import Snapshot
 from .samples import samples
@@ -31,7 +32,7 @@ class Mistakes(NamedTuple):
 
 @functools.lru_cache(maxsize=1)
 def grades(snapshot: Snapshot) -> Grades:
-    corpus = snapshot.setup.corpus
+    corpus = as_list(snapshot.setup.corpus)
     network = scratch_network(snapshot)
 
     def graded(cases: Cases) -> NDArray[np.bool_]:
@@ -43,7 +44,7 @@ def grades(snapshot: Snapshot) -> Grades:
 
 def mistakes(snapshot: Snapshot, page: int) -> Mistakes:
     """With the model's own answers on that page of them, and on those next to it."""
-    corpus = snapshot.setup.corpus
+    corpus = as_list(snapshot.setup.corpus)
     wrong = [text for text, is_right in zip(corpus.held_out_texts, grades(snapshot).held_out) if not is_right]
     page = min(page, len(wrong) // PAGE)
     near = wrong[max(0, page - PAGES_AROUND) * PAGE : (page + PAGES_AROUND + 1) * PAGE]

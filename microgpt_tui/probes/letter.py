@@ -38,15 +38,15 @@ class LetterPass(NamedTuple):
 def letter_pass(snapshot: Snapshot, letter: Letter) -> LetterPass:
     setup = snapshot.setup
     tape = setup.recording.tape
-    documents = setup.corpus.tokenizer.documents([readable(setup, letter.word)])
-    position = min(letter.position, len(documents.tokens) - 2)
+    tokens = setup.corpus.tokenizer.enclosed(readable(setup, letter.word))
+    position = min(letter.position, len(tokens) - 2)
     network = scratch_network(snapshot, letter.off)
-    network.trace_position(documents.tokens, position)
+    network.trace_position(tokens, position)
     slots = tape.slot[: np.searchsorted(tape.graph.position, position + 1)]
     values = network.values[slots]
     logits = tape.graph.names[LOGITS][position]
     return LetterPass(
-        tokens=documents.tokens.tolist(),
+        tokens=tokens.tolist(),
         position=position,
         values=values,
         grads=network.grads[slots],

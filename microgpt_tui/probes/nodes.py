@@ -15,7 +15,6 @@ from ..engine.value import Value, Vector, apply
 from ..model.labels import LOGITS
 from ..model.lines.cache import lines_of
 from ..training.snapshot import Snapshot
-from .forward import readable
 from .letter import Letter, letter_pass
 from .node_names import SourcePlace, place_of
 from .parameters import Update, next_documents, update
@@ -70,6 +69,7 @@ class Hop(enum.Enum):
 
 class Neighbourhood(NamedTuple):
     document: str
+    letters: list[str]  # [position] the token read there, and then the last to be predicted
     batch_size: int
     trail: tuple[int, ...]
     recent: list[Node]  # the end of the trail
@@ -91,8 +91,10 @@ def neighbourhood(snapshot: Snapshot, subject: Subject, trail: tuple[int, ...]) 
     source = lines_of(snapshot.setup.recording, graph.n_positions).source
     recent = [graph.node(node) for node in reached[-MAX_TRAIL:]]
     last = recent[-1]
+    tokenizer = snapshot.setup.corpus.tokenizer
     return Neighbourhood(
-        document=graph.text,
+        document=tokenizer.text(graph.tokens),
+        letters=[tokenizer.label(token) for token in graph.tokens[: graph.n_positions + 1].tolist()],
         batch_size=graph.batch_size,
         trail=tuple(reached),
         recent=recent,
@@ -118,7 +120,7 @@ class DocumentGraph:
 
     def _load_letter(self, snapshot: Snapshot, letter: Letter) -> None:
         numbers = letter_pass(snapshot, letter)
-        self.text = readable(self._setup, letter.word)
+        self.tokens: Ints = np.array(numbers.tokens)
         self.batch_size = 1
         self.n_positions = numbers.position + 1
         self.values = numbers.values
@@ -129,12 +131,11 @@ class DocumentGraph:
     def _load_member(self, snapshot: Snapshot, member: int) -> None:
         setup = self._setup
         batch = next_documents(snapshot)
-        document = batch[member % len(batch)]
         network = scratch_network(snapshot)
-        network.trace(setup.corpus.train, document, len(batch))
-        self.text = setup.corpus.texts[document]
-        self.batch_size = len(batch)
-        self.n_positions = min(len(self.text) + 1, setup.shape.block_size)
+        network.trace(batch, member % batch.size)
+        self.tokens = batch.tokens_of(member % batch.size)
+        self.batch_size = batch.size
+        self.n_positions = min(len(self.tokens) - 1, setup.shape.block_size)
         slots = network.tape.slot[: np.searchsorted(self._graph.position, self.n_positions)]
         self.values = network.values[slots]
         self._grads = network.grads[slots]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Documents, Floats, Ints
 from ..training.setup import RunSetup
 from ..training.snapshot import Snapshot, State
 from ..training.trainer import Trainer
@@ -44,20 +44,19 @@ def _initial_histogram(setup: RunSetup, limit: float, bins: int) -> Histogram:
     return histogram(setup.initial_weights, limit, bins)
 
 
-def next_documents(snapshot: Snapshot) -> list[int]:
+def next_documents(snapshot: Snapshot) -> Documents:
     """The batch of the next update. After the last step, the document that would come next."""
     first = snapshot.schedule.document(snapshot.step)
     size = 1 if snapshot.done else snapshot.schedule.at(snapshot.step).batch_size
-    return [(first + i) % snapshot.setup.corpus.n_train for i in range(size)]
+    return snapshot.setup.corpus.training_documents(first, size)
 
 
 @functools.lru_cache(maxsize=2)
 def gradients(snapshot: Snapshot) -> Floats:
     """Of every weight, for the next update."""
     network = scratch_network(snapshot)
-    batch = next_documents(snapshot)
     network.grads[:] = 0
-    network.gradient(snapshot.setup.corpus.train, batch[0], len(batch))
+    network.gradient(next_documents(snapshot))
     return network.grads[: len(network.weights)].copy()
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from .. import glyphs
 from ..arrays import Floats
 from ..data.corpus import Corpus
+from ..data.list_corpus import as_list
 from ..data.tasks import ListedTask
 from ..model.labels import PartsOff
 from ..model.sampling_options import SamplingOptions
@@ -44,7 +45,7 @@ class Sample(NamedTuple):
 
     @property
     def label(self) -> str:
-        return glyphs.visible(self.text) or "(empty)"
+        return glyphs.legible(self.text) or "(empty)"
 
 
 class Samples(NamedTuple):
@@ -111,7 +112,7 @@ def _written(
 
 
 def _mark(snapshot: Snapshot, text: str) -> Mark:
-    corpus = snapshot.setup.corpus
+    corpus = as_list(snapshot.setup.corpus)
     if corpus.task:
         return {True: Mark.RIGHT, False: Mark.WRONG, None: Mark.NEW}[corpus.task.is_right(text)]
     index = corpus.first_index.get(text)

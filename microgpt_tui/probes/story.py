@@ -16,15 +16,18 @@ from ..training.snapshot import Snapshot, State
 from ..training.trainer import ReplayMismatch, rewound
 from .forward import ForwardPass, forward_pass
 from .parameters import Histogram, histogram, weight_limit
+from .passages import Passage, passage
 from .samples import Sample, samples
 
 SAMPLES = 5
+PASSAGE_LENGTH = 256
 
 
 class Milestone(NamedTuple):
     step: int
     loss: float  # smoothed; at step 0, NaN
-    samples: list[Sample]
+    samples: list[Sample]  # of a list
+    passage: Passage | None  # of prose
     histogram: Histogram
     forward: ForwardPass
 
@@ -116,10 +119,13 @@ def _replayed_states(_setup: RunSetup, _schedule: Schedule) -> dict[int, State |
 def _milestone(setup: RunSetup, schedule: Schedule, state: State, options: _Options) -> Milestone:
     """Without its loss."""
     snapshot = Snapshot(setup, schedule, state, History.empty())
+    sampling = SamplingOptions(options.temperature)
+    is_prose = setup.corpus.is_prose
     return Milestone(
         step=state.step,
         loss=math.nan,
-        samples=samples(snapshot, SamplingOptions(options.temperature), SAMPLES, options.redraws).items,
+        samples=[] if is_prose else samples(snapshot, sampling, SAMPLES, options.redraws).items,
+        passage=passage(snapshot, sampling, PASSAGE_LENGTH, options.redraws) if is_prose else None,
         histogram=histogram(state.weights, options.limit, options.bins),
         forward=forward_pass(snapshot, options.word),
     )

@@ -83,11 +83,9 @@ class Presenter:
             self.dispatch(lambda context: keys.action_for(context, key, character))
 
     def paste(self, text: str) -> None:
-        """Only its first line, and only while typing."""
-        field = self.states.get(Navigation).typing
-        lines = text.strip().splitlines()
-        if field and lines:
-            self.dispatch(lambda context: field.append(context, lines[0]))
+        """Only while typing."""
+        if field := self.states.get(Navigation).typing:
+            self.dispatch(lambda context: field.paste(context, text))
 
     def dispatch(self, action: Action, what: str = "that key") -> None:
         if context := self.context:

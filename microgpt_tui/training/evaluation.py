@@ -6,6 +6,7 @@ import math
 from typing import TYPE_CHECKING
 
 from ..data.corpus import Corpus
+from ..data.list_corpus import as_list
 from .history import Evaluation
 from .schedule import Schedule
 from .setup import RunSetup
@@ -13,6 +14,7 @@ from .setup import RunSetup
 if TYPE_CHECKING:
     from ..model.network import Network
 
+IN_HALVES_FROM = 20_000_000  # weights times held-out tokens
 FEWEST = 2
 MOST = 100
 SHARE_OF_RUN = 0.035
@@ -36,17 +38,22 @@ def evaluation_steps(setup: RunSetup, schedule: Schedule, most: int = MOST) -> l
 
 def _affordable(setup: RunSetup, run_seconds: float) -> int:
     held_out = setup.corpus.held_out
-    seconds_each = setup.seconds_per_token * min(len(held_out.tokens), held_out.size * setup.shape.block_size)
+    seconds_each = setup.seconds_per_token * min(
+        int(held_out.lengths.sum()) + 1, held_out.size * setup.shape.block_size
+    )
     budget = max(SHARE_OF_RUN * run_seconds, SHORT_RUN_SECONDS - run_seconds / 4)
     fewest = SMOOTH_CURVE if SMOOTH_CURVE * seconds_each <= SMOOTH_CURVE_SHARE * run_seconds else FEWEST
     return max(fewest, int(budget / seconds_each))
 
 
-def evaluate(network: Network, corpus: Corpus, step: int, in_halves: bool = False) -> Evaluation:
+def evaluate(network: Network, corpus: Corpus, step: int, is_last: bool) -> Evaluation:
+    held_out = corpus.final_held_out if is_last else corpus.held_out
+    in_halves = len(network.weights) * held_out.lengths.sum() >= IN_HALVES_FROM
     run_forward = network.evaluate_in_halves if in_halves else network.evaluate
-    losses, guesses = run_forward(corpus.held_out, guess=corpus.task is not None)
+    losses, guesses = run_forward(held_out, guess=corpus.task is not None)
     if not corpus.task:
         return Evaluation(step, float(losses.mean()))
+    corpus = as_list(corpus)
     _, trained_guesses = run_forward(corpus.trained_cases.documents, guess=True)
     return Evaluation(
         step=step,

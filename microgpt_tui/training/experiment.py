@@ -49,13 +49,15 @@ class Experiment:
         first = plans[0].settings
         away_from_zero = -1 if first.seed < 0 else 1  # Python draws the same from -1 as from 1
         self._seeds = range(first.seed, first.seed + away_from_zero * n_seeds, away_from_zero)
-        self._plans = _distinct([_seeded(plan, first.seed, first.data_settings.split_seed) for plan in plans])
+        self._plans = _distinct(
+            [_seeded(plan, first.seed, None if first.prose else first.data_settings.split_seed) for plan in plans]
+        )
         self._labels = differences(self._plans) if len(self._plans) > 1 else [self._plans[0].model.title]
         self._with_curves = with_curves
         self.recordings = _recordings(self._plans)
         self._corpus = self._plans[0].first_snapshot(self.recordings[0]).setup.corpus
         if not self._corpus.held_out.size:
-            raise UserError(f"there are no held-out documents to compare on: {self._corpus.why_none_held_out}")
+            raise UserError(f"nothing is held out to compare on: {self._corpus.why_none_held_out}")
         self._outcomes: dict[tuple[int, int], Outcome] = {}  # by row and seed
         self._taking_job = threading.Lock()
         self._is_over = False
@@ -82,7 +84,7 @@ class Experiment:
         for i, plan in enumerate(self._plans):
             outcomes = {seed: known[i, seed] for seed in self._seeds if (i, seed) in known}
             rows.append(Row(self._labels[i], plan, self.recordings[i].layout.size, outcomes))
-        return Results(tuple(rows), self._seeds, self._corpus.held_out.size, is_task=self._corpus.task is not None)
+        return Results(tuple(rows), self._seeds, self._corpus.held_out_amount, is_task=self._corpus.task is not None)
 
     def _jobs(self) -> Iterator[_Job]:
         """Seed by seed, so that the rows share each shuffle, and stand level if they are interrupted."""
@@ -111,7 +113,7 @@ class Experiment:
         return Outcome(run.history.evaluations, run.diverges_at)
 
 
-def _seeded(plan: Plan, seed: int, split_seed: int) -> Plan:
+def _seeded(plan: Plan, seed: int, split_seed: int | None) -> Plan:
     return replace(plan, settings=replace(plan.settings, seed=seed, split_seed=split_seed))
 
 

@@ -53,6 +53,29 @@ class AnyText:
         return given
 
 
+@dataclass(frozen=True)
+class SomeTexts:
+    """One or more. As a flag, it can be repeated."""
+
+    metavar = ""
+
+    def parse(self, given: object) -> tuple[str, ...]:
+        texts = given if isinstance(given, list | tuple) and given else [given]
+        return tuple(AnyText().parse(text) for text in texts)
+
+
+@dataclass(frozen=True)
+class YesOrNo:
+    """As a flag, it takes no value."""
+
+    metavar = ""
+
+    def parse(self, given: object) -> bool:
+        if isinstance(given, bool):
+            return given
+        return OneOf(("yes", "no")).parse(given) == "yes"
+
+
 def _number(given: object, kind: type[float], low: float, high: float, expected: str) -> float:
     try:
         number = kind(str(given))

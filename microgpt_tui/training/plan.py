@@ -7,13 +7,14 @@ from pathlib import Path
 
 from ..data import sources
 from ..data.text import Text
+from ..data.tokenizer import Tokenizer
 from ..errors import UserError
 from ..model.model import Model, find_model
 from ..model.recording import Recording, record_model
 from ..model.variants import ORIGINAL
 from . import checkpoint, saves
 from .checkpoint import Checkpoint
-from .recipes import read_text, resolve
+from .recipes import check_holdout, read_text, resolve
 from .restore import model_for, restored
 from .run import Run
 from .schedule import Schedule
@@ -49,7 +50,7 @@ class Plan:
                 )
         model = model_for(saved, path, choices.get("model"))
         text = find_text(saved, choices)
-        changes["data"] = text.source
+        changes["data"] = text.sources
         changes["model"] = model.setting
         return cls(replace(saved.settings, **changes), text, model, saved)
 
@@ -69,7 +70,17 @@ class Plan:
 
     def can_read(self, word: str) -> bool:
         """Whether the model knows all of its letters, and has room for it."""
-        return set(word) <= set(self.text.symbols) and len(word) < self.settings.block_size
+        unknown = Tokenizer(self.text.symbols, self.text.is_prose).unknown(word)
+        return not unknown and len(word) < self.settings.block_size
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know about how the data is read."""
+        text = self.text
+        is_plain_list = not (text.is_prose or self.settings.answer_after or self.settings.column or self.saved)
+        if is_plain_list and text.looks_like_prose:
+            return [*text.notes, f"{text.name} looks like running text: --prose keeps its lines whole and in order"]
+        return list(text.notes)
 
     def start(self, rewindable: bool = True) -> Run:
         return Run(self.first_snapshot(self.recording), rewindable)
@@ -83,20 +94,28 @@ class Plan:
 def find_text(saved: Checkpoint, choices: Choices) -> Text:
     """The data that a checkpoint was trained on."""
     if "data" in choices:
-        text = read_text({"encoding": saved.settings.encoding} | choices)
+        text = read_text(_reading(saved.settings) | choices)
     else:
         text = saves.kept_text(saved) or _read_again(saved.settings, choices)
     if (text.sha256, text.symbols) != (saved.data_sha256, saved.symbols):
         raise UserError(f"{text.source} is not the data that this run was trained on; give that with --data")
-    if saved.settings.holdout >= len(text.lines):
-        raise UserError("this checkpoint is damaged: it holds out all of its data")
+    try:
+        check_holdout(saved.settings, text)
+    except UserError:
+        raise UserError("this checkpoint is damaged: it holds out all of its data") from None
     return text
 
 
 def _read_again(settings: Settings, choices: Choices) -> Text:
-    if settings.data == sources.PIPE:
+    if sources.PIPE in settings.data:
         raise UserError("this run's data came from a pipe; give it again with --data")
     try:
-        return read_text({"data": settings.data, "encoding": settings.encoding} | choices)
+        return read_text(_reading(settings) | choices)
     except UserError as error:
         raise UserError(f"{error}; show where the data is with --data") from None
+
+
+def _reading(settings: Settings) -> Choices:
+    """A run without a column has read whole rows, whether or not it had to say so."""
+    choices = {name: getattr(settings, name) for name in ("data", "encoding", "prose", "column")}
+    return choices | {"whole_rows": settings.column is None}

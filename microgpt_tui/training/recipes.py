@@ -1,13 +1,14 @@
 """From what the user chose to whole settings: the defaults that follow from the data and from each other."""
 
+import math
 import unicodedata
 from pathlib import Path
 
-from ..data import sources
-from ..data.corpus import MIN_FOR_HOLDOUT
+from ..data import list_corpus, prose_corpus, reader, sources
 from ..data.tasks import check_separator
 from ..data.text import Text
 from ..errors import UserError
+from .parsers import SomeTexts
 from .settings import (
     BASE_LR,
     DEFAULT_DATA,
@@ -17,10 +18,12 @@ from .settings import (
     MAX_HOLDOUT,
     MIN_CONTEXT,
     PRESETS,
+    PROSE_PRESETS,
     Choices,
     Settings,
 )
 
+PROSE_TEMPERATURE = 0.8  # at less, a small model goes round in circles
 TASK_RECIPES: dict[str, Choices] = {
     "sort": {"batch_size": 16, "steps": 2000, "lr": 0.01},
     "addition": {"n_layer": 2, "n_embd": 32, "batch_size": 16, "steps": 3000, "lr": 0.003},
@@ -40,31 +43,58 @@ TASK_RECIPES: dict[str, Choices] = {
 
 def read_text(choices: Choices) -> Text:
     default = DEFAULT_FILE if Path(DEFAULT_FILE).is_file() else DEFAULT_DATA
-    return sources.load(choices.get("data", default), choices.get("encoding"))
+    names = SomeTexts().parse(choices.get("data", default))
+    reading = reader.Reading(
+        encoding=choices.get("encoding"),
+        is_prose=is_prose(choices),
+        column=choices.get("column"),
+        whole_rows=choices.get("whole_rows", False),
+    )
+    return reader.load(names, reading)
+
+
+def is_prose(choices: Choices) -> bool:
+    names = SomeTexts().parse(choices.get("data", DEFAULT_DATA))
+    return bool(choices.get("prose", not sources.PROSE.isdisjoint(names)))
+
+
+def recipe_for(source: str, prose: bool, preset: str | None) -> Choices:
+    """What a kind of data and a preset bring with them."""
+    if prose:
+        return PROSE_PRESETS[preset or "original"]
+    return TASK_RECIPES.get(source, {}) | PRESETS.get(preset or "", {})
 
 
 def resolve(choices: Choices, text: Text) -> Settings:
     """Flags override the preset, the preset a task's recipe, and that the original's defaults."""
-    values = DEFAULTS | _fitted_to(text)
-    values |= TASK_RECIPES.get(text.source, {})
-    values |= PRESETS.get(choices.get("preset", ""), {})
-    values |= choices
+    recipe = DEFAULTS | _fitted_to(text) | recipe_for(text.source, text.is_prose, choices.get("preset"))
+    values: Choices = recipe | choices | {"data": text.sources, "prose": text.is_prose}
     values.pop("preset", None)
     values.setdefault("lr", usual_rate(values))
-    values["data"] = text.source
+    if text.is_prose and "lr" not in choices:
+        values["lr"] *= usual_rate(values) / usual_rate(recipe)
     if values.get("answer_after"):
         values["answer_after"] = unicodedata.normalize("NFC", values["answer_after"])  # as the data is
     settings = Settings(**values, split="block_size" not in choices)
-    if settings.holdout >= len(text.lines):
-        raise UserError(
-            f"--holdout {settings.holdout} leaves nothing to train on: there are {len(text.lines):,} documents"
-        )
+    check_holdout(settings, text)
     if settings.answer_after:
-        check_separator(text, settings.answer_after)
-        if text.longest >= settings.block_size:
-            raise UserError(f"a case must fit the context whole, and the longest needs --block-size {text.longest + 1}")
+        _check_task(settings, text, settings.answer_after)
     settings.check(text.symbols)
     return settings
+
+
+def check_holdout(settings: Settings, text: Text) -> None:
+    total, unit = (text.size, "characters") if text.is_prose else (len(text.documents), "documents")
+    if settings.holdout >= total:
+        raise UserError(f"--holdout {settings.holdout} leaves nothing to train on: there are {total:,} {unit}")
+
+
+def _check_task(settings: Settings, text: Text, separator: str) -> None:
+    if text.is_prose:
+        raise UserError("--answer-after needs a list with a case on each line, so it cannot go with --prose")
+    check_separator(text, separator)
+    if text.longest >= settings.block_size:
+        raise UserError(f"a case must fit the context whole, and the longest needs --block-size {text.longest + 1}")
 
 
 def usual_rate(values: Choices) -> float:
@@ -75,9 +105,12 @@ def usual_rate(values: Choices) -> float:
 
 
 def _fitted_to(text: Text) -> Choices:
-    n_lines = len(text.lines)
+    if text.is_prose:
+        holdout = math.ceil(text.size / 10) if text.size >= prose_corpus.MIN_FOR_HOLDOUT else 0
+        return {"encoding": text.encoding, "holdout": holdout, "temperature": PROSE_TEMPERATURE}
+    n_lines = len(text.documents)
     return {
         "encoding": text.encoding,
         "block_size": min(MAX_CONTEXT, max(MIN_CONTEXT, text.longest + 1)),
-        "holdout": min(MAX_HOLDOUT, n_lines // 10) if n_lines >= MIN_FOR_HOLDOUT else 0,
+        "holdout": min(MAX_HOLDOUT, n_lines // 10) if n_lines >= list_corpus.MIN_FOR_HOLDOUT else 0,
     }

@@ -80,6 +80,6 @@ def _history(saved: Checkpoint, setup: RunSetup) -> History:
         chunk = 1 + 2**20 // segment.batch_size  # bounds the memory
         for part in np.split(losses, range(chunk, len(losses), chunk)):
             first = segment.document(recorder.last_step)
-            tokens = setup.corpus.comparable_tokens_from(first, (len(part), segment.batch_size))
-            recorder.extend(part, part[:, None], tokens)
+            tokens = setup.corpus.comparable_tokens(first, len(part) * segment.batch_size)
+            recorder.extend(part, part[:, None], tokens.reshape(len(part), segment.batch_size))
     return replace(recorder.history(), evaluations=saved.evaluations)

@@ -55,7 +55,7 @@ class Row:
 class Results:
     rows: tuple[Row, ...]
     seeds: range
-    n_held_out: int
+    held_out_amount: str
     is_task: bool
 
     @property

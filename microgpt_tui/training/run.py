@@ -16,7 +16,6 @@ from .trainer import ReplayMismatch, Trainer
 KEYFRAME_SECONDS = 0.006
 SLICE_SECONDS = 0.004
 QUICK_SECONDS = 1.0
-EVALUATE_IN_HALVES_FROM = 20_000_000  # weights times held-out tokens
 
 
 class Run:
@@ -85,8 +84,7 @@ class Run:
         known = self.history.evaluation_at(self.step)
         if known and known.step == self.step:
             return known
-        in_halves = self.setup.layout.size * len(corpus.held_out.tokens) >= EVALUATE_IN_HALVES_FROM
-        return evaluate(self._trainer.network, corpus, self.step, in_halves)
+        return evaluate(self._trainer.network, corpus, self.step, is_last=self.step == self.schedule.steps)
 
     def gap_at(self, step: int) -> range | None:
         return next((gap for gap in self.gaps if step in gap), None)
@@ -161,8 +159,8 @@ class Run:
             stop = min(stop, self._evaluation_steps[next_evaluation])
         first_document = self.schedule.document(self.step)
         steps = self._trainer.train(stop)
-        tokens = self.setup.corpus.comparable_tokens_from(first_document, steps.document_losses.shape)
-        self._recorder.extend(steps.losses, steps.document_losses, tokens)
+        tokens = self.setup.corpus.comparable_tokens(first_document, steps.document_losses.size)
+        self._recorder.extend(steps.losses, steps.document_losses, tokens.reshape(steps.document_losses.shape))
         if steps.diverged:
             self.diverges_at = self.step + 1
         self._test_weights()

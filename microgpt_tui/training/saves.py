@@ -1,5 +1,6 @@
 """Where checkpoints go, and the copies of data and models that they need to resume."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,13 +50,13 @@ def newest() -> Path:
 
 
 def keep_text(text: Text) -> bool:
-    """Data from a pipe or a URL may not come again, so a copy goes with the save. Returns whether it is at hand."""
+    """Data from a pipe, a URL or a folder may not come again, so a copy is kept. Returns whether it is at hand."""
     if not text.transient:
         return True
     try:
         path = private_folder("data") / f"{text.sha256}.txt"
         if not path.exists():
-            files.write_whole(path, "\n".join(text.lines).encode(), private=True)
+            files.write_whole(path, text.joined.encode(), private=True)
     except UserError:
         return False
     return True
@@ -65,10 +66,12 @@ def kept_text(saved: Checkpoint) -> Text | None:
     if not saved.data_sha256.isalnum():
         return None
     try:
-        content = (folders.state() / "data" / f"{saved.data_sha256}.txt").read_bytes()
-    except OSError:
+        content = (folders.state() / "data" / f"{saved.data_sha256}.txt").read_bytes().decode()
+    except (OSError, UnicodeDecodeError):
         return None
-    return texts.from_bytes(saved.settings.data, content, "utf-8", transient=True)
+    settings = saved.settings
+    text = texts.from_documents(settings.data, content.split(texts.separator(settings.prose)), settings.prose)
+    return replace(text, transient=True)
 
 
 def keep_source(model: Model) -> None:

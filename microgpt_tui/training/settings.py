@@ -8,7 +8,7 @@ from ..errors import UserError
 from ..model.optimizers import ADAM, OPTIMIZERS
 from ..model.variants import ORIGINAL
 from ..shape import MAX_RECORDING_BYTES, Shape
-from .parsers import AnyText, Number, OneOf, Parser, WholeNumber
+from .parsers import AnyText, Number, OneOf, Parser, SomeTexts, WholeNumber, YesOrNo
 
 Choices = dict[str, Any]  # by option name; what is absent follows from the rest
 
@@ -38,7 +38,7 @@ class Option:
     @property
     def help(self) -> str:
         default = self.derived if self.default is None else self.default
-        return self.about if default == "" else f"{self.about} ({default})"
+        return self.about if default == "" or default is False else f"{self.about} ({default})"
 
 
 def setting(parser: Parser, about: str, default: Any = None, *, label: str = "", **details: Any) -> Any:
@@ -66,13 +66,26 @@ SEED = WholeNumber(-(2**63), 2**64)
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    data: str = setting(
-        AnyText(),
-        "a file, pipe, URL or built-in name",
+    data: tuple[str, ...] = setting(
+        SomeTexts(),
+        "a file, folder, URL, built-in name, or - for standard input; it can be repeated",
         derived=f"{DEFAULT_FILE} if there is one, else {DEFAULT_DATA}",
         form_label="data",
         is_for_cases=True,
         free_on_resume=True,
+    )
+    prose: bool = setting(
+        YesOrNo(),
+        "train on the text as it runs, not on a list of lines; it has its own defaults and presets",
+        False,
+        form_label="prose",
+        is_for_cases=True,
+    )
+    column: str | None = setting(
+        AnyText(), "the column to read of a CSV or TSV file", form_label="column", is_optional=True, is_for_cases=True
+    )
+    whole_rows: bool = setting(
+        YesOrNo(), "read a CSV or TSV file as plain lines", False, is_for_cases=True, free_on_resume=True
     )
     encoding: str = setting(
         AnyText(),
@@ -131,7 +144,7 @@ class Settings:
     )
     holdout: int = setting(
         WholeNumber(0, 100_000_000),
-        "documents kept out of training",
+        "documents kept out of training; of prose, characters",
         derived=f"a tenth, at most {MAX_HOLDOUT:,}",
         run_label="holdout",
         is_for_cases=True,
@@ -144,6 +157,8 @@ class Settings:
 
     @property
     def data_settings(self) -> DataSettings:
+        if self.prose:  # nothing is shuffled, and any context is tested on the same characters
+            return DataSettings(self.holdout, split_seed=0, block_size=0, split=False, answer_after=None)
         split_seed = self.seed if self.split_seed is None else self.split_seed
         return DataSettings(self.holdout, split_seed, self.block_size, self.split, self.answer_after)
 
@@ -170,6 +185,22 @@ _SMALL: Choices = {"n_layer": 2, "n_embd": 32, "n_head": 4, "batch_size": 32, "s
 _MEDIUM: Choices = {"n_layer": 4, "n_embd": 48, "n_head": 8, "batch_size": 32, "steps": 4200, "lr": 0.005}
 _ORIGINAL: Choices = {name: (DEFAULTS | {"lr": BASE_LR})[name] for name in _SMALL}
 PRESETS = {"original": _ORIGINAL, "small": _SMALL, "medium": _MEDIUM}
+
+_PROSE: Choices = {
+    "n_layer": 2,
+    "n_embd": 48,
+    "n_head": 4,
+    "block_size": 32,
+    "batch_size": 16,
+    "steps": 2000,
+    "lr": 0.01,
+    "warmup": 100,
+}
+PROSE_PRESETS = {
+    "original": _PROSE,
+    "small": _PROSE | {"n_layer": 3, "n_embd": 64, "steps": 4000, "lr": 0.006},
+    "medium": _PROSE | {"n_layer": 3, "n_embd": 64, "block_size": 64, "steps": 8000, "lr": 0.005, "warmup": 200},
+}
 _PRESET = Option(OneOf(tuple(PRESETS)), f"one of {', '.join(PRESETS)}; other flags override it", form_label="preset")
 
 OPTIONS = {"data": _FIELDS["data"], "preset": _PRESET} | _FIELDS

@@ -13,6 +13,8 @@ import numpy as np
 from ..api import Shape
 from ..arrays import Floats
 from ..data.corpus import Corpus
+from ..data.list_corpus import ListCorpus
+from ..data.prose_corpus import ProseCorpus
 from ..data.split import split_lines
 from ..data.tasks import task_of
 from ..data.text import Text
@@ -40,7 +42,7 @@ class RunSetup:
 
     @classmethod
     def build(cls, recording: Recording, settings: Settings, text: Text) -> RunSetup:
-        corpus, after_shuffle = _shuffled(text, settings.data_settings, settings.seed)
+        corpus, after_shuffle = _corpus(text, settings.data_settings, settings.block_size, settings.seed)
         rng = copy.copy(after_shuffle)  # one generator for the shuffle, the weights and the draws, as in the original
         weights = recording.layout.initial(rng, settings.init_std)
         draws = np.array([rng.random() for _ in range(FINAL_SAMPLES * settings.block_size)])
@@ -78,18 +80,15 @@ class RunSetup:
         by_nodes = 2e-10 * (len(self.recording.tape.blank) - self.layout.size) / self.shape.block_size
         return max(by_weights, by_nodes)  # the second for a model that does much with few weights
 
-    @property
-    def tokens_per_document(self) -> float:
-        train = self.corpus.train
-        return min(len(train.tokens) / train.size, self.shape.block_size)
-
     def seconds_per_step(self, batch_size: int) -> float:
         """A step costs three forward passes for each token, and the update about eight."""
-        return self.seconds_per_token * (3 * self.tokens_per_document * batch_size + 8)
+        return self.seconds_per_token * (3 * self.corpus.tokens_per_document * batch_size + 8)
 
 
 @functools.lru_cache(maxsize=1)
-def _shuffled(text: Text, settings: DataSettings, seed: int) -> tuple[Corpus, random.Random]:
+def _corpus(text: Text, settings: DataSettings, block_size: int, seed: int) -> tuple[Corpus, random.Random]:
     """Kept, because an edited model trains on the same again."""
+    if text.is_prose:
+        return ProseCorpus(text, settings.holdout, block_size, seed), random.Random(seed)
     lines, rng = split_lines(text, settings.holdout, seed, settings.split_seed)
-    return Corpus(text, lines, settings.block_size, settings.split, task_of(text, settings.answer_after)), rng
+    return ListCorpus(text, lines, block_size, settings.split, task_of(text, settings.answer_after)), rng

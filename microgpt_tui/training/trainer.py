@@ -55,8 +55,9 @@ class Trainer:
         """Towards `stop`, but no further than the end of this segment of the schedule."""
         start = self.step
         segment, end = next((segment, end) for segment, end in self.schedule.spans() if start < end)
-        batches = Batches(self.setup.corpus.train, segment.document(start), segment.batch_size)
         rates = self.schedule.rates(start, min(stop, end))
+        documents = self.setup.corpus.training_documents(segment.document(start), len(rates) * segment.batch_size)
+        batches = Batches(documents, segment.batch_size)
         updates = Updates(self.setup.optimizer.kernel, self._optimizer_memory, start, rates, segment.weight_decay)
         steps = self.network.train(batches, updates)
         self.step += len(steps.losses)
@@ -65,7 +66,9 @@ class Trainer:
     def next_loss(self) -> float:
         """Of the next batch, without an update."""
         batch_size = self.schedule.at(self.step).batch_size
-        loss = self.network.gradient(self.setup.corpus.train, self.schedule.document(self.step), batch_size)
+        loss = self.network.gradient(
+            self.setup.corpus.training_documents(self.schedule.document(self.step), batch_size)
+        )
         self.network.grads[:] = 0
         return loss
 

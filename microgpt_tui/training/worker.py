@@ -134,6 +134,8 @@ class Worker:
                 run = self._store.add(self._start_run(plan))
                 self._show(run).go(plan.saved.shown_step if plan.saved else 0, play)
                 self._watch(plan.model)
+                if plan.notes:
+                    self._notify(Notice("; ".join(plan.notes)))
             case commands.Watch(model):
                 self._watch(model)
             case commands.ReportOnModel(report):

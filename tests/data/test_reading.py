@@ -14,18 +14,18 @@ from hypothesis import strategies as st
 
 from microgpt_tui.data import download, sources, text
 from microgpt_tui.errors import UserError
-from tests.support import CLEAN, NAMES, SAVED_FORMS, serving
+from tests.support import CLEAN, NAMES, SAVED_FORMS, load_data, serving, text_of
 
 
 def load(content, encoding="utf-8"):
     Path("list.txt").write_bytes(content)
-    return sources.load("list.txt", encoding)
+    return load_data("list.txt", encoding=encoding)
 
 
 @pytest.mark.parametrize("form", SAVED_FORMS)
 def test_a_file_as_people_save_it_reads_like_a_clean_one(form):
     found = load(SAVED_FORMS[form])
-    assert (found.lines, found.sha256) == (NAMES, load(CLEAN.encode()).sha256)
+    assert (found.documents, found.sha256) == (NAMES, load(CLEAN.encode()).sha256)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(form):
 def test_another_encoding_is_told_with_its_line_and_then_works(content, encoding, line):
     with pytest.raises(UserError, match=f"line {line} .*--encoding"):
         load(content.encode(encoding))
-    assert load(content.encode(encoding), encoding).lines == content.splitlines()
+    assert load(content.encode(encoding), encoding).documents == content.splitlines()
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_an_archive_is_named(form, kind):
     Path("names").mkdir()
     Path("names/list.txt").write_text("anna")
     with pytest.raises(UserError, match=rf"archive \({kind}\)"):
-        sources.load(shutil.make_archive("names", form, "names"))
+        load_data(shutil.make_archive("names", form, "names"))
 
 
 def test_a_small_gzip_file_cannot_pass_the_limit():
@@ -82,12 +82,12 @@ def test_a_small_gzip_file_cannot_pass_the_limit():
     ],
 )
 def test_pythons_names_for_encodings_work(encoding, line):
-    assert load(line.encode(encoding), encoding).lines == [line]
+    assert load(line.encode(encoding), encoding).documents == [line]
 
 
 def test_a_whatwg_label_wins_over_pythons_name():
     assert all(text.find_encoding(label) is webencodings.lookup(label) for label in webencodings.LABELS)
-    assert load(b"o\x92neil", "latin1").lines == load(b"o\x92neil", "latin-1").lines == ["o’neil"]
+    assert load(b"o\x92neil", "latin1").documents == load(b"o\x92neil", "latin-1").documents == ["o’neil"]
 
 
 @pytest.mark.parametrize(
@@ -107,13 +107,13 @@ def test_too_much_text_is_refused_unread():
     with Path("huge.txt").open("wb") as file:
         file.truncate(250_000_000)
     with pytest.raises(UserError, match=r"250\.0 MB, over the limit of 100 MB"):
-        sources.load("huge.txt")
+        load_data("huge.txt")
 
 
 @given(st.binary(max_size=40), st.sampled_from(["utf-8", "utf-16le", "shift_jis", "latin1", "iso-2022-kr", "nope"]))
 def test_any_bytes_give_clean_lines_or_a_message(content, encoding):
     try:
-        lines = text.from_bytes("x", content, encoding).lines
+        lines = text_of(content, encoding=encoding).documents
     except UserError as error:
         assert "\n" not in str(error)
     else:
@@ -122,8 +122,8 @@ def test_any_bytes_give_clean_lines_or_a_message(content, encoding):
 
 def test_a_url_is_fetched_with_its_secrets_but_not_named_by_them():
     with serving(CLEAN.encode()) as (address, requests):
-        found = sources.load(f"http://ann:s%40cret@{address}/list.txt?token=abc")
-    assert (found.lines, found.source) == (NAMES, f"http://{address}/list.txt")
+        found = load_data(f"http://ann:s%40cret@{address}/list.txt?token=abc")
+    assert (found.documents, found.source) == (NAMES, f"http://{address}/list.txt")
     assert (requests[0][0], requests[0][1]["Authorization"]) == ("/list.txt?token=abc", "Basic YW5uOnNAY3JldA==")
 
 
@@ -145,7 +145,7 @@ def test_a_url_is_fetched_with_its_secrets_but_not_named_by_them():
 )
 def test_a_bad_download_is_explained_without_its_secrets(answer, message):
     with serving(b"anna", **answer) as (address, _), pytest.raises(UserError, match=message) as caught:
-        sources.load(f"http://ann:secret@{address}/list.txt?token=secret")
+        load_data(f"http://ann:secret@{address}/list.txt?token=secret")
     assert "secret" not in str(caught.value)
 
 
@@ -155,9 +155,9 @@ def test_a_bad_download_is_explained_without_its_secrets(answer, message):
 )
 def test_a_download_is_read_as_chosen_or_else_as_its_header_says(sent_as, charset, chosen):
     with serving(CLEAN.encode(sent_as), {"Content-Type": f"text/plain; charset={charset}"}) as (address, _):
-        found = sources.load(f"http://{address}/list.txt", chosen)
-    assert found.lines == NAMES
-    assert load(CLEAN.encode(sent_as), found.encoding).lines == NAMES
+        found = load_data(f"http://{address}/list.txt", encoding=chosen)
+    assert found.documents == NAMES
+    assert load(CLEAN.encode(sent_as), found.encoding).documents == NAMES
 
 
 @pytest.mark.parametrize(("times", "coding"), [(1, "gzip"), (1, "identity"), (2, "gzip")])
@@ -166,7 +166,7 @@ def test_a_download_may_be_gzipped_as_a_file_or_on_the_way_or_both(times, coding
     for _ in range(times):
         content = gzip.compress(content)
     with serving(content, {"Content-Encoding": coding}) as (address, _):
-        assert sources.load(f"http://{address}/list.txt.gz").lines == NAMES
+        assert load_data(f"http://{address}/list.txt.gz").documents == NAMES
 
 
 def test_credentials_follow_redirects_until_one_leaves_their_origin():
@@ -175,26 +175,26 @@ def test_credentials_follow_redirects_until_one_leaves_their_origin():
     with serving(b"anna", redirects=here) as (home, at_home), serving(b"", redirects=there) as (away, abroad):
         here |= {"/a": "b?page=2", "/b?page=2": f"http://{home}/c", "/c": f"http://{away}/d"}
         there |= {"/d": f"http://{home}/e"}
-        assert sources.load(f"http://ann:secret@{home}/a").source == f"http://{home}/a"
+        assert load_data(f"http://ann:secret@{home}/a").source == f"http://{home}/a"
     signed = {path: "Authorization" in headers for path, headers in at_home + abroad}
     assert signed == {"/a": True, "/b?page=2": True, "/c": True, "/d": False, "/e": False}
 
 
 def test_a_url_may_have_blanks_around_it_and_an_at_sign_after_a_plain_host():
     with serving(b"anna") as (address, requests):
-        assert sources.load(f" http://{address}/names@2/list.txt?to=a@b#top\n").lines == ["anna"]
+        assert load_data(f" http://{address}/names@2/list.txt?to=a@b#top\n").documents == ["anna"]
     assert requests[0][0] == "/names@2/list.txt?to=a@b"
 
 
 def test_a_file_may_have_a_name_like_a_url():
     Path("list.txt?dl=1").write_text("anna")
-    assert sources.load("list.txt?dl=1").name == "list.txt?dl=1"
+    assert load_data("list.txt?dl=1").name == "list.txt?dl=1"
 
 
 def test_a_silent_server_times_out(monkeypatch):
     monkeypatch.setattr(download, "SILENCE_SECONDS", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as server, pytest.raises(UserError, match="timed out"):
-        sources.load(f"http://127.0.0.1:{server.getsockname()[1]}/list.txt")
+        load_data(f"http://127.0.0.1:{server.getsockname()[1]}/list.txt")
 
 
 def test_makemore_is_checked_and_downloaded_once(monkeypatch, tmp_path):
@@ -202,10 +202,10 @@ def test_makemore_is_checked_and_downloaded_once(monkeypatch, tmp_path):
     with serving(CLEAN.encode()) as (address, requests):
         monkeypatch.setattr(sources, "MAKEMORE_URL", f"http://{address}/names.txt")
         with pytest.raises(UserError, match="SHA-256"):
-            sources.load("makemore")
+            load_data("makemore")
         monkeypatch.setattr(sources, "MAKEMORE_SHA256", hashlib.sha256(CLEAN.encode()).hexdigest())
-        assert sources.load("makemore").lines == sources.load("makemore").lines == NAMES
+        assert load_data("makemore").documents == load_data("makemore").documents == NAMES
     assert len(requests) == 2
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "other"))
     with pytest.raises(UserError, match="needs the network once"):
-        sources.load("makemore")
+        load_data("makemore")

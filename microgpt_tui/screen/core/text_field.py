@@ -4,10 +4,12 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ...data.decoding import normalised
 from .actions import Action
 from .context import ViewContext
 
 MAX_LENGTH = 200
+NEW_LINE_KEY = "ctrl+n"
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,16 @@ class TextField:
     allowed: str | None = None  # the characters that it takes, if not all
     max_length: int = MAX_LENGTH
     in_footer: bool = True  # whether the footer shows the text
+    takes_passages: bool = False  # with line breaks, if the data is prose
+
+    def takes_lines(self, context: ViewContext) -> bool:
+        return self.takes_passages and context.corpus.is_prose
+
+    def paste(self, context: ViewContext, text: str) -> Action:
+        if self.takes_lines(context):
+            return self.append(context, normalised(text))
+        lines = text.strip().splitlines()
+        return self.append(context, lines[0]) if lines else None
 
     def append(self, context: ViewContext, text: str) -> Action:
         if self.allowed is not None:

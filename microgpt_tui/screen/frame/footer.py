@@ -7,7 +7,7 @@ from ...charts.canvas import Canvas, wrap
 from ..core.context import ViewContext
 from ..core.navigation import Navigation
 from ..core.shortcuts import Hint, Shortcut, find_binding
-from ..core.text_field import TextField
+from ..core.text_field import NEW_LINE_KEY, TextField
 from ..core.view import on_click
 from ..widgets.samples import TEMPERATURE
 from . import keymap, keys
@@ -77,7 +77,8 @@ def _field(canvas: Canvas, context: ViewContext, field: TextField) -> None:
     if field.in_footer:
         typed = glyphs.visible(field.read(context))[-MAX_TYPED:]
         x = canvas.line(x, 0, (typed, palette.strong), (" ", palette.chosen))
-    canvas.put(x, 0, f"  {field.hint}", palette.dim)
+    new_line = f" · {NEW_LINE_KEY} new line" if field.takes_lines(context) else ""
+    canvas.put(x, 0, f"  {field.hint}{new_line}", palette.dim)
 
 
 def draw_message(canvas: Canvas, text: str, is_bad: bool) -> None:

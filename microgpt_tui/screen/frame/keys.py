@@ -4,7 +4,7 @@ from ..core.actions import Action, Request
 from ..core.context import ViewContext
 from ..core.navigation import Navigation, type_into
 from ..core.shortcuts import find_binding
-from ..core.text_field import TextField
+from ..core.text_field import NEW_LINE_KEY, TextField
 from . import keymap
 
 
@@ -33,6 +33,8 @@ def _edit(context: ViewContext, field: TextField, key: str, character: str | Non
         return field.write(context, field.read(context)[:-1])
     if key == "ctrl+u":
         return field.write(context, "")
+    if key == NEW_LINE_KEY and field.takes_lines(context):
+        return field.append(context, "\n")
     if character and character.isprintable():
         return field.append(context, character)
     return None

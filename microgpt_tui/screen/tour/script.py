@@ -5,6 +5,7 @@ import os
 import tomllib
 import unicodedata
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -123,12 +124,15 @@ def _plan(choices: Choices, folder: Path, model: Model | None) -> Plan:
     if "model" in choices:
         model = _named_model(choices["model"], folder, model)
     first_lines = choices.pop("first_lines", None)
-    data = choices.get("data", DEFAULT_DATA)
-    if sources.is_path(data, folder):
-        data = str(folder.resolve() / data)
-    text = read_text(choices | {"data": data})
+    names = choices.get("data", [DEFAULT_DATA])
+    choices["data"] = [str(folder.resolve() / name) if sources.is_path(name, folder) else name for name in names]
+    choices.setdefault("whole_rows", "column" not in choices)  # nobody is there to be asked
+    text = read_text(choices)
     if first_lines:
-        text = texts.from_lines(f"{first_lines} of {text.name}", text.lines[:first_lines], transient=True)
+        if text.is_prose:
+            raise ValueError("first_lines is for a list, not for prose")
+        text = texts.from_documents([f"{first_lines} of {text.name}"], text.documents[:first_lines])
+        text = replace(text, transient=True)
     return Plan.new(choices, text, model)
 
 

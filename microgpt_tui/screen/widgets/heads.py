@@ -7,7 +7,7 @@ from math import ceil
 from typing import NamedTuple
 
 from ... import glyphs
-from ...charts import attention
+from ...charts import attention, attention_rows
 from ...charts.canvas import Canvas, Span, clamp
 from ...model.labels import NO_HEADS
 from ...probes.forward import ForwardPass
@@ -20,11 +20,13 @@ from ..core.state import State
 from ..core.text_field import TextField
 from ..core.view import Captions
 
+MAX_NAME = 8
+
 
 @dataclass(frozen=True)
 class AttentionState(State):
     word: str | None = None  # None is the data's own example; empty follows the document being trained on
-    absolute: bool | None = None  # None is absolute for tasks only
+    absolute: bool | None = None  # None is absolute for tasks and prose
     one_head: bool = False
     first_head: int = 0  # counted through all layers
     rows_back: int = 0  # from the end of a long word
@@ -52,7 +54,7 @@ def pinned_word(context: ViewContext) -> str:
 
 def is_absolute(context: ViewContext) -> bool:
     chosen = context.state(AttentionState).absolute
-    return context.corpus.task is not None if chosen is None else chosen
+    return context.corpus.has_sharp_attention if chosen is None else chosen
 
 
 def draw(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> list[More]:
@@ -60,11 +62,12 @@ def draw(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> list[Mor
     heads = context.heads
     if not heads:
         raise Absent(NO_HEADS)
+    if shows_rows(context):
+        return _draw_rows(canvas, context, forward)
     fit, room = _fit(canvas, context, forward)
     page = Page(room, hidden_rows=len(forward.labels) - fit.rows, hidden_columns=len(forward.labels) - fit.columns)
     canvas.report(page)
-    first = state.first_head % len(heads) // room * room
-    shown = range(first, min(len(heads), first + room))
+    shown = _shown_heads(context, room)
     attention.grids(
         canvas,
         fit,
@@ -74,15 +77,54 @@ def draw(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> list[Mor
         scroll=(min(state.rows_back, page.hidden_rows), min(state.columns_back, page.hidden_columns)),
         numbers=context.is_zoomed,
     )
-    more = []
-    if room < len(heads):
-        numbers = f"{first + 1}–{shown.stop}" if len(shown) > 1 else str(shown.stop)
-        more.append(More(PAGES.label, f"{numbers} of {len(heads)} heads"))
+    more = _more_heads(context, shown)
     if page.hidden_rows:
         more.append(More(ROWS.label, "more rows"))
     if page.hidden_columns:
         more.append(More(COLUMNS.label, "more columns"))
     return more
+
+
+def shows_rows(context: ViewContext) -> bool:
+    """A sentence's grids are too large to see side by side."""
+    return context.corpus.is_prose and not context.state(AttentionState).one_head
+
+
+def _draw_rows(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> list[More]:
+    heads = context.heads
+    last = len(forward.labels) - 1
+    room = max(1, canvas.height - 1)
+    per_layer = context.setup.recording.heads_per_layer
+    if per_layer < room < len(heads):
+        room -= room % per_layer
+    canvas.report(Page(room, hidden_rows=last, hidden_columns=last))
+    position = last - min(context.state(AttentionState).rows_back, last)
+    shown = _shown_heads(context, room)
+    name_width = min(MAX_NAME, max(glyphs.width(head.name) for head in heads)) + 1
+    height = clamp((canvas.height - 1) // len(shown), 1, 3)
+    letters, cell_width = attention_rows.letters_in_sight(canvas.width - name_width - 1, forward.labels, position)
+    left = max(0, (canvas.width - name_width - len(letters) * cell_width) // 2)
+    canvas = canvas.part(left, (canvas.height - 1 - height * len(shown)) // 2)
+    attention_rows.sentence(canvas.part(name_width), forward.labels, letters, position, cell_width)
+    seen = range(letters.start, position + 1)
+    for y, index in enumerate(shown):
+        row = canvas.part(y=1 + y * height, height=height)
+        row.put(0, (height - 1) // 2, glyphs.shorten(heads[index].name, MAX_NAME), canvas.palette.dim)
+        cells = row.part(name_width, height=max(1, height - 1))
+        attention_rows.head(cells, forward.attention[index], forward.labels, seen, cell_width, is_absolute(context))
+    return [More(COLUMNS.label, "letter"), *_more_heads(context, shown)]
+
+
+def _shown_heads(context: ViewContext, room: int) -> range:
+    total = len(context.heads)
+    first = context.state(AttentionState).first_head % total // room * room
+    return range(first, min(total, first + room))
+
+
+def _more_heads(context: ViewContext, shown: range) -> list[More]:
+    total = len(context.heads)
+    numbers = f"{shown.start + 1}–{shown.stop}" if len(shown) > 1 else str(shown.stop)
+    return [More(PAGES.label, f"{numbers} of {total} heads")] if len(shown) < total else []
 
 
 def _fit(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> tuple[attention.Fit, int]:
@@ -102,7 +144,8 @@ def _fit(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> tuple[at
 def captions(canvas: Canvas, context: ViewContext, more: list[More]) -> Captions:
     dim = canvas.palette.dim
     legend = attention.legend(canvas, is_absolute(context))
-    explained = (" · each row: where that letter looks", dim)
+    looker = "the marked letter" if shows_rows(context) else "that letter"
+    explained = (f" · each row: where {looker} looks", dim)
     hints = [(f" · {keys} {what}", dim) for keys, what in more]
     bottom = [[*legend, explained, *hints], legend + hints]
     if more:
@@ -112,17 +155,17 @@ def captions(canvas: Canvas, context: ViewContext, more: list[More]) -> Captions
 
 def _word_captions(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
     word = pinned_word(context)
-    shown = glyphs.shorten(glyphs.visible(word), max(12, canvas.width - 34)), canvas.palette.strong
+    shown = glyphs.shorten(glyphs.legible(word), max(12, canvas.width - 34)), canvas.palette.strong
     with_problem = [[shown, (f" ({problem})", canvas.palette.bad)] for problem in why_unreadable(context, word)]
     return [*with_problem, [shown]]
 
 
-def why_unreadable(context: ViewContext, word: str) -> list[str]:
+def why_unreadable(context: ViewContext, word: str, any_length: bool = False) -> list[str]:
     """Why some of it is left out, at length and in short. Empty if none is."""
     block_size = context.setup.shape.block_size
     if unknown := glyphs.shorten(glyphs.visible(context.corpus.tokenizer.unknown(word)), 6):
         return [f"{unknown} is not in the data, so the model skips it", f"no {unknown} in the data"]
-    if len(word) >= block_size:
+    if len(word) >= block_size and not any_length:
         return [f"only the first {block_size - 1} fit the context", "too long"]
     return []
 
@@ -146,6 +189,10 @@ def _scroll(rows: int = 0, columns: int = 0) -> Handler:
         page = context.measured(Page)
         if page is None:
             return None
+        if shows_rows(context):
+            return replace(
+                state, rows_back=clamp(min(state.rows_back, page.hidden_rows) + rows + columns, 0, page.hidden_rows)
+            )
         return replace(
             state,
             rows_back=clamp(min(state.rows_back, page.hidden_rows) + rows, 0, page.hidden_rows),
@@ -187,6 +234,6 @@ ROWS = pair(
 )
 COLUMNS = pair(
     "h l",
-    Binding("h", "earlier columns of a long word", _scroll(columns=1)),
-    Binding("l", "later columns", _scroll(columns=-1)),
+    Binding("h", "earlier columns of a long word; in prose, an earlier letter", _scroll(columns=1)),
+    Binding("l", "later ones", _scroll(columns=-1)),
 )

@@ -8,11 +8,13 @@ from math import ceil
 
 from ... import glyphs
 from ...charts.canvas import Canvas, Span
+from ...data.list_corpus import as_list
 from ...probes.samples import SIGNS, Mark, Sample, marks_of
 from ..core.actions import Handler, update
 from ..core.context import ViewContext
 from ..core.shortcuts import Binding, pair, shortcut
 from ..core.state import State
+from . import passages
 
 MAX_TEMPERATURE = 2.0
 TEMPERATURE_STEP = 0.05
@@ -58,7 +60,7 @@ REDRAW = shortcut(
 
 def column_width(context: ViewContext) -> int:
     """It follows from the data, not from the samples, so that the columns hold still."""
-    return max(8, context.corpus.usual_width) + 3
+    return max(8, as_list(context.corpus).usual_width) + 3
 
 
 def grid(canvas: Canvas, context: ViewContext, samples: Sequence[Sample]) -> int:
@@ -85,6 +87,8 @@ def marked(canvas: Canvas, sample: Sample, width: int, keep_end: bool = False) -
 
 def legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
     """From the longest to the shortest."""
+    if context.corpus.is_prose:
+        return passages.legends(canvas)
     marks = marks_of(context.corpus)
     return [
         _legend(canvas, marks, gap="  ", names={}),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ... import glyphs
+from ...charts.attention_rows import spaced
 from ...charts.canvas import Canvas, Span, clamp
 from ...model.labels import PartsOff
 from ...model.lines.calls import Path
@@ -61,15 +62,13 @@ def with_lines(context: ViewContext, question: Question[T]) -> Question[T]:
     return question.slow(keep_stale=True) if context.setup.recording.is_slow_to_trace else question
 
 
-def letters_of(word: str) -> list[str]:
-    """[position], and then the end."""
-    return [glyphs.BOUNDARY, *map(glyphs.visible, word), glyphs.BOUNDARY]
-
-
-def spelled(canvas: Canvas, word: str, position: int, room: int) -> list[Span]:
-    """The word with the letter in brackets, shortened at both ends if it must be."""
+def spelled(canvas: Canvas, context: ViewContext, room: int) -> list[Span]:
+    """The word with its chosen letter in brackets, shortened at both ends if it must be."""
     palette = canvas.palette
-    letters = letters_of(word)[:-1]
+    word, position, _ = letter_of(context)
+    tokenizer = context.corpus.tokenizer
+    letters = [tokenizer.label(token) for token in tokenizer.enclosed(word)[:-1].tolist()]
+    letters = [letter if i == position else spaced(letter) for i, letter in enumerate(letters)]
     after = glyphs.shorten("".join(letters[position + 1 :]), max(2, room // 3))
     before = glyphs.shorten("".join(letters[:position]), max(2, room - glyphs.width(after) - 4), keep_end=True)
     return [(before, palette.strong), (f"[{letters[position]}]", palette.key), (after, palette.dim)]

@@ -10,16 +10,17 @@ from ...screen.core.context import ViewContext
 from ...screen.frame.keymap import SWITCH_RUN
 from ...training.commands import Open
 from ...training.plan import Plan
-from ...training.recipes import TASK_RECIPES, usual_rate
+from ...training.recipes import is_prose, recipe_for, usual_rate
 from ...training.settings import MAX_LR, OPTIONS, PRESETS, Choices
 from ...training.status import RunSummary
 from .form import Form
 
 FIELDS = [name for name, option in OPTIONS.items() if option.form_label]
+READING = ("prose", "column")
 AS_SHOWN = "as in this run"
 ABOUT = (
     f"Data is a path, a URL, or one of {', '.join(sources.BUILT_IN)}. Empty fields mean what they show. "
-    f"A typed context cuts longer lines. This run is kept; {SWITCH_RUN.label} switches back."
+    f"This run is kept; {SWITCH_RUN.label} switches back."
 )
 
 
@@ -46,8 +47,9 @@ class NextRun:
         hints = {"data": "the same data", "preset": f"none, or one of {', '.join(PRESETS)}"}
         hints["block_size"] = "to fit the data"
         for name, (value, source) in self._defaults(typed).items():
-            shown = f"{value:.4g}" if isinstance(value, float) else str(value)
-            hints[name] = f"{shown:10} {source}"
+            hints[name] = f"{_written(value):10} {source}"
+        if typed.get("column") is None and (self._shown["column"] is None or not self._names_same_data(typed)):
+            hints["column"] = "none, or that of a CSV or TSV file to read"
         hints["model"] = f"{glyphs.escape_controls(self._model.title):10} {AS_SHOWN}; or a file, or a name such as gelu"
         return hints
 
@@ -60,20 +62,30 @@ class NextRun:
             split = self._split and "block_size" not in typed
             plan = replace(plan, settings=replace(plan.settings, split=split))
         else:
+            if self._names_same_data(typed):
+                choices["data"] = self._text.sources
             plan = Plan.new(choices, model=model)
         if not plan.model.is_built_in:
             _ = plan.recording  # so that a mistake in it is told here, where it can be put right
         return plan
 
     def _keeps_data(self, typed: Choices) -> bool:
-        return bool(typed.get("data", self.same_data) == self.same_data)
+        return self._names_same_data(typed) and all(
+            typed.get(name, self._shown[name]) == self._shown[name] for name in READING
+        )
+
+    def _names_same_data(self, typed: Choices) -> bool:
+        return bool(typed.get("data", (self.same_data,)) == (self.same_data,))
 
     def _defaults(self, typed: Choices) -> dict[str, Default]:
         defaults = {name: Default(value, AS_SHOWN) for name, value in self._shown.items() if name != "data"}
         if not self._keeps_data(typed):
             for name in ("encoding", "answer_after", "block_size", "holdout"):  # these follow from the data
                 del defaults[name]
-        recipe, source = self._recipe(typed)
+        if not self._names_same_data(typed):
+            del defaults["column"], defaults["whole_rows"]
+            defaults["prose"] = Default(is_prose({"data": typed["data"]}), "yes trains on running text")
+        recipe, source = self._recipe(typed, typed.get("prose", defaults["prose"].value))
         defaults |= {name: Default(value, source) for name, value in recipe.items()}
         base = self._shown | recipe
         scale = usual_rate(base | typed) / usual_rate(base)
@@ -82,10 +94,21 @@ class NextRun:
             defaults["lr"] = Default(rate, f"adjusted from {base['lr']:.4g} to the new shape and batch")
         return defaults
 
-    def _recipe(self, typed: Choices) -> tuple[Choices, str]:
-        """What a preset or a task brings with it, and which it is."""
+    def _recipe(self, typed: Choices, prose: bool) -> tuple[Choices, str]:
+        """What a preset, a task or another kind of data brings with it, and which it is."""
+        source = "" if self._names_same_data(typed) else typed["data"][0]
+        is_other_kind = prose != self._shown["prose"]
+        start = PRESETS["original"] | {"warmup": 0} if is_other_kind else {}
         if preset := typed.get("preset"):
-            return PRESETS[preset], f"from the preset {preset}"
-        if not self._keeps_data(typed) and typed["data"] in TASKS:
-            return PRESETS["original"] | TASK_RECIPES.get(typed["data"], {}), f"from the recipe for {typed['data']}"
+            return start | recipe_for("", prose, preset), f"from the preset {preset}"
+        if source in TASKS and not prose:
+            return start | PRESETS["original"] | recipe_for(source, prose, None), f"from the recipe for {source}"
+        if is_other_kind:
+            return start | recipe_for("", prose, None), f"from the recipe for {'prose' if prose else 'a list'}"
         return {}, ""
+
+
+def _written(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.4g}" if isinstance(value, float) else glyphs.escape_controls(str(value))

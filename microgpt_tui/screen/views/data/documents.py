@@ -23,26 +23,37 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
         y = canvas.paragraph(y, fact)
     if canvas.height - y > 2:
         y += 1
-    _examples(canvas.part(y=y), corpus)
+    examples = _opening if corpus.is_prose else _examples
+    examples(canvas.part(y=y), corpus)
     return Captions([[(glyphs.shorten(corpus.text.name, 24), dim)]], [[("letters over their tokens", dim)]])
 
 
+def _token_width(corpus: Corpus) -> int:
+    return max(2, len(str(corpus.tokenizer.boundary))) + 1
+
+
+def _opening(canvas: Canvas, corpus: Corpus) -> None:
+    width = _token_width(corpus)
+    across = max(1, (canvas.width + 1) // width)
+    for row in range((canvas.height + 1) // 3):
+        _tokens(canvas.part(y=3 * row), corpus.tokenizer, corpus.tokens[row * across :][:across].tolist(), width)
+
+
 def _examples(canvas: Canvas, corpus: Corpus) -> None:
-    token_width = max(2, len(str(corpus.tokenizer.boundary))) + 1
+    token_width = _token_width(corpus)
     x = 0
     y = 0
-    for text in dict.fromkeys([corpus.example, *corpus.text.lines[:MAX_EXAMPLES]]):
+    for text in dict.fromkeys([corpus.example, *corpus.text.documents[:MAX_EXAMPLES]]):
         width = (len(text) + 2) * token_width
         if x and x + width > canvas.width:
             x = 0
             y += 3
         if y + 2 <= canvas.height:
-            _tokens(canvas.part(x, y), corpus.tokenizer, text, token_width)
+            _tokens(canvas.part(x, y), corpus.tokenizer, corpus.tokenizer.enclosed(text).tolist(), token_width)
         x += width + GAP
 
 
-def _tokens(canvas: Canvas, tokenizer: Tokenizer, text: str, width: int) -> None:
-    tokens = [tokenizer.boundary, *tokenizer.encode(text[: canvas.width]), tokenizer.boundary]
+def _tokens(canvas: Canvas, tokenizer: Tokenizer, tokens: list[int], width: int) -> None:
     room = (canvas.width + 1) // width
     if len(tokens) > room:
         tokens = tokens[: max(0, room - 1)]
@@ -55,6 +66,7 @@ def _tokens(canvas: Canvas, tokenizer: Tokenizer, text: str, width: int) -> None
 DOCUMENTS = Pane(
     "Documents",
     "Each line of the data is a document. The model reads it as tokens: a number for each letter, and one more (·) "
-    "for the start and the end.",
+    "for the start and the end. Of prose, a document is a window that starts anywhere, and that last token is the "
+    "line break (↵).",
     draw,
 )

@@ -25,7 +25,10 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     for bar in range(0, len(counts), ceil(label_width / bar_width)):
         if bar * bar_width + label_width - 1 <= canvas.width:
             canvas.put(bar * bar_width, canvas.height - 1, str(bar * lengths_per_bar + 1), palette.dim)
-    return Captions([[(f"tallest: {counts.max():,}", palette.dim)]], [[("documents by length", palette.dim)]])
+    what = "the first lines" if context.corpus.is_prose else "documents"
+    return Captions([[(f"tallest: {counts.max():,}", palette.dim)]], [[(f"{what} by length", palette.dim)]])
 
 
-LENGTHS = Pane("Lengths", "How many documents have each length.", draw)
+LENGTHS = Pane(
+    "Lengths", "How many documents have each length. Of prose, the lines in its first million characters.", draw
+)

@@ -35,7 +35,7 @@ PAGES = pair(
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     corpus = context.corpus
     palette = canvas.palette
-    tokens = [token for token in corpus.by_count if token != corpus.tokenizer.boundary]
+    tokens = corpus.letters_by_count
     most = corpus.counts[tokens[0]]
     digits = len(f"{most:,}")
     columns = clamp(ceil(len(tokens) / canvas.height), 1, canvas.width // (digits + 9))
@@ -50,7 +50,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
         count = corpus.counts[token]
         canvas.put(left, y, corpus.tokenizer.label(token), palette.strong)
         x = canvas.put(left + 2, y, f"{count:>{digits},} ", palette.dim)
-        if corpus.text.symbols[token] in corpus.rare_symbols:
+        if corpus.tokenizer.alphabet[token] in corpus.rare_symbols:
             canvas.put(x, y, "rare", palette.bad)
         else:
             canvas.put(x, y, bars.bar(count / most, width - digits - 5), palette.accent)

@@ -6,7 +6,7 @@ from ....probes.nodes import Hop, Neighbourhood
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane
 from ...widgets import glossary
-from ...widgets.word import letter_of, letters_of, spelled
+from ...widgets.word import spelled
 from .state import GraphState, ask_neighbourhood
 
 HOPS = {Hop.TO_INPUT: " › ", Hop.TO_CONSUMER: " ‹ ", Hop.JUMP: " … "}
@@ -55,7 +55,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     x = canvas.line(0, spacing, ("value ", palette.dim), (f"{node.value:+z.6g}", palette.strong))
     x = canvas.line(x, spacing, ("   gradient ", palette.dim), (f"{node.grad:+z.6g}", palette.secondary))
     if node.position is not None:
-        letters = letters_of(around.document[: node.position + 1])
+        letters = around.letters
         place = f"reading {letters[node.position]}, before {letters[node.position + 1]}"
         canvas.put(x + 3, spacing, place, palette.dim)
     trail = around.recent[0].label + "".join(HOPS[hop] + to.label for hop, to in zip(around.hops, around.recent[1:]))
@@ -72,14 +72,13 @@ def _purpose(weight: str) -> str:
 
 def _document(canvas: Canvas, context: ViewContext, around: Neighbourhood) -> list[Span]:
     if context.state(GraphState).on_word:
-        letter = letter_of(context)
-        return [*spelled(canvas, letter.word, letter.position, room=24), (" · this letter's loss", canvas.palette.dim)]
+        return [*spelled(canvas, context, room=24), (" · this letter's loss", canvas.palette.dim)]
     details = ""
     if around.batch_size > 1:
         member = context.state(GraphState).member % around.batch_size
         details += f" ({member + 1} of {around.batch_size})"
     details += " · no update follows" if context.snapshot.done else f" · update {context.step} → {context.step + 1}"
-    document = glyphs.shorten(glyphs.visible(around.document), 20)
+    document = glyphs.shorten(glyphs.legible(around.document), 20)
     return [(document, canvas.palette.strong), (details, canvas.palette.dim)]
 
 

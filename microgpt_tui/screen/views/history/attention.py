@@ -11,12 +11,16 @@ from .story import story_pane
 def draw(canvas: Canvas, context: ViewContext, story: Story) -> Captions:
     width = canvas.width // 3
     height = canvas.height // 3
-    side_by_side = height < len(story.start.forward.labels) + 2
+    side_by_side = height < (5 if heads.shows_rows(context) else len(story.start.forward.labels) + 2)
     title_width = len(f" step {context.run.schedule.steps} ")
     more: list[heads.More] = []
     for i, milestone in enumerate(story.early_middle_end):
         if side_by_side:
             part = canvas.part(x=i * width, width=width)
+            title_row = 0
+            grids = part.part(1, 1)
+        elif heads.shows_rows(context):
+            part = canvas.part(y=i * height, height=height)
             title_row = 0
             grids = part.part(1, 1)
         else:

@@ -7,7 +7,7 @@ from ....probes.parameters import Histogram
 from ....probes.story import Story
 from ...core.context import ViewContext
 from ...core.view import Captions, draw_absence
-from ...widgets import heads, loss_chart, samples
+from ...widgets import heads, loss_chart, passages, samples
 from .story import story_pane
 
 
@@ -24,7 +24,10 @@ def draw(canvas: Canvas, context: ViewContext, story: Story) -> Captions:
         heads.draw(canvas.part(*grids), context, now.forward)
     else:
         draw_absence(canvas.part(*grids), NO_HEADS)
-    samples.grid(canvas.part(*writing).part(1, 1), context, now.samples)
+    if now.passage:
+        passages.draw(canvas.part(*writing).part(1, 1), now.passage)
+    else:
+        samples.grid(canvas.part(*writing).part(1, 1), context, now.samples)
     top = [[(f"at {now.step}", dim)]]
     if not context.heads:
         return Captions(top, [[("loss, weights and samples", dim)]])

@@ -4,7 +4,7 @@ from ....charts.canvas import Canvas, clamp
 from ....probes.story import SAMPLES, Milestone, Story, milestone_steps
 from ...core.context import ViewContext
 from ...core.view import Captions
-from ...widgets import samples
+from ...widgets import passages, samples
 from .story import story_pane
 
 LOSS_WIDTH = 6
@@ -14,7 +14,7 @@ def draw(canvas: Canvas, context: ViewContext, story: Story) -> Captions:
     palette = canvas.palette
     planned = milestone_steps(context.run.schedule.steps)
     step_width = max(4, len(str(planned[-1]))) + 1
-    lines = clamp((canvas.height - 1) // len(planned), 1, 3)  # for each milestone
+    lines = clamp((canvas.height - 1) // len(planned), 1, 5 if context.corpus.is_prose else 3)  # for each milestone
     reached = {milestone.step: milestone for milestone in story.milestones}
     passed = sorted([*reached, *story.missing])
     canvas.put(0, 0, "step".rjust(step_width) + " loss", palette.dim)
@@ -35,6 +35,12 @@ def draw(canvas: Canvas, context: ViewContext, story: Story) -> Captions:
 def _milestone(canvas: Canvas, context: ViewContext, milestone: Milestone) -> None:
     if milestone.step:
         canvas.put(0, 0, f"{milestone.loss:.2f}"[:4].rstrip("."), canvas.palette.accent)
+    if milestone.passage:
+        return passages.draw(
+            canvas.part(x=LOSS_WIDTH, width=canvas.width - LOSS_WIDTH - 1, height=max(1, canvas.height - 1)),
+            milestone.passage,
+            flow=True,
+        )
     room = canvas.width - LOSS_WIDTH
     across = clamp(room // (samples.column_width(context) - 1), 1, SAMPLES)
     width = room // across
@@ -43,4 +49,6 @@ def _milestone(canvas: Canvas, context: ViewContext, milestone: Milestone) -> No
         canvas.line(LOSS_WIDTH + column * width, y, *samples.marked(canvas, sample, width - 1))
 
 
-WRITING = story_pane("Writing", "Five samples at each milestone, from the same random draws, with its loss.", draw)
+WRITING = story_pane(
+    "Writing", "Five samples, or a passage, at each milestone, from the same random draws, with its loss.", draw
+)

@@ -1,6 +1,6 @@
 """The four panes."""
 
-from ....charts.canvas import Rect
+from ....charts.canvas import Rect, clamp
 from ...core.context import ViewContext
 from ...core.view import Layout, View
 from ...widgets import heads, loss_chart
@@ -10,13 +10,15 @@ from .parameters import PARAMETERS
 from .samples import SAMPLES
 
 
-def layout(area: Rect, _: ViewContext) -> Layout:
+def layout(area: Rect, context: ViewContext) -> Layout:
     if area.width < 56:
         if area.height <= 13:
             return {LOSS: area}
         upper, lower = area.cut_top(area.height // 2)
         return {LOSS: upper, SAMPLES: lower}
     right_width = area.width * 3 // 10 if area.width > 90 else 25
+    if context.corpus.is_prose:  # a passage needs lines that can be read
+        right_width = clamp(area.width * 2 // 5, right_width, 70)
     left, right = area.cut_left(area.width - right_width)
     if area.height < 15:
         return {LOSS: left, SAMPLES: right}
@@ -24,7 +26,10 @@ def layout(area: Rect, _: ViewContext) -> Layout:
     if area.height < 26:
         loss_height = max(loss_height, area.height - 10)
     loss, attention = left.cut_top(loss_height)
-    parameters, samples = right.cut_top(min(loss_height, max(7, area.height - 14)))
+    parameters_height = min(loss_height, max(7, area.height - 14))
+    if context.corpus.is_prose:
+        parameters_height = max(6, area.height // 4)
+    parameters, samples = right.cut_top(parameters_height)
     return {LOSS: loss, ATTENTION: attention, PARAMETERS: parameters, SAMPLES: samples}
 
 

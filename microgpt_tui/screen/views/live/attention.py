@@ -35,7 +35,8 @@ ATTENTION = Pane(
     "Each head lets a letter look back at itself and the letters before it (· starts a word). A row shows where that "
     "letter looks, and the legend how strongly, compared with looking at all of them evenly: 2× is twice an even "
     f"share. The key {heads.SCALE.label} switches to plain shares, in percent. On names the heads matter little; "
-    "try --data reverse to see them work.",
+    "try --data reverse to see them work. On prose each head is one row, for the marked letter, "
+    f"and {heads.ONE_HEAD.label} shows a head's whole grid.",
     draw,
     questions=[ask],
     shortcuts=[heads.SCALE, heads.ONE_HEAD],

@@ -1,19 +1,36 @@
 """What the model writes, and the temperature control."""
 
 from ....charts import bars, digits
-from ....charts.canvas import Canvas, clamp
+from ....charts.canvas import Canvas, Span, clamp
+from ....model.sampling_options import SamplingOptions
+from ....probes.passages import Passage, Room, passage
 from ....probes.samples import Samples, shown_samples
 from ....training.setup import FINAL_SAMPLES
 from ...core.context import ViewContext
 from ...core.questions import Question, question
 from ...core.view import Captions, Pane
-from ...widgets import samples
+from ...widgets import passages, samples
 from ...widgets.samples import MAX_TEMPERATURE, SamplingState
 
 MAX_SAMPLES = 100
+PASSAGE_SECONDS = 0.1
 
 
-def ask(context: ViewContext) -> Question[Samples]:
+def ask_passage(context: ViewContext) -> Question[Passage] | None:
+    if not context.corpus.is_prose:
+        return None
+    state = context.state(SamplingState)
+    width, height = context.pane_size
+    n_columns, column_width = passages.columns_of(width)
+    length = passages.affordable_length(context, width * height, PASSAGE_SECONDS)
+    room = Room(column_width, n_columns * height)
+    asked = question(passage, SamplingOptions(state.temperature), length, state.redraws, room=room)
+    return asked.with_max_age(1.0)
+
+
+def ask(context: ViewContext) -> Question[Samples] | None:
+    if context.corpus.is_prose:
+        return None
     state = context.state(SamplingState)
     width, height = context.pane_size
     room = max(1, width // samples.column_width(context)) * max(1, height - 2)
@@ -25,17 +42,24 @@ def ask(context: ViewContext) -> Question[Samples]:
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
-    written = context.answer(ask)
     if canvas.width > 30:
         canvas = canvas.padded()
-    top = _temperature(canvas, context)
-    n_shown = samples.grid(canvas.part(y=top), context, written.items)
-    notes = []
-    if written.step != context.step:
-        notes += [f"as of step {written.step}", f"at {written.step}"]
+    below = canvas.part(y=_temperature(canvas, context))
+    if context.corpus.is_prose:
+        prose = context.answer(ask_passage)
+        passages.draw(below, prose)
+        return Captions(_age(canvas, context, prose.step), passages.legends(canvas))
+    written = context.answer(ask)
+    n_shown = samples.grid(below, context, written.items)
+    notes = _age(canvas, context, written.step)
     if n_shown < len(written.items) and context.snapshot.done:
-        notes.append(f"{n_shown} of {len(written.items)}")
-    return Captions([[(note, canvas.palette.dim)] for note in notes], samples.legends(canvas, context))
+        notes.append([(f"{n_shown} of {len(written.items)}", canvas.palette.dim)])
+    return Captions(notes, samples.legends(canvas, context))
+
+
+def _age(canvas: Canvas, context: ViewContext, step: int) -> list[list[Span]]:
+    ways = [] if step == context.step else [f"as of step {step}", f"at {step}"]
+    return [[(way, canvas.palette.dim)] for way in ways]
 
 
 def _temperature(canvas: Canvas, context: ViewContext) -> int:
@@ -64,8 +88,9 @@ SAMPLES = Pane(
     "Samples",
     "What the model writes now: ● a document it has been trained on, ○ one that is in the data but not trained on "
     "yet, + a new one. Each slot keeps its random draws, so it changes only as the model or the temperature does. "
-    "Temperature 0 always takes the likeliest letter; higher is bolder.",
+    "Temperature 0 always takes the likeliest letter; higher is bolder. Prose is one passage, in which long stretches "
+    "of the training text are underlined.",
     draw,
-    questions=[ask],
+    questions=[ask, ask_passage],
     shortcuts=[samples.REDRAW],
 )

@@ -10,7 +10,7 @@ from ....model.lines.calls import Line, Variable
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane
 from ...widgets import glossary
-from ...widgets.word import letter_of, spelled
+from ...widgets.word import spelled
 from .figures import Figures, Row, Sheet
 from .keys import SCROLL, NumbersPage
 from .state import Cursor, ModelState, ask_walkthrough, cursor_of
@@ -40,8 +40,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     for y, row in enumerate(rows[: canvas.height]):
         canvas.line(0, y, *row)
 
-    letter = letter_of(context)
-    word = spelled(canvas, letter.word, letter.position, room=max(8, canvas.width - 34))
+    word = spelled(canvas, context, room=max(8, canvas.width - 34))
     what = ("gradients at ", palette.secondary) if cursor.is_backwards else ("reading ", palette.dim)
     return Captions([[what, *word], word], _legends(canvas, cursor, is_cut))
 

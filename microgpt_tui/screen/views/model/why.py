@@ -23,8 +23,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     canvas = canvas.padded()
     _candidates(canvas.part(height=1), context, answer)
     body = canvas.part(y=2 if canvas.height > len(answer.shares) + 2 else 1)
-    letter = letter_of(context)
-    after = [("after ", palette.dim), *spelled(canvas, letter.word, letter.position, max(8, canvas.width - 24))[:2]]
+    after = [("after ", palette.dim), *spelled(canvas, context, max(8, canvas.width - 24))[:2]]
     if not answer.shares:
         why = f"In this model a logit is not a sum of what its parts add: it passes through {answer.obstacle}."
         draw_absence(body, why)

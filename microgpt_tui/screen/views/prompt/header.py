@@ -14,12 +14,12 @@ def draw_header(canvas: Canvas, context: ViewContext) -> None:
     palette = canvas.palette
     typed = prefix_of(context).typed
     room = canvas.right(0, *_options(canvas, context), margin=1)
-    shown = glyphs.shorten(glyphs.visible(typed), max(8, room - 11), keep_end=True)
+    shown = glyphs.shorten(glyphs.legible(typed), max(8, room - 11), keep_end=True)
     x = canvas.line(1, 0, ("prefix ", palette.dim), (shown, palette.strong))
     if context.state(Navigation).typing is PREFIX_FIELD:
         x = canvas.put(x, 0, " ", palette.chosen)
     on_click(canvas.part(0, 0, x + 1), START_TYPING)
-    if problems := why_unreadable(context, typed):
+    if problems := why_unreadable(context, typed, any_length=context.corpus.is_prose):
         fitting = next((problem for problem in problems if x + glyphs.width(problem) < room), problems[-1])
         canvas.put(x + 1, 0, fitting + " ", palette.bad)
 

@@ -14,6 +14,7 @@ from ...core.text_field import TextField
 from ...widgets.samples import REDRAW
 from .state import PromptState, ask_next_letter, prefix_of
 
+MAX_PREFIX = 2000
 TOP_KS = (0, 10, 5, 3, 2, 1)
 TOP_PS = (1.0, 0.95, 0.9, 0.7, 0.5)
 
@@ -55,10 +56,11 @@ def _take_draw(context: ViewContext, drawn: NextLetter) -> Action:
     """The drawn letter replaces those after the chosen one."""
     prefix = prefix_of(context)
     state = replace(context.state(PromptState), letters_back=0)
-    if drawn.token == context.corpus.tokenizer.boundary or prefix.is_full:
+    alphabet = context.corpus.tokenizer.alphabet
+    if drawn.token == len(alphabet) or prefix.is_full:
         advice = f"{TAKE_BACK.label} takes a letter back, and {REDRAW.label} draws anew"
         return replace(state, prefix=prefix.until_chosen), Say(f"The sample ends here. {advice}.")
-    return replace(state, prefix=prefix.until_chosen + context.corpus.text.symbols[drawn.token])
+    return replace(state, prefix=prefix.until_chosen + alphabet[drawn.token])
 
 
 def _take_back(context: ViewContext) -> Action:
@@ -71,7 +73,9 @@ PREFIX_FIELD = TextField(
     hint="enter ends typing · ctrl+u clears",
     read=lambda context: context.state(PromptState).prefix or "",
     write=lambda context, prefix: replace(context.state(PromptState), prefix=prefix),
+    max_length=MAX_PREFIX,
     in_footer=False,
+    takes_passages=True,
 )
 START_TYPING = (
     update(PromptState, lambda now: replace(now, prefix=now.prefix or "", letters_back=0)),

@@ -31,7 +31,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     _column(canvas.part(LABELS), half, "the model", answer.raw[likeliest], palette.dim)
     _column(canvas.part(LABELS + half), half, "as sampled", answer.shaped[likeliest], palette.accent)
     _strip(canvas.part(y=canvas.height - 2), tokenizer, answer)
-    return Captions([_after(canvas, prefix)], _verdicts(canvas, tokenizer, prefix, answer))
+    return Captions([_after(canvas, tokenizer, prefix)], _verdicts(canvas, tokenizer, prefix, answer))
 
 
 def _column(canvas: Canvas, width: int, title: str, shares: Floats, style: Style) -> None:
@@ -46,8 +46,8 @@ def _percentage(share: float) -> str:
     return " <1%" if share < 0.005 else f"{share:4.0%}"
 
 
-def _after(canvas: Canvas, prefix: Prefix) -> list[Span]:
-    text = glyphs.BOUNDARY + glyphs.visible(prefix.until_chosen)
+def _after(canvas: Canvas, tokenizer: Tokenizer, prefix: Prefix) -> list[Span]:
+    text = tokenizer.label(tokenizer.boundary) + glyphs.legible(prefix.until_chosen)
     shown = glyphs.shorten(text, max(3, canvas.width - TITLE), keep_end=True)
     return [("after ", canvas.palette.dim), (shown, canvas.palette.key)]
 
@@ -55,7 +55,7 @@ def _after(canvas: Canvas, prefix: Prefix) -> list[Span]:
 def _verdicts(canvas: Canvas, tokenizer: Tokenizer, prefix: Prefix, answer: NextLetter) -> list[list[Span]]:
     """Where the draw falls and what taking it would do, at length and in short."""
     palette = canvas.palette
-    outcome = "the end" if answer.token == tokenizer.boundary else tokenizer.label(answer.token)
+    outcome = "the end" if answer.token == len(tokenizer.alphabet) else tokenizer.label(answer.token)
     verdict = [(f"draw {answer.draw:.2f} falls on ", palette.dim), (outcome, palette.key)]
     takes_it = f"{TAKE_DRAW.label} takes it"
     if prefix.is_full:

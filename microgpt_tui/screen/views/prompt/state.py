@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ....model.labels import PartsOff
 from ....model.sampling_options import SamplingOptions
-from ....probes.forward import NextLetter, next_letter, readable
+from ....probes.forward import NextLetter, known_letters, next_letter, readable
 from ...core.context import ViewContext
 from ...core.questions import Question, question
 from ...core.state import State
@@ -41,13 +41,16 @@ class Prefix(NamedTuple):
 def prefix_of(context: ViewContext) -> Prefix:
     state = context.state(PromptState)
     typed = _start_of_example(context) if state.prefix is None else state.prefix
-    letters = readable(context.setup, typed)
+    is_prose = context.corpus.is_prose
+    letters = known_letters(context.setup, typed) if is_prose else readable(context.setup, typed)
     position = max(0, len(letters) - state.letters_back)
-    return Prefix(typed, letters, position, is_full=position + 1 >= context.setup.shape.block_size)
+    return Prefix(typed, letters, position, is_full=not is_prose and position + 1 >= context.setup.shape.block_size)
 
 
 def _start_of_example(context: ViewContext) -> str:
     example = context.corpus.example
+    if context.corpus.is_prose:
+        return example
     return context.corpus.task.question_of(example) if context.corpus.task else example[:3]
 
 

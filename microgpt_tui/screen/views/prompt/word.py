@@ -1,24 +1,26 @@
 """The typed prefix: the surprise at each letter, and the heads that read it."""
 
 from .... import glyphs
-from ....charts import attention, heat
+from ....charts import attention, attention_rows, heat
 from ....charts.canvas import Canvas, Span, clamp, window
 from ....model.labels import NO_HEADS
 from ....probes.facts import percent
-from ....probes.forward import ForwardPass, forward_pass, held_out
+from ....probes.forward import ForwardPass, forward_pass, held_out, last_window_pass
 from ....training.history import Evaluation
 from ...core.context import ViewContext
 from ...core.questions import Question, question
 from ...core.view import Captions, Pane, draw_absence, on_click
 from ...widgets.heads import is_absolute
 from .keys import SWITCH_HEAD, choose_letter, switch_head
+from .passage import MAX_SURPRISE, ask_surprises, draw_passage
 from .state import PromptState, heads_off, prefix_of
 
-MAX_SURPRISE = 6.0
 LABELS = 13  # columns, left of the letters
 
 
 def ask_forward(context: ViewContext) -> Question[ForwardPass]:
+    if context.corpus.is_prose:
+        return question(last_window_pass, prefix_of(context).until_chosen, heads_off(context))
     return question(forward_pass, prefix_of(context).typed, heads_off(context))
 
 
@@ -36,23 +38,40 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     forward = context.answer(ask_forward)
     size = len(forward.labels)
     room = canvas.width - LABELS
-    position = min(prefix_of(context).position, size - 1)
-    width = clamp(room // size, 2, 10)
-    letters = window(size, room // width, position)
-    _letters(canvas.part(height=2), forward, letters, position, width)
+    is_prose = context.corpus.is_prose
+    if is_prose:
+        position = size - 1
+        letters, width = attention_rows.letters_in_sight(room - 1, forward.labels, position)
+        spare = canvas.height - 3 - min(len(context.heads), canvas.height // 2)
+        top = draw_passage(canvas.padded().part(height=max(1, spare)), context)
+    else:
+        position = min(prefix_of(context).position, size - 1)
+        width = clamp(room // size, 2, 10)
+        letters = window(size, room // width, position)
+        _letters(canvas.part(height=2), forward, letters, position, width)
+        top = 2
     canvas.line(1, canvas.height - 1, *_held_out(canvas, context))
     if not context.heads:
-        draw_absence(canvas.part(y=2, height=canvas.height - 3), NO_HEADS)
+        draw_absence(canvas.part(y=top, height=canvas.height - top - 1), NO_HEADS)
         return Captions()
-    top = 2
-    if canvas.height > 7:
+    if is_prose:
+        top += 1 if canvas.height > 7 else 0
+        canvas.put(1, top, f"{forward.labels[position]} looks at", dim)
+        attention_rows.sentence(canvas.part(LABELS, top), forward.labels, letters, position, width)
+        top += 1
+    elif canvas.height > 7:
         canvas.put(1, top, f"where {forward.labels[position]} looks", dim)
         top += 1
     seen = range(letters.start, position + 1)
     _heads(canvas.part(y=top, height=canvas.height - top - 1), context, forward, seen, width)
     legend = attention.legend(canvas, is_absolute(context))
     surprise = f" · surprise: 0 to {MAX_SURPRISE:g}", dim
-    return Captions([[(f"{SWITCH_HEAD.label} switches a head", dim)]], [[*legend, surprise], legend])
+    short = (
+        heat.legend(canvas, "surprise 0", canvas.palette.heat, f"{MAX_SURPRISE:g}, share 0–100%")
+        if is_prose
+        else legend
+    )
+    return Captions([[(f"{SWITCH_HEAD.label} switches a head", dim)]], [[*legend, surprise], short, legend])
 
 
 def _letters(canvas: Canvas, forward: ForwardPass, letters: range, position: int, width: int) -> None:
@@ -90,6 +109,9 @@ def _heads(canvas: Canvas, context: ViewContext, forward: ForwardPass, seen: ran
             row.put(x, 0, " off", palette.bad)
             continue
         row.put(x, 0, " on", palette.dim)
+        if context.corpus.is_prose:
+            attention_rows.head(row.part(LABELS), forward.attention[index], forward.labels, seen, width, absolute)
+            continue
         values = attention.cell_values(forward.attention[index], absolute)
         levels = attention.cell_levels(values[seen.stop - 1, seen.start : seen.stop], absolute, palette.heat)
         heat.row(row, LABELS, 0, levels.tolist(), palette.heat, width, height)
@@ -99,7 +121,7 @@ def _held_out(canvas: Canvas, context: ViewContext) -> list[Span]:
     """With all heads on and, if any is off, as they are."""
     palette = canvas.palette
     if not context.corpus.held_out.size:
-        return [("no held-out documents to test on", palette.dim)]
+        return [("nothing is held out to test on", palette.dim)]
     evaluations = [context.answer_if_ready(ask_with_all_heads)]
     if heads_off(context):
         evaluations.append(context.answer_if_ready(ask_with_heads_off))
@@ -116,5 +138,5 @@ WORD = Pane(
     "How surprised the model was by each letter of the prefix, and where each head looks from the chosen letter. "
     "Switch a head off to see what the held-out loss and the samples owe to it.",
     draw,
-    questions=[ask_forward, ask_with_all_heads, ask_with_heads_off],
+    questions=[ask_forward, ask_surprises, ask_with_all_heads, ask_with_heads_off],
 )

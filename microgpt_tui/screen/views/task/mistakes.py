@@ -51,7 +51,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     for case in found.cases[shown.start : shown.stop]:
         asked = task.question_of(case)
         given = found.given[case][len(asked) :] or "(nothing)" if case in found.given else "…"
-        rows.append([glyphs.visible(text) for text in (asked, case[len(asked) :], given)])
+        rows.append([glyphs.legible(text) for text in (asked, case[len(asked) :], given)])
     x = 2
     for column, style in enumerate((palette.text, palette.good, palette.bad)):
         room = (canvas.width - x + GAP) // (len(TITLES) - column) - GAP

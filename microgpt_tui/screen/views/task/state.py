@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ....data import tasks
 from ....data.tasks import Task
 from ...core.context import ViewContext
 from ...core.questions import Absent
@@ -21,7 +22,7 @@ def has_task(context: ViewContext) -> bool:
 
 
 def has_table(context: ViewContext) -> bool:
-    return bool(context.corpus.task and context.corpus.task.operands)
+    return tasks.has_table(context.corpus.task)
 
 
 def is_tested(context: ViewContext) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from rich.style import Style
 
 from ....charts.canvas import Canvas, Span
+from ....data.list_corpus import as_list
 from ....data.tasks import MODULUS
 from ....probes.grading import Grades, grades
 from ...core.context import ViewContext
@@ -59,7 +60,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
 
 
 def _sums(context: ViewContext, graded: Grades) -> Sums:
-    corpus = context.corpus
+    corpus = as_list(context.corpus)
     sums = {}
     for cases, are_right in ((corpus.trained_cases, graded.trained), (corpus.held_out_cases, graded.held_out)):
         for text, is_right in zip(cases.texts, are_right.tolist()):

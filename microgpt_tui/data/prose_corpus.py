@@ -1,0 +1,144 @@
+"""Running text. Its documents are windows, and its boundary token is the line break."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from ..arrays import Documents, Ints
+from .baselines import baselines
+from .copies import CopyIndex
+from .corpus import Corpus, Sizes, counted, length_counts
+from .text import Text
+from .tokenizer import Tokenizer
+
+MIN_FOR_HOLDOUT = 1000  # characters
+MIN_TRAINED = 2  # of a file: one to read, and one to predict
+TEST_CHARACTERS = 8192
+FINAL_TEST_CHARACTERS = 500_000
+BASELINE_CHARACTERS = 2_000_000
+CHUNK = 1 << 20
+EXAMPLE_LENGTHS = range(16, 41)
+
+
+class ProseCorpus(Corpus):
+    def __init__(self, text: Text, holdout: int, block_size: int, seed: int) -> None:
+        """`holdout` characters are held out in all: the same share from the end of each file."""
+        super().__init__(text, block_size)
+        self.holdout = holdout
+        self._seed = abs(seed)
+        self.tokens, self._trained, self._held = _cut(text, holdout)
+        self.n_trained = int(self._trained.ends[-1]) + 1
+        self.sizes = Sizes(text.size, self.n_trained, text.size - self.n_trained)
+        windows = _windows(self._held, block_size)
+        self.held_out = _spread(windows, TEST_CHARACTERS)
+        self.final_held_out = _spread(windows, FINAL_TEST_CHARACTERS)
+
+    def training_documents(self, first: int, count: int) -> Documents:
+        """Each is in a file that is drawn by its length, and may start anywhere that leaves it whole."""
+        bits = np.random.PCG64(self._seed).advance(first).random_raw(count)  # NumPy promises never to change these
+        places = (bits >> np.uint64(11)) * 2.0**-53 * self.n_trained
+        files = self._trained.select(np.searchsorted(self._trained.starts, places, side="right") - 1)
+        share = (places - files.starts) / (files.lengths + 1)
+        n_starts = (files.lengths - self.block_size + 1).clip(min=1)
+        starts = files.starts + (share * n_starts).astype(np.int64)
+        return Documents(self.tokens, starts, np.minimum(starts + self.block_size, files.ends))
+
+    def comparable_tokens(self, first: int, count: int) -> Ints:
+        return self.training_documents(first, count).lengths
+
+    @property
+    def tokens_per_document(self) -> float:
+        return min(self.n_trained / self._trained.size, self.block_size)
+
+    @property
+    def held_out_amount(self) -> str:
+        return f"{self.final_held_out.lengths.sum():,} held-out characters"
+
+    @property
+    def why_none_held_out(self) -> str:
+        if self.text.size < MIN_FOR_HOLDOUT:
+            return f"fewer than {MIN_FOR_HOLDOUT:,} characters"
+        return "too little of each file" if self.holdout else "--holdout is 0"
+
+    @cached_property
+    def length_counts(self) -> Ints:
+        """Of the first million characters."""
+        return length_counts(self.tokens[: min(CHUNK, self.n_trained)], self.tokenizer.boundary)
+
+    @cached_property
+    def counts(self) -> Ints:
+        chunks = np.split(self.tokens, range(CHUNK, len(self.tokens), CHUNK))  # or NumPy copies all, twice as wide
+        counts: Ints = np.sum([np.bincount(chunk, minlength=self.tokenizer.size) for chunk in chunks], axis=0)
+        return counts
+
+    @cached_property
+    def baselines(self) -> dict[str, float]:
+        trained = _spread(_windows(self._trained, self.block_size), BASELINE_CHARACTERS)
+        return baselines(trained, self.final_held_out, self.tokenizer.size, self.block_size)
+
+    @cached_property
+    def example(self) -> str:
+        """The start of an early line, in whole words."""
+        room = min(EXAMPLE_LENGTHS[-1], self.block_size - 1)
+        lines = [line.strip() for line in self.text.documents[0][:20_000].split("\n")]
+        line = next((line for line in lines if len(line) >= EXAMPLE_LENGTHS[0]), max(lines, key=len))
+        if len(line) <= room:
+            return line
+        words, _, _ = line[: room + 1].rpartition(" ")
+        return words if len(words) > room // 2 else line[:room]
+
+    @cached_property
+    def copies(self) -> CopyIndex:
+        return CopyIndex(self.tokens[: self.n_trained])
+
+    def summary(self) -> list[str]:
+        n_files = len(self.text.documents)
+        in_files = f" in {n_files:,} files" if n_files > 1 else ""
+        if self.held_out.size:
+            held_out = f"the last {self.sizes.held_out:,} held out"
+            held_out += ", a share of each" if n_files > 1 else ""
+        else:
+            held_out = f"none held out ({self.why_none_held_out})"
+        return [
+            f"{counted(self.text.size, 'character')} of prose{in_files}",
+            counted(int(self.counts[self.tokenizer.boundary]), "line"),
+            held_out,
+            self.symbols_fact,
+        ]
+
+
+@lru_cache(maxsize=1)
+def _cut(text: Text, holdout: int) -> tuple[Ints, Documents, Documents]:
+    """The tokens: each file's part to train on, and then each one's held-out part. Runs on other seeds share them."""
+    tokenizer = Tokenizer(text.symbols, is_prose=True)
+    sizes = np.array([len(file) for file in text.documents])
+    held = np.diff(holdout * sizes.cumsum() // text.size, prepend=0)
+    cuts = (sizes - held).clip(min=MIN_TRAINED)
+    ends = np.concatenate([cuts, sizes - cuts]).cumsum()
+    starts = np.concatenate([[0], ends[:-1]])
+    tokens = np.empty(text.size, np.int32)
+    for i, file in enumerate(text.documents):
+        for part, first in ((i, 0), (len(sizes) + i, cuts[i])):
+            room = tokens[starts[part] : ends[part]]
+            for at in range(0, len(room), CHUNK):
+                chunk = room[at : at + CHUNK]
+                chunk[:] = tokenizer.tokens(file[first + at : first + at + len(chunk)])
+    parts = Documents(tokens, starts, ends - 1)
+    return tokens, parts.select(slice(len(sizes))), parts.select(slice(len(sizes), None))
+
+
+def _windows(parts: Documents, size: int) -> Documents:
+    """One after the other, so that every token but a part's first is predicted once."""
+    starts = [np.arange(start, end, size) for start, end in zip(parts.starts.tolist(), parts.ends.tolist())]
+    ends = np.repeat(parts.ends, [len(each) for each in starts])
+    all_starts = np.concatenate(starts)
+    return Documents(parts.tokens, all_starts, np.minimum(all_starts + size, ends))
+
+
+def _spread(windows: Documents, most_tokens: int) -> Documents:
+    """All of them, or some at even distances."""
+    total = int(windows.lengths.sum())
+    if total <= most_tokens:
+        return windows
+    count = max(1, windows.size * most_tokens // total)
+    return windows.select(np.arange(count) * windows.size // count)

@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import http.server
+import random
 import subprocess
 import sys
 import threading
@@ -12,6 +13,7 @@ from pathlib import Path
 from microgpt_tui.data.reader import Reader, Reading, load
 from microgpt_tui.data.sources import Content
 from microgpt_tui.training.plan import Plan
+from microgpt_tui.training.settings import flag
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -44,6 +46,23 @@ ODD_DATA = {
     "paragraph": "the quick brown fox " * 60,
     "thousand symbols": "\n".join(chr(0x4E00 + i) + chr(0x4E01 + i) for i in range(1200)),
 }
+
+
+def _verses():
+    rng = random.Random(0)
+    sentence = "the king is not what he was and we shall see my lord come hither good night"
+    words = sentence.split()
+    speakers = ["ROMEO", "NURSE", "KING"]
+    lines = (f"{rng.choice(speakers)}:\n    {' '.join(rng.choices(words, k=7))}.\n" for _ in range(300))
+    return "\n".join(lines)
+
+
+PROSE = _verses()
+QUICK_PROSE = {"prose": True, "n_layer": 1, "n_embd": 16, "block_size": 16, "batch_size": 4, "steps": 200, "warmup": 5}
+
+
+def flags_of(choices):
+    return [word for name, value in choices.items() for word in [flag(name)] + [value] * (value is not True)]
 
 
 def text_of(content, name="list.txt", **reading):

@@ -106,7 +106,7 @@ def test_a_checkpoint_keeps_only_the_public_url():
     with serving(b"anna") as (address, _):
         plan = Plan.new({"data": f" http://ann:{SECRET}%2F @{address}/list.txt?key={SECRET}#{SECRET}"})
     Checkpoint.of(plan.start().snapshot()).write(Path("run.st"))
-    assert plan.settings.data == f"http://{address}/list.txt"
+    assert plan.settings.data == (f"http://{address}/list.txt",)
     assert SECRET.encode() not in Path("run.st").read_bytes()
 
 

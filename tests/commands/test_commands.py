@@ -51,7 +51,6 @@ def test_head_ends_it_quietly():
         ("--pace 3 train", "--pace"),
         ("--n-head 5", "does not divide"),
         ("train --data nothing.txt", "nothing.txt: no such file"),
-        ("train --data .", "Is a directory"),
         ("train --data /dev/zero", "over the limit of 100 MB"),
         ("train --holdout 40000", "nothing to train on"),
         ("train --save no/folder/x", "cannot write"),
@@ -153,7 +152,7 @@ def test_figures_from_a_checkpoint_in_other_formats(kind, start):
 
 def test_datasets_and_version():
     listed = [line.split()[0] for line in command("datasets").stdout.splitlines()]
-    assert listed == ["names", "japanese-names", "makemore", "reverse", "sort", "addition", "modular"]
+    assert listed == ["names", "japanese-names", "makemore", "shakespeare", "reverse", "sort", "addition", "modular"]
     assert re.fullmatch(r"microgpt-tui \d+\.\d+\.\d+\n", command("--version").stdout)
 
 

@@ -79,7 +79,7 @@ def test_an_interrupted_comparison_gives_what_is_finished():
     ("flags", "message"),
     [
         (["--holdout", 10, 20], "--holdout takes one value"),
-        (["--data", "names", "--data", "sort"], "--data takes one value"),
+        (["--block-size", 8, 16], "--block-size takes one value"),
         (["--steps", *range(1, 51), "--warmup", *range(50)], "12,500 runs"),
         (["--seeds", 10**6], "1,000,000 runs"),
         (["--n-head", 4, 5], "does not divide"),

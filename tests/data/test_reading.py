@@ -12,8 +12,9 @@ import webencodings
 from hypothesis import given
 from hypothesis import strategies as st
 
-from microgpt_tui.data import download, sources, text
+from microgpt_tui.data import decoding, download, sources
 from microgpt_tui.errors import UserError
+from microgpt_tui.training.plan import Plan
 from tests.support import CLEAN, NAMES, SAVED_FORMS, load_data, serving, text_of
 
 
@@ -86,7 +87,7 @@ def test_pythons_names_for_encodings_work(encoding, line):
 
 
 def test_a_whatwg_label_wins_over_pythons_name():
-    assert all(text.find_encoding(label) is webencodings.lookup(label) for label in webencodings.LABELS)
+    assert all(decoding.find_encoding(label) is webencodings.lookup(label) for label in webencodings.LABELS)
     assert load(b"o\x92neil", "latin1").documents == load(b"o\x92neil", "latin-1").documents == ["o’neil"]
 
 
@@ -197,15 +198,20 @@ def test_a_silent_server_times_out(monkeypatch):
         load_data(f"http://127.0.0.1:{server.getsockname()[1]}/list.txt")
 
 
-def test_makemore_is_checked_and_downloaded_once(monkeypatch, tmp_path):
+@pytest.mark.parametrize("name", sources.PUBLISHED)
+def test_published_data_is_checked_and_downloaded_once(monkeypatch, tmp_path, name):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     with serving(CLEAN.encode()) as (address, requests):
-        monkeypatch.setattr(sources, "MAKEMORE_URL", f"http://{address}/names.txt")
+        published = sources.PUBLISHED[name]._replace(url=f"http://{address}/names.txt")
+        monkeypatch.setitem(sources.PUBLISHED, name, published)
         with pytest.raises(UserError, match="SHA-256"):
-            load_data("makemore")
-        monkeypatch.setattr(sources, "MAKEMORE_SHA256", hashlib.sha256(CLEAN.encode()).hexdigest())
-        assert load_data("makemore").documents == load_data("makemore").documents == NAMES
+            load_data(name)
+        monkeypatch.setitem(
+            sources.PUBLISHED, name, published._replace(sha256=hashlib.sha256(CLEAN.encode()).hexdigest())
+        )
+        assert load_data(name).documents == load_data(name).documents == NAMES
+        assert Plan.new({"data": name}).settings.prose == (name == "shakespeare")
     assert len(requests) == 2
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "other"))
     with pytest.raises(UserError, match="needs the network once"):
-        load_data("makemore")
+        load_data(name)

@@ -60,7 +60,7 @@ def test_moved_data_is_found_with_a_flag_and_changed_data_is_told():
     Path("list.txt").rename("moved.txt")
     with pytest.raises(UserError, match=r"no such file.*--data"):
         Plan.resume(PATH, {})
-    assert Plan.resume(PATH, {"data": "moved.txt"}).settings.data.endswith("moved.txt")
+    assert Plan.resume(PATH, {"data": "moved.txt"}).settings.data[0].endswith("moved.txt")
     Path("list.txt").write_text(CLEAN + "ann", encoding="utf-8")
     with pytest.raises(UserError, match="not the data that this run was trained on"):
         Plan.resume(PATH, {})

@@ -143,10 +143,12 @@ def test_every_built_in_recipe_is_tested_often(data, preset):
     assert len(evaluation_steps(run.setup, run.schedule)) >= 25
 
 
-def test_a_test_on_two_cores_is_the_same_test():
+def test_a_test_on_two_cores_is_the_same_test(monkeypatch):
     run = plan_of(data="addition").start()
     network = scratch_network(run.seek(50))
-    assert evaluate(network, run.setup.corpus, 50, in_halves=True) == evaluate(network, run.setup.corpus, 50)
+    in_halves = evaluate(network, run.setup.corpus, 50, is_last=False)
+    monkeypatch.setattr("microgpt_tui.training.evaluation.IN_HALVES_FROM", float("inf"))
+    assert evaluate(network, run.setup.corpus, 50, is_last=False) == in_halves
 
 
 @pytest.mark.parametrize("holdout", [0, 100])

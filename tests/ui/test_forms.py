@@ -1,13 +1,15 @@
 import threading
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from microgpt_tui.training.plan import Plan
+from microgpt_tui.training.settings import checked
 from microgpt_tui.training.status import RunSummary
 from microgpt_tui.ui import type_ahead
 from microgpt_tui.ui.dialogs.new_run import NextRun
-from tests.support import ODD_DATA, plan_of
+from tests.support import ODD_DATA, PROSE, plan_of
 
 from .driving import dashboard
 
@@ -50,14 +52,16 @@ async def test_a_new_seed_changes_nothing_else(choices):
     ],
 )
 def test_what_follows_from_a_choice_and_that_the_hints_say_so(shown, typed, changes):
-    settings = vars(NextRun(shown).plan(typed).settings)
+    typed = checked(typed)
+    settings = vars(NextRun(shown).plan(typed).settings).copy()
     expected = vars(shown.setup.settings) | changes | typed
     expected.pop("preset", None)
+    assert settings.pop("data") == expected.pop("data")
     assert settings == pytest.approx(expected)
     hints = NextRun(shown).hints(typed)
     for name in {*CHOSEN, "seed"} - set(typed):
         if name == "block_size" and "data" in typed:
-            assert hints[name] == "to fit the data"
+            assert hints[name].startswith("to fit the data")
         else:
             assert float(hints[name].split()[0]) == pytest.approx(settings[name])
 
@@ -94,3 +98,14 @@ async def test_a_key_after_a_gap_cancels_a_form_whose_data_is_slow(monkeypatch):
         await user.press("escape")
         await user.until(lambda: len(user.app.screen_stack) == 1)
     arrived.set()
+
+
+def test_a_change_between_list_and_prose_brings_that_kind_of_recipe(shown):
+    Path("play.txt").write_text(PROSE)
+    prose = NextRun(shown).plan(checked({"data": "play.txt", "prose": "yes"}))
+    assert (
+        replace(prose.settings, seed=42, temperature=0.8, split=True)
+        == Plan.new({"data": "play.txt", "prose": True}).settings
+    )
+    names = NextRun(summary(prose.start())).plan(checked({"data": "names"}))
+    assert replace(names.settings, seed=42) == plan_of().settings

@@ -10,7 +10,7 @@ from microgpt_tui import folders
 from microgpt_tui.screen.core.navigation import Navigation
 from microgpt_tui.screen.frame import keymap
 from microgpt_tui.training.commands import Open
-from tests.support import ODD_DATA, plan_of
+from tests.support import ODD_DATA, PROSE, plan_of
 
 from .driving import dashboard
 
@@ -27,6 +27,8 @@ CASES = {
     "an own task": ("\n".join(f"{n}は{n * n}" for n in range(200)), {"answer_after": "は"}),
     "a bigram with SGD": (None, {"model": "bigram", "optimizer": "sgd", "weight_decay": 0.1, "warmup": 9}),
     "no attention": (None, {"model": "no-attention", "n_layer": 6}),
+    "prose": (PROSE, {"prose": True, "n_embd": 8, "block_size": 9, "batch_size": 2}),
+    "odd prose": (ODD_DATA["coloured log"] + ODD_DATA["wide"], {"prose": True, "n_embd": 4, "block_size": 1}),
     "many symbols": (ODD_DATA["thousand symbols"], {}),
 }
 SIZES = [(80, 24), (80, 24), (120, 36), (200, 50), (60, 18), (40, 12), (20, 8), (3, 3), (250, 7), (30, 60)]

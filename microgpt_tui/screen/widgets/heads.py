@@ -157,6 +157,8 @@ def _word_captions(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
     word = pinned_word(context)
     shown = glyphs.shorten(glyphs.legible(word), max(12, canvas.width - 34)), canvas.palette.strong
     with_problem = [[shown, (f" ({problem})", canvas.palette.bad)] for problem in why_unreadable(context, word)]
+    if shows_rows(context):  # they spell it out
+        return [[(problem, canvas.palette.bad)] for problem in why_unreadable(context, word)]
     return [*with_problem, [shown]]
 
 

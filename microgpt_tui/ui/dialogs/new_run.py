@@ -15,8 +15,9 @@ from ...training.settings import MAX_LR, OPTIONS, PRESETS, Choices
 from ...training.status import RunSummary
 from .form import Form
 
-FIELDS = [name for name, option in OPTIONS.items() if option.form_label]
 READING = ("prose", "column")
+LAST = (*READING, "seed")  # the shape comes first, since it is changed most
+FIELDS = [*(name for name, option in OPTIONS.items() if option.form_label and name not in LAST), *LAST]
 AS_SHOWN = "as in this run"
 ABOUT = (
     f"Data is a path, a URL, or one of {', '.join(sources.BUILT_IN)}. Empty fields mean what they show. "
@@ -45,10 +46,10 @@ class NextRun:
 
     def hints(self, typed: Choices) -> dict[str, str]:
         hints = {"data": "the same data", "preset": f"none, or one of {', '.join(PRESETS)}"}
-        hints["block_size"] = "to fit the data"
+        hints["block_size"] = "to fit the data; a typed one cuts longer lines"
         for name, (value, source) in self._defaults(typed).items():
             hints[name] = f"{_written(value):10} {source}"
-        if typed.get("column") is None and (self._shown["column"] is None or not self._names_same_data(typed)):
+        if self._shown["column"] is None or not self._names_same_data(typed):
             hints["column"] = "none, or that of a CSV or TSV file to read"
         hints["model"] = f"{glyphs.escape_controls(self._model.title):10} {AS_SHOWN}; or a file, or a name such as gelu"
         return hints

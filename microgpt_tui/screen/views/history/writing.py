@@ -37,7 +37,7 @@ def _milestone(canvas: Canvas, context: ViewContext, milestone: Milestone) -> No
         canvas.put(0, 0, f"{milestone.loss:.2f}"[:4].rstrip("."), canvas.palette.accent)
     if milestone.passage:
         return passages.draw(
-            canvas.part(x=LOSS_WIDTH, width=canvas.width - LOSS_WIDTH - 1, height=max(1, canvas.height - 1)),
+            canvas.part(x=LOSS_WIDTH, width=canvas.width - LOSS_WIDTH - 1, height=max(2, canvas.height - 1)),
             milestone.passage,
             flow=True,
         )

@@ -4,6 +4,7 @@ import numpy as np
 
 from .... import glyphs
 from ....charts import heat
+from ....charts.attention_rows import spaced
 from ....charts.canvas import Canvas, Span, clamp, window
 from ....probes.flow import FlowRow, Place
 from ...core.context import ViewContext
@@ -72,6 +73,7 @@ def _word(canvas: Canvas, context: ViewContext, cursor: Cursor) -> None:
     letters = [context.corpus.tokenizer.label(token) for token in numbers.tokens[:-1]]
     canvas.put(0, 0, letters[numbers.position], palette.key)
     x = canvas.put(SPINE_WIDTH, 0, "of ", palette.dim)
+    letters = [letter if i == numbers.position else spaced(letter) for i, letter in enumerate(letters)]
     pitch = max(map(glyphs.width, letters))
     shown = window(len(letters), (canvas.width - x - 4) // pitch, numbers.position)
     if shown.start:

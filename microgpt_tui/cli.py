@@ -80,8 +80,20 @@ def _add_training(parser: Parser) -> None:
         const="",
         default=argparse.SUPPRESS,
         metavar="FILE",
-        help="go on from a checkpoint, or from the run that was saved last",
+        help="go on from a checkpoint, an id of microgpt-tui runs, or the run that was saved last",
     )
+
+
+def _add_appearance(add: Callable[..., object]) -> None:
+    add(
+        "--fps",
+        type=_checked(Number(0.1, 60)),
+        default=12.0,
+        metavar="N",
+        help="frames a second while playing (%(default)g)",
+    )
+    add("--theme", choices=["dark", "light"], default="dark", help="light suits a projector (%(default)s)")
+    add("--ascii", action="store_true", help="draw without braille, blocks or box lines")
 
 
 def _add_dashboard(parser: Parser) -> None:
@@ -94,15 +106,7 @@ def _add_dashboard(parser: Parser) -> None:
         help=f"steps a second (a run takes about {pace.AUTOMATIC_SECONDS} s)",
     )
     add("--paused", action="store_true", help="wait before the first step")
-    add(
-        "--fps",
-        type=_checked(Number(0.1, 60)),
-        default=12.0,
-        metavar="N",
-        help="frames a second while playing (%(default)g)",
-    )
-    add("--theme", choices=["dark", "light"], default="dark", help="light suits a projector (%(default)s)")
-    add("--ascii", action="store_true", help="draw without braille, blocks or box lines")
+    _add_appearance(add)
     add(
         "--tour",
         type=_path,
@@ -119,6 +123,7 @@ def _add_train(parser: Parser) -> None:
     add = parser.add_argument
     add("--save", type=_path, metavar="FILE", help="write a checkpoint at the end, or when interrupted")
     add("--log", type=_path, metavar="FILE", help="write every step as JSON Lines")
+    add("--quiet", action="store_true", help="show no progress")
     _add_training(parser)
 
 
@@ -130,12 +135,26 @@ def _add_sample(parser: Parser) -> None:
     add("--top-k", type=_checked(WholeNumber(0, 10**9)), default=0, metavar="N", help="keep the N likeliest")
     add("--top-p", type=_checked(Number(0, 1)), default=1.0, metavar="X", help="keep this much probability")
     add("--prefix", default="", metavar="TEXT", help="start every sample with this")
+    add("--best", action="store_true", help="use the weights of the best held-out test, not the last")
     add("--new-only", action="store_true", help="leave out repeats, and samples that are in the data")
     _add_options(parser, "temperature", temperature="0 is greedy (the run's)")
     _add_options(parser, "seed", seed="for the draws (the run's)")
     _add_options(parser, "data", data="where the data is now, for --new-only")
     _add_options(parser, "encoding")
     _add_options(parser, "model", model="the file of the model, if the checkpoint was trained with your own")
+
+
+def _add_watch(parser: Parser) -> None:
+    parser.add_argument("file", type=_path, nargs="?", metavar="FILE", help="the run's --save, or its id (the newest)")
+    _add_appearance(parser.add_argument)
+    _add_options(parser, "data", data="where the data is now")
+    _add_options(parser, "encoding")
+    _add_options(parser, "model", model="the file of the model, if FILE is a checkpoint of your own model")
+
+
+def _add_runs(parser: Parser) -> None:
+    parser.add_argument("action", nargs="?", choices=["stop", "remove"], help="what to do with the runs named")
+    parser.add_argument("ids", type=_path, nargs="*", metavar="ID")
 
 
 def _add_figures(parser: Parser) -> None:
@@ -193,6 +212,8 @@ def build_parser() -> Parser:
     _add_dashboard(parser)
     _add_train(command("train", "train without the dashboard, and print what the original prints"))
     _add_sample(command("sample", "print samples from a checkpoint: one a line, or a passage of prose"))
+    _add_watch(command("watch", "open the dashboard on a run that another process is training"))
+    _add_runs(command("runs", "list the saved runs, or stop or remove some"))
     _add_figures(command("figures", "train, and write the story of the run as figures"))
     _add_compare(command("compare", "train every combination of some settings on several seeds, and compare them"))
     _add_model(command("model", "print a model as a Python file, to change and train with --model"))

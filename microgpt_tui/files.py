@@ -29,15 +29,16 @@ def writing(path: Path) -> Iterator[None]:
         raise UserError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def write_whole(path: Path, content: bytes, private: bool = False) -> None:
-    """Replace `path` in one move that outlasts a power cut. Only its owner can read a `private` file."""
+def write_whole(path: Path, content: bytes, private: bool = False, durable: bool = True) -> None:
+    """Replace `path` in one move, which outlasts a power cut if `durable`. Only its owner reads a `private` file."""
     with writing(path):
         target = _target(path)
         mode = 0o600 if private else _mode_to_keep(target)
         _remove_old_drafts(target)
-        while not _replace(target, content, mode):
+        while not _replace(target, content, mode, durable):
             pass
-        _sync_folder(target.parent)
+        if durable:
+            _sync_folder(target.parent)
 
 
 def check_writable(path: Path) -> None:
@@ -77,13 +78,14 @@ def _mode_to_keep(path: Path) -> int:
     return stat.S_IMODE(mode)
 
 
-def _replace(target: Path, content: bytes, mode: int) -> bool:
+def _replace(target: Path, content: bytes, mode: int, durable: bool) -> bool:
     """False if another writer took the draft for an old one, and removed it."""
     with _draft(target) as draft:
         with open(draft, "xb", opener=functools.partial(os.open, mode=mode)) as file:
             file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         try:
             draft.replace(target)
         except FileNotFoundError:

@@ -10,7 +10,7 @@ from rich.style import Style
 
 from ..arrays import Floats, Ints
 from . import dots
-from .canvas import Canvas
+from .canvas import Canvas, clamp
 
 MARGIN = 5  # columns for the y axis and its labels, unless they need more
 TICK_WIDTH = 16  # columns for each label of the x axis, at least
@@ -240,6 +240,18 @@ class Plot:
     def mark(self, step: int, value: float, sign: str, style: Style) -> None:
         x, y = dots.cell(self.inside, *self.place(step, value))
         self.inside.put(x, y, sign, style)
+
+    def flag(self, step: int, value: float, sign: str, label: str, style: Style) -> None:
+        """A mark, with its label above or below it."""
+        self.mark(step, value, sign, style)
+        x, y = dots.cell(self.inside, *self.place(step, value))
+        left = clamp(x - len(label) // 2, 0, self.inside.width - len(label))
+        rows = [row for row in (y - 1, y + 1) if 0 <= row < self.inside.height]
+        if rows:
+            row = min(
+                rows, key=lambda row: sum(COSTS.get(char, 1) for char in self.inside.row(row)[left:][: len(label)])
+            )
+            self.inside.put(left, row, label, style)
 
     def upright(self, step: int, style: Style) -> None:
         x = self.column(step)

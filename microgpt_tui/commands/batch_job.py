@@ -1,13 +1,14 @@
 """Train without a screen, as `train` and `figures` do, and keep the run however it ends."""
 
 import contextlib
+import signal
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import UserError
 from ..training import checkpoint, saves
-from ..training.autosave import Autosave
 from ..training.checkpoint import Checkpoint
+from ..training.keeper import Keeper
 from ..training.run import Run
 from ..training.saves import Saved
 from .common import how_to_resume
@@ -19,12 +20,15 @@ SLICE_SECONDS = 0.05
 
 
 class BatchJob:
-    def __init__(self, run: Run, stop: StopRequest, path: Path | None = None) -> None:
-        """`path` is where the user wants the checkpoint."""
+    def __init__(self, run: Run, stop: StopRequest, path: Path | None = None, is_autosaved: bool = False) -> None:
+        """`path` is where the user wants the checkpoint. A run that `is_autosaved` already stays up to date there."""
         self._run = run
         self._stop = stop
         self._path = path
-        self._autosave = Autosave(run.newest)
+        self._is_autosaved = is_autosaved
+        self._keeper = Keeper(run, is_watchable=not run.is_quick_in_all, is_dashboard=False, save=path)
+        self._autosave = self._keeper.autosave
+        self.saved: Saved | None = None
 
     @property
     def is_complete(self) -> bool:
@@ -32,25 +36,33 @@ class BatchJob:
 
     def train(self, reports: Sequence[Report]) -> None:
         run = self._run
+        if not run.is_quick_in_all:
+            self._keeper.announce()
         finished = False
         while not finished and not self._stop.signal:
             start = run.step
             finished = run.approach(run.schedule.steps, SLICE_SECONDS)
-            if self._autosave.seconds_until_due(run.step) == 0:
-                self._autosave_or_warn()
+            if error := self._keeper.write_what_is_due():
+                self._warn(error)
+            if self._keeper.feed.is_asked_to_stop:
+                self._stop.signal = self._stop.signal or signal.SIGTERM
             for report in reports:
                 report(start)
 
     def keep(self, failed: bool = False) -> bool:
         """Save the run where it belongs, and say where. Returns whether it was worth saving."""
         run = self._run
-        if self._path and run.step:
-            self._say(self._save_to(self._path))
-        elif run.step > run.first_step and (failed or self._stop.signal or self._took_long()):
-            self._say(self._autosave.save(run.snapshot()))
-        else:
-            return False
-        return True
+        is_wanted = failed or self._stop.signal or self._is_autosaved or self._took_long()
+        try:
+            if self._path and run.step:
+                self.saved = self._save_to(self._path)
+            elif run.step > run.first_step and is_wanted:
+                self.saved = self._autosave.save(run.snapshot())
+        finally:
+            self._keeper.close()
+        if self.saved:
+            self._say(self.saved)
+        return self.saved is not None
 
     def _took_long(self) -> bool:
         return self._autosave.has_saved or not self._run.is_quick_to_repeat
@@ -76,7 +88,10 @@ class BatchJob:
             self._autosave.save(self._run.snapshot())
         except UserError as error:
             if self._autosave.failures == 1:
-                self._note(f"microgpt-tui: the run is not being saved as it goes: {error}")
+                self._warn(error)
+
+    def _warn(self, error: UserError) -> None:
+        self._note(f"microgpt-tui: the run is not being saved as it goes: {error}")
 
     def _say(self, saved: Saved) -> None:
         if self.is_complete:

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -19,8 +20,9 @@ from ..screen.presenter import Presenter
 from ..screen.tour import script
 from ..screen.tour.player import TourPlayer
 from ..screen.widgets.samples import SamplingState
-from ..training.commands import Open
-from ..training.saves import Saved
+from ..training.commands import Command, Open
+from ..training.plan import Plan
+from ..training.saves import Saved, short_id
 from ..training.setup import FINAL_SAMPLES
 from ..training.snapshot import Snapshot
 from ..training.worker import Worker
@@ -37,8 +39,12 @@ SAMPLES_IN_A_ROW = 5
 
 
 def main(arguments: Namespace) -> NoReturn:
+    run(arguments, _run_presenter if arguments.tour is None else _tour_presenter)
+
+
+def run(arguments: Namespace, make_presenter: Callable[[Namespace], Presenter]) -> NoReturn:
     prepare_environment()
-    app = _dashboard(arguments)
+    app = _dashboard(arguments, make_presenter(arguments))
     caught: list[int] = []
 
     def stop(number: int, _: object) -> None:
@@ -64,8 +70,7 @@ def main(arguments: Namespace) -> NoReturn:
     os._exit(128 + caught[0] if caught else status)  # without waiting for a compile or a recording to end
 
 
-def _dashboard(arguments: Namespace) -> "Dashboard":
-    presenter = _run_presenter(arguments) if arguments.tour is None else _tour_presenter(arguments)
+def _dashboard(arguments: Namespace, presenter: Presenter) -> "Dashboard":
     _take_terminal()
     from ..ui.app import Dashboard  # after the checks, so that a mistake is answered at once
     from ..ui.appearance import Appearance
@@ -76,8 +81,12 @@ def _dashboard(arguments: Namespace) -> "Dashboard":
 
 def _run_presenter(arguments: Namespace) -> Presenter:
     plan = plan_for(arguments)
-    worker = Worker(arguments.pace)
-    worker.send(Open(plan, play=not arguments.paused))
+    return presenter_for(plan, Open(plan, play=not arguments.paused), arguments.pace)
+
+
+def presenter_for(plan: Plan, first_command: Command, pace: float) -> Presenter:
+    worker = Worker(pace)
+    worker.send(first_command)
     return Presenter(worker, plan.settings.temperature, view="task" if has_table(built_in_task(plan.text)) else "live")
 
 
@@ -121,6 +130,11 @@ def _report(app: "Dashboard", saves: list[Saved | UserError]) -> None:
             note(f"microgpt-tui: the run is not saved: {save}")
         else:
             note(how_to_resume("microgpt-tui", save))
+    if status.detached:
+        name = short_id(status.detached.path)
+        note(f"run {name} is training on from step {status.detached.step:,} in the background")
+        note(f"  watch it with: microgpt-tui watch {name}")
+        note(f"  stop it with:  microgpt-tui runs stop {name}")
     for job in app.jobs.running:
         note(f"still {job}…")
 

@@ -14,7 +14,7 @@ from ..training.run import divergence_message
 from .batch_job import BatchJob
 from .common import note_printed, note_reading, plan_for
 from .printing import note, printable
-from .reports import progress_bar
+from .reports import progress_bar, telling_of_replays
 from .signals import stop_requests
 
 
@@ -40,7 +40,8 @@ def main(arguments: Namespace) -> int:
     if stop.signal:
         return stop.exit_status
     corpus = run.setup.corpus
-    story = tell_story(run.snapshot(), word or corpus.example, plan.settings.temperature)
+    with telling_of_replays():
+        story = tell_story(run.snapshot(), word or corpus.example, plan.settings.temperature)
     paths = write_figures(story, folder, arguments.format, absolute=corpus.has_sharp_attention)
     print(printable([str(path) for path in paths]), end="")
     if story.missing:

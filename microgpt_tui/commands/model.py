@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 from ..errors import UserError
 from ..model.variants import ORIGINAL, VARIANTS, source_of
@@ -15,14 +14,15 @@ def main(arguments: Namespace) -> int:
             print(f"{name:16}{variant.about}")
         return 0
     which = ORIGINAL if arguments.which is None else arguments.which
-    source = source_of(which) if which in VARIANTS else _saved_source(Path(which))
+    source = source_of(which) if which in VARIANTS else _saved_source(which)
     sys.stdout.write(printable(source.removesuffix("\n").split("\n")))  # what is read must be all that would run
     return 0
 
 
-def _saved_source(path: Path) -> str:
-    from ..training import checkpoint  # slow to import
+def _saved_source(given: str) -> str:
+    from ..training import checkpoint, saves  # slow to import
 
+    path = saves.find(given)
     if not path.exists():
         raise UserError(f"{path}: no such checkpoint, and not one of {', '.join(VARIANTS)}")
     source = checkpoint.read(path).model_source

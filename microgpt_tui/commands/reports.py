@@ -3,20 +3,34 @@
 import contextlib
 import math
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .. import files
+from .. import files, glyphs
+from ..model.sampling_options import SamplingOptions
+from ..probes.passages import passage
+from ..probes.past import replay_progress
+from ..probes.samples import samples
 from ..training.history import Evaluation
 from ..training.run import Run
+from .printing import note
 from .signals import StopRequest
 
 Report = Callable[[int], None]
 
+BAR_WIDTH = 12
+SAMPLE_SECONDS = 1.0
+SAMPLE_LENGTH = 60
+
 
 @contextlib.contextmanager
-def progress(run: Run) -> Iterator[Report]:
+def progress(run: Run, is_quiet: bool) -> Iterator[Report]:
     """A bar on a terminal, and elsewhere the original's line for each step."""
+    if is_quiet:
+        yield lambda _: None
+        return
     if sys.stdout.isatty():
         with progress_bar(run) as report:
             yield report
@@ -33,16 +47,67 @@ def progress(run: Run) -> Iterator[Report]:
 @contextlib.contextmanager
 def progress_bar(run: Run) -> Iterator[Report]:
     from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+    from rich.table import Column
 
-    columns = TextColumn("step {task.completed}/{task.total}"), BarColumn(), TextColumn("{task.description}")
-    with Progress(*columns, TimeRemainingColumn(elapsed_when_finished=True), disable=not sys.stdout.isatty()) as bar:
-        task = bar.add_task("", total=run.schedule.steps, completed=run.step)
+    if not sys.stdout.isatty():
+        yield lambda _: None
+        return
+    columns = (
+        TextColumn("step {task.completed}/{task.total}"),
+        BarColumn(BAR_WIDTH),
+        TimeRemainingColumn(elapsed_when_finished=True),
+        TextColumn("{task.description}"),
+        TextColumn("{task.fields[sample]}", markup=False, table_column=Column(no_wrap=True, ratio=1)),
+    )
+    with Progress(*columns, expand=True) as bar:
+        task = bar.add_task("", total=run.schedule.steps, completed=run.step, sample="")
+        next_sample = 0.0
 
         def update(_: int) -> None:
-            loss = f"loss {run.history.smoothed_at(run.step):.4f}" if run.step else ""
-            bar.update(task, completed=run.step, description=loss)
+            nonlocal next_sample
+            bar.update(task, completed=run.step, description=_losses(run))
+            if time.monotonic() > next_sample or run.step == run.schedule.steps:
+                bar.update(task, sample=_sample(run))
+                next_sample = time.monotonic() + SAMPLE_SECONDS
 
         yield update
+
+
+def _losses(run: Run) -> str:
+    history = run.history
+    figures = [f"loss {history.smoothed_at(run.step):.3f}"] if run.step else []
+    if evaluation := history.evaluation_at(run.step):
+        figures.append(f"held-out {evaluation.loss:.3f}")
+    return " ".join(figures)
+
+
+def _sample(run: Run) -> str:
+    """With other draws each time."""
+    snapshot = run.snapshot()
+    options = SamplingOptions(run.setup.settings.temperature)
+    if run.setup.corpus.is_prose:
+        return glyphs.legible(passage(snapshot, options, SAMPLE_LENGTH, redraws=run.step).text.strip())
+    return samples(snapshot, options, 1, redraws=run.step).items[0].label
+
+
+@contextlib.contextmanager
+def telling_of_replays() -> Iterator[None]:
+    """A line on stderr for each tenth of a long one."""
+    is_over = threading.Event()
+
+    def tell() -> None:
+        told = -1
+        while not is_over.wait(0.25):
+            share = replay_progress()
+            if share is not None and int(10 * share) > told:
+                told = int(10 * share)
+                note(f"replaying the milestones… {share:.0%}")
+
+    threading.Thread(target=tell, daemon=True).start()
+    try:
+        yield
+    finally:
+        is_over.set()
 
 
 @contextlib.contextmanager

@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ from ..model.recording import record_model
 from ..model.sampling_options import SamplingOptions
 from ..probes.passages import FINAL_LENGTH
 from ..probes.samples import generator
-from ..training import checkpoint
+from ..training import checkpoint, saves
 from ..training.checkpoint import Checkpoint
 from ..training.plan import find_text
 from ..training.restore import model_for, weights_for
@@ -38,7 +37,7 @@ BETWEEN_PASSAGES = "\n\n---\n\n"
 
 
 def main(arguments: Namespace) -> int:
-    path = Path(arguments.file)
+    path = saves.find(arguments.file)
     saved = checkpoint.read(path)
     choices = arguments.choices
     model = model_for(saved, path, choices.get("model"))
@@ -48,7 +47,7 @@ def main(arguments: Namespace) -> int:
     known = find_text(saved, choices).documents if arguments.new_only else None
     temperature = choices.get("temperature", saved.settings.temperature)
     sampler = Sampler(
-        network=_network(saved, model),
+        network=_network(saved, model, arguments.best),
         tokenizer=tokenizer,
         options=SamplingOptions(temperature, arguments.top_k, arguments.top_p),
         prefix=prefix,
@@ -76,13 +75,13 @@ def _check(arguments: Namespace, prefix: str, saved: Checkpoint, tokenizer: Toke
         raise UserError(f"--prefix must be shorter than the model's context of {saved.settings.block_size}")
 
 
-def _network(saved: Checkpoint, model: Model) -> Network:
+def _network(saved: Checkpoint, model: Model, best: bool) -> Network:
     from ..model.network import Network  # after the checks, so that a mistake is answered at once
 
     recording = record_model(model, saved.shape)
     note_printed(recording)
     network = Network(recording)
-    network.weights[:] = weights_for(saved, recording)
+    network.weights[:] = weights_for(saved, recording, best)
     return network
 
 

@@ -1,6 +1,7 @@
 """`microgpt-tui train`"""
 
 import math
+import os
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -11,12 +12,14 @@ from ..errors import UserError
 from ..model.sampling_options import SamplingOptions
 from ..probes.passages import passage
 from ..probes.samples import shown_samples
-from ..training import checkpoint
+from ..training import checkpoint, saves
+from ..training.best import setback
 from ..training.plan import Plan
 from ..training.run import Run, divergence_message
+from ..training.saves import Saved
 from . import streams
 from .batch_job import BatchJob
-from .common import note_printed, note_reading, plan_for
+from .common import note_printed, note_reading, plan_for, quoted, resumed_file
 from .printing import note, printable, printable_prose
 from .reports import json_log, progress
 from .signals import stop_requests
@@ -35,10 +38,10 @@ def main(arguments: Namespace) -> int:
     with stop_requests() as stop, json_log(run, log, stop) as write_log:
         note(_about(run.setup.corpus))
         note_reading(plan)
-        job = BatchJob(run, stop, save)
+        job = BatchJob(run, stop, save, is_autosaved="resume" in arguments and saves.is_own(resumed_file(arguments)))
         try:
             _print_sizes(run)
-            with progress(run) as show:
+            with progress(run, arguments.quiet) as show:
                 job.train([write_log, show])
         except BrokenPipeError:
             streams.discard(sys.stdout.fileno())
@@ -51,7 +54,7 @@ def main(arguments: Namespace) -> int:
             raise
         job.keep()
         if not stop.signal:
-            _print_result(run)
+            _print_result(run, job.saved)
     return stop.exit_status if stop.signal else 0
 
 
@@ -90,7 +93,7 @@ def _check_outputs(plan: Plan, save: Path | None, log: Path | None) -> None:
                 raise UserError(f"--log would replace {log}, which is not a log; choose another name")
 
 
-def _print_result(run: Run) -> None:
+def _print_result(run: Run, saved: Saved | None) -> None:
     if run.diverges_at:
         raise UserError(divergence_message(run.diverges_at, run.schedule.steps))
     snapshot = run.snapshot()
@@ -103,6 +106,15 @@ def _print_result(run: Run) -> None:
         print("\n--- inference (new, hallucinated names) ---")
         sys.stdout.write(printable([f"sample {i:2d}: {sample.text}" for i, sample in enumerate(samples, start=1)]))
     sys.stdout.flush()
+    if why := setback(snapshot):
+        note(f"it {why}; {_how_to_use_the_best(saved)}")
     if evaluation := snapshot.history.evaluation_at(run.step):
         accuracy = "" if math.isnan(evaluation.accuracy) else f", accuracy {evaluation.accuracy:.1%}"
         note(f"held-out loss {evaluation.loss:.4f}{accuracy}")
+
+
+def _how_to_use_the_best(saved: Saved | None) -> str:
+    if saved is None:
+        return "train with fewer --steps, or with --save FILE and then use: microgpt-tui sample FILE --best"
+    name = saves.short_id(saved.path) if saves.is_own(saved.path) else quoted(str(saved.path), os.name)
+    return f"use those weights with: microgpt-tui sample {name} --best"

@@ -51,6 +51,8 @@ def column(source: str, text: str, name: str) -> list[str]:
 
 def _column(source: str, rows: Iterator[Row], name: str) -> list[str]:
     first_rows = list(itertools.islice(rows, FIRST_ROWS))
+    if not any(map(_filled, first_rows)):
+        return []
     number, index = _find(source, first_rows, unicodedata.normalize("NFC", name).strip())
     width = len(first_rows[number])
     cells = []

@@ -38,9 +38,7 @@ class Text:
 
     @property
     def name(self) -> str:
-        first, *rest = self.sources
-        name = PurePath(first).name or first
-        return f"{name} +{len(rest)}" if rest else name
+        return name_of(self.sources)
 
     @property
     def joined(self) -> str:
@@ -59,6 +57,12 @@ class Text:
         lines = self.documents[:: len(self.documents) // SAMPLED_LINES + 1]
         has_sentences = sum(line.count(" ") for line in lines) >= PROSE_SPACES * len(lines)
         return has_sentences or sum(map(len, lines)) >= PROSE_LENGTH * len(lines)
+
+
+def name_of(sources: Sequence[str]) -> str:
+    first, *rest = sources
+    name = PurePath(first).name or first
+    return f"{name} +{len(rest)}" if rest else name
 
 
 def separator(is_prose: bool) -> str:

@@ -13,7 +13,7 @@ from ..engine.graph import OUTPUT, Graph
 from ..shape import BYTES_PER_NODE, MAX_RECORDING_BYTES
 from .labels import LOGITS
 
-RESERVED_PREFIXES = ("adam.", "history.", "model.")  # of other tensors in a checkpoint
+RESERVED_PREFIXES = ("adam.", "best.", "history.", "model.")  # of other tensors in a checkpoint
 
 
 class Breach(NamedTuple):

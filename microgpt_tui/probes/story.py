@@ -2,7 +2,6 @@
 
 import functools
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +12,10 @@ from ..training.history import History
 from ..training.schedule import Schedule
 from ..training.setup import RunSetup
 from ..training.snapshot import Snapshot, State
-from ..training.trainer import ReplayMismatch, rewound
 from .forward import ForwardPass, forward_pass
 from .parameters import Histogram, histogram, weight_limit
 from .passages import Passage, passage
+from .past import past_states
 from .samples import Sample, samples
 
 SAMPLES = 5
@@ -85,7 +84,7 @@ def milestone_steps(steps: int) -> list[int]:
 def tell_story(snapshot: Snapshot, word: str, temperature: float, redraws: int = 0, bins: int = 48) -> Story:
     options = _Options(word, temperature, redraws, weight_limit(snapshot.state.weights), bins)
     passed = [step for step in milestone_steps(snapshot.schedule.steps) if step < snapshot.step]
-    states = _past_states(snapshot, [0, *passed])
+    states = past_states(snapshot, [0, *passed])
     milestones = []
     for state in [*filter(None, states.values()), snapshot.state]:
         milestone = _milestone(snapshot.setup, snapshot.schedule, state, options)
@@ -94,25 +93,6 @@ def tell_story(snapshot: Snapshot, word: str, temperature: float, redraws: int =
         milestones.append(milestone)
     missing = [step for step, state in states.items() if state is None]
     return Story(snapshot, milestones[0], milestones[1:], missing)
-
-
-def _past_states(snapshot: Snapshot, steps: list[int]) -> dict[int, State | None]:
-    """None where no replay leads to the step."""
-    known = _replayed_states(snapshot.setup, snapshot.schedule)
-    for step in steps:
-        if step not in known:
-            keyframes = (*snapshot.keyframes, *filter(None, list(known.values())))
-            try:
-                known[step] = rewound(replace(snapshot, keyframes=keyframes), step).state
-            except ReplayMismatch:
-                known[step] = None
-    return {step: known[step] for step in steps}
-
-
-@functools.lru_cache(maxsize=2)
-def _replayed_states(_setup: RunSetup, _schedule: Schedule) -> dict[int, State | None]:
-    """A place to keep one run's milestones."""
-    return {}
 
 
 @functools.lru_cache(maxsize=10)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 
 from ..charts.canvas import Canvas
 from ..charts.palette import Palette
+from ..probes.past import replay_progress
 from ..training.status import Status
 from ..training.worker import Worker
 from . import drawing
@@ -37,6 +38,7 @@ class Presenter:
         self._slow = ProbeRunner(self._on_slow_answers)
         self._asked_about: Status | None = None
         self._measurements: Mapping[type, object] = {}
+        self._shows_progress = False
 
     def close(self) -> None:
         self._quick.close()
@@ -56,6 +58,11 @@ class Presenter:
     def needs_refresh(self) -> bool:
         """Whether the run has moved on, or a message has had its time."""
         return self._asked_about is not self.worker.status or time.monotonic() > self.dispatcher.message_until
+
+    @property
+    def needs_drawing(self) -> bool:
+        """Whether the screen is out of date, though no answer is."""
+        return self._shows_progress or replay_progress() is not None
 
     @property
     def is_answering(self) -> bool:
@@ -117,7 +124,10 @@ class Presenter:
             drawing.draw_screen(canvas, context, self._caption)
         else:
             drawing.draw_start(canvas, status)
-        if message := self.dispatcher.message or drawing.standing_message(status, context):
+        progress = replay_progress()
+        self._shows_progress = progress is not None
+        message = self.dispatcher.message if progress is None else Say(f"replaying the milestones… {progress:.0%}")
+        if message := message or drawing.standing_message(status, context):
             footer.draw_message(canvas, message.text, message.is_bad)
         self._measurements = canvas.measurements
         return canvas

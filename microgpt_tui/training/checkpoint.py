@@ -19,14 +19,16 @@ from ..files import write_whole
 from ..model.fingerprint import Fingerprint
 from ..model.layout import WeightLayout
 from ..model.optimizers import OPTIMIZERS, Optimizer
-from .history import Evaluation
+from .best import best_weights
+from .history import Evaluation, best_of
 from .schedule import FORKABLE, Schedule, Segment
 from .settings import Settings, checked
-from .snapshot import Snapshot, State
+from .snapshot import Best, Snapshot, State
 
 FORMAT = "microgpt-tui"
 VERSION = 2
-NOT_STATE = ("history.", "model.")
+BEST = "best."
+NOT_STATE = ("history.", "model.", BEST)
 
 # Version 1 says nothing of its model, which was the original. This is what that computes.
 VERSION_1_FINGERPRINT = Fingerprint(
@@ -44,6 +46,7 @@ class Checkpoint:
     model_source: str | None  # for people to read; it never runs. Version 1 has none
     fingerprint: Fingerprint
     state_tensors: dict[str, Floats]  # the weights and the optimiser's state, by name
+    best_tensors: dict[str, Floats]  # the weights at the best test, by name; none if they were not at hand
     losses: Floats
     totals: Floats | None  # as in `History`. Version 1 has none
     evaluations: tuple[Evaluation, ...]
@@ -58,6 +61,7 @@ class Checkpoint:
         for prefix, flat in zip(_prefixes(setup.optimizer), (state.weights, *state.optimizer)):
             for name, matrix in setup.layout.matrices(flat).items():
                 state_tensors[prefix + name] = matrix
+        best = best_weights(snapshot)
         return cls(
             settings=setup.settings,
             schedule=snapshot.schedule,
@@ -66,6 +70,7 @@ class Checkpoint:
             model_source=setup.model.source,
             fingerprint=setup.fingerprint,
             state_tensors=state_tensors,
+            best_tensors=setup.layout.matrices(best.weights) if best else {},
             losses=history.losses,
             totals=history.totals,
             evaluations=history.evaluations,
@@ -82,15 +87,18 @@ class Checkpoint:
 
     def state(self, layout: WeightLayout) -> State | None:
         """None if the saved matrices are not those of `layout`."""
-        prefixes = _prefixes(OPTIMIZERS[self.settings.optimizer])
-        needed = {prefix + name: size for prefix in prefixes for name, size in layout.sizes.items()}
-        if needed != {name: tensor.shape for name, tensor in self.state_tensors.items()}:
+        flats = _flattened(self.state_tensors, _prefixes(OPTIMIZERS[self.settings.optimizer]), layout)
+        return None if flats is None else State(self.step, weights=flats[0], optimizer=flats[1:])
+
+    def best(self, layout: WeightLayout) -> Best | None:
+        evaluation = best_of(self.evaluations)
+        if evaluation is None:
             return None
-        flats = np.empty((len(prefixes), layout.size))
-        for prefix, flat in zip(prefixes, flats):
-            for name, matrix in layout.matrices(flat).items():
-                matrix[:] = self.state_tensors[prefix + name]
-        return State(self.step, weights=flats[0], optimizer=flats[1:])
+        if evaluation.step == self.step:
+            state = self.state(layout)
+            return Best(self.step, state.weights) if state else None
+        flats = _flattened(self.best_tensors, [""], layout)
+        return None if flats is None else Best(evaluation.step, flats[0])
 
     def leads_to(self, later: Checkpoint) -> bool:
         """Whether `later` is this very run, at this step or a later one. Only the losses can tell that for sure."""
@@ -103,7 +111,8 @@ class Checkpoint:
 
     def write(self, path: Path, private: bool = False) -> None:
         assert self.totals is not None, "a checkpoint of version 1 is written anew from its run"
-        tensors = self.state_tensors | {
+        tensors = self.state_tensors | {BEST + name: matrix for name, matrix in self.best_tensors.items()}
+        tensors |= {
             "history.loss": self.losses,
             "history.token_totals": self.totals,
             "history.held_out": np.array(self.evaluations, np.float64).reshape(-1, len(Evaluation._fields)),
@@ -122,6 +131,18 @@ class Checkpoint:
         metadata = {"format": FORMAT} | {key: json.dumps(value) for key, value in facts.items()}
         metadata["checksum"] = _checksum(metadata, tensors)
         write_whole(path, safetensors.numpy.save(tensors, metadata), private)
+
+
+def _flattened(tensors: dict[str, Floats], prefixes: list[str], layout: WeightLayout) -> Floats | None:
+    """[prefix, weight]. None if the tensors are not those of `layout`."""
+    needed = {prefix + name: size for prefix in prefixes for name, size in layout.sizes.items()}
+    if needed != {name: tensor.shape for name, tensor in tensors.items()}:
+        return None
+    flats = np.empty((len(prefixes), layout.size))
+    for prefix, flat in zip(prefixes, flats):
+        for name, matrix in layout.matrices(flat).items():
+            matrix[:] = tensors[prefix + name]
+    return flats
 
 
 def _prefixes(optimizer: Optimizer) -> list[str]:
@@ -198,6 +219,7 @@ def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
         model_source=model_source,
         fingerprint=fingerprint,
         state_tensors={name: tensor for name, tensor in tensors.items() if not name.startswith(NOT_STATE)},
+        best_tensors={name.removeprefix(BEST): tensor for name, tensor in tensors.items() if name.startswith(BEST)},
         losses=_tensor(tensors, "history.loss", step),
         totals=totals,
         evaluations=tuple(Evaluation(int(at), *figures) for at, *figures in held_out.tolist()),

@@ -1,10 +1,13 @@
 """What other threads may ask of the worker."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..model.model import Model
+from .feed import Activity
 from .plan import Plan
 from .settings import Choices
+from .snapshot import Snapshot
 from .status import ExperimentStatus, Notice, RunId
 
 
@@ -18,6 +21,28 @@ class Open(Command):
 
     plan: Plan
     play: bool
+
+
+@dataclass(frozen=True)
+class Follow(Command):
+    """Show the run that another process saves at `path`, as it goes."""
+
+    plan: Plan
+    path: Path
+
+
+@dataclass(frozen=True)
+class CatchUp(Command):
+    """With the followed run."""
+
+    newest: Snapshot
+    activity: Activity
+    speed: float  # steps a second
+
+
+@dataclass(frozen=True)
+class Detach(Command):
+    """Leave the run shown to a trainer in the background."""
 
 
 @dataclass(frozen=True)

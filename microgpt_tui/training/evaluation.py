@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from ..arrays import Documents, Floats, Ints
 from ..data.corpus import Corpus
-from ..data.list_corpus import as_list
+from ..data.list_corpus import ListCorpus, as_list
 from .history import Evaluation
 from .schedule import Schedule
 from .setup import RunSetup
@@ -47,17 +50,34 @@ def _affordable(setup: RunSetup, run_seconds: float) -> int:
 
 
 def evaluate(network: Network, corpus: Corpus, step: int, is_last: bool) -> Evaluation:
-    held_out = corpus.final_held_out if is_last else corpus.held_out
-    in_halves = len(network.weights) * held_out.lengths.sum() >= IN_HALVES_FROM
-    run_forward = network.evaluate_in_halves if in_halves else network.evaluate
-    losses, guesses = run_forward(held_out, guess=corpus.task is not None)
-    if not corpus.task:
-        return Evaluation(step, float(losses.mean()))
-    corpus = as_list(corpus)
-    _, trained_guesses = run_forward(corpus.trained_cases.documents, guess=True)
-    return Evaluation(
-        step=step,
-        loss=float(losses.mean()),
-        accuracy=float(corpus.held_out_cases.are_right(guesses).mean()),
+    losses, guesses = _run(network, corpus.held_out, guess=corpus.task is not None)
+    loss = float(losses.mean())
+    if corpus.task:
+        return _with_accuracies(Evaluation(step, loss), network, as_list(corpus), guesses)
+    error = _standard_error(losses, corpus.held_out.lengths.clip(max=corpus.block_size))
+    if is_last and corpus.final_held_out is not corpus.held_out:
+        all_losses, _ = _run(network, corpus.final_held_out, guess=False)
+        return Evaluation(step, float(all_losses.mean()), error=error, part_loss=loss)
+    return Evaluation(step, loss, error=error)
+
+
+def _with_accuracies(evaluation: Evaluation, network: Network, corpus: ListCorpus, guesses: Ints) -> Evaluation:
+    are_right = corpus.held_out_cases.are_right(guesses)
+    _, trained_guesses = _run(network, corpus.trained_cases.documents, guess=True)
+    return evaluation._replace(
+        accuracy=float(are_right.mean()),
         trained_accuracy=float(corpus.trained_cases.are_right(trained_guesses).mean()),
+        error=float(are_right.std()) / math.sqrt(len(are_right)),
     )
+
+
+def _run(network: Network, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
+    in_halves = len(network.weights) * documents.lengths.sum() >= IN_HALVES_FROM
+    return network.evaluate_in_halves(documents, guess) if in_halves else network.evaluate(documents, guess)
+
+
+def _standard_error(losses: Floats, lengths: Ints) -> float:
+    """Of the mean per token. Documents are what is drawn, since the tokens of one go together."""
+    with np.errstate(all="ignore"):  # a diverged run's losses may be anything
+        surplus = np.add.reduceat(losses - losses.mean(), lengths.cumsum() - lengths)
+        return float(np.sqrt(np.sum(surplus**2)) / len(losses))

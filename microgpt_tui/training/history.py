@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import enum
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,6 +23,13 @@ class Evaluation(NamedTuple):
     loss: float  # the mean per token
     accuracy: float = math.nan  # NaN unless the data is a task
     trained_accuracy: float = math.nan  # the same on cases that are trained on
+    error: float = math.nan  # the standard error of a task's accuracy, or else of `comparable_loss`
+    part_loss: float = math.nan  # if this test read more than the others: the loss on their part
+
+    @property
+    def comparable_loss(self) -> float:
+        """On the same cases at every step."""
+        return self.loss if math.isnan(self.part_loss) else self.part_loss
 
 
 class Measure(enum.Enum):
@@ -48,6 +56,10 @@ class History:
     @property
     def last_step(self) -> int:
         return len(self.losses)
+
+    @property
+    def best(self) -> Evaluation | None:
+        return best_of(self.evaluations)
 
     def until(self, step: int) -> History:
         evaluations = tuple(evaluation for evaluation in self.evaluations if evaluation.step <= step)
@@ -78,17 +90,33 @@ class History:
         return float(self.smoothed(np.array([step]), smoothing)[0])
 
 
+def best_of(evaluations: Iterable[Evaluation]) -> Evaluation | None:
+    """The highest accuracy if there is any, and then the lowest loss. Of equals, the first."""
+    finite = (evaluation for evaluation in evaluations if math.isfinite(evaluation.comparable_loss))
+    return max(finite, key=_merit, default=None)
+
+
+def _merit(evaluation: Evaluation) -> tuple[float, float]:
+    return 0.0 if math.isnan(evaluation.accuracy) else evaluation.accuracy, -evaluation.comparable_loss
+
+
 class HistoryRecorder:
     """A history that grows. What it has handed out never changes."""
 
     def __init__(self, past: History, steps: int) -> None:
         """With room for `steps` in all."""
-        self.last_step = past.last_step
-        self.evaluations = list(past.evaluations)
+        self.last_step = 0
         self._losses = np.empty(steps)
-        self._losses[: self.last_step] = past.losses
-        self._totals = np.empty((steps + 1, 2))
-        self._totals[: self.last_step + 1] = past.totals
+        self._totals = np.zeros((steps + 1, 2))
+        self.catch_up(past)
+
+    def catch_up(self, longer: History) -> None:
+        """With a history that goes on from this one."""
+        start = self.last_step
+        self.last_step = longer.last_step
+        self.evaluations = list(longer.evaluations)
+        self._losses[start : self.last_step] = longer.losses[start:]
+        self._totals[start + 1 : self.last_step + 1] = longer.totals[start + 1 :]
 
     def extend(self, losses: Floats, document_losses: Floats, tokens: Ints) -> None:
         """The last two are [step, document of the batch]: its mean loss, and how many of its tokens count."""

@@ -17,7 +17,7 @@ from .checkpoint import Checkpoint
 from .recipes import check_holdout, read_text, resolve
 from .restore import model_for, restored
 from .run import Run
-from .schedule import Schedule
+from .schedule import FORKABLE, Schedule
 from .settings import OPTIONS, Choices, Settings, flag
 from .setup import RunSetup
 from .snapshot import Snapshot
@@ -29,7 +29,7 @@ class Plan:
     text: Text
     model: Model
     saved: Checkpoint | None = None
-    schedule: Schedule | None = None  # of a run to repeat, with its forks
+    schedule: Schedule | None = None  # of a run to repeat, with its forks, or of a saved one that is forked
 
     @classmethod
     def new(cls, choices: Choices, text: Text | None = None, model: Model | None = None) -> Plan:
@@ -41,18 +41,18 @@ class Plan:
     def resume(cls, path: Path, choices: Choices) -> Plan:
         saved = checkpoint.read(path)
         changes: Choices = {}
+        forked = {name: value for name, value in choices.items() if name in FORKABLE}
         for name, value in choices.items():
             if OPTIONS[name].free_on_resume:
                 changes[name] = value
-            elif value != getattr(saved.settings, name, None):
-                raise UserError(
-                    f"{flag(name)} cannot change a saved run; to train on from it, press f in the dashboard"
-                )
+            elif name not in forked and value != getattr(saved.settings, name, None):
+                raise UserError(f"{flag(name)} cannot change a saved run; only {', '.join(map(flag, FORKABLE))} can")
+        schedule = _trained_on(saved, forked)
         model = model_for(saved, path, choices.get("model"))
         text = find_text(saved, choices)
         changes["data"] = text.sources
         changes["model"] = model.setting
-        return cls(replace(saved.settings, **changes), text, model, saved)
+        return cls(replace(saved.settings, **changes), text, model, saved, schedule)
 
     @property
     def recording(self) -> Recording:
@@ -67,6 +67,12 @@ class Plan:
     @property
     def fork_step(self) -> int:
         return self.schedule.segments[-1].first_step if self.schedule else 0
+
+    @property
+    def first_shown_step(self) -> int:
+        if self.saved is None:
+            return 0
+        return self.saved.step if self.schedule else self.saved.shown_step
 
     def can_read(self, word: str) -> bool:
         """Whether the model knows all of its letters, and has room for it."""
@@ -89,6 +95,15 @@ class Plan:
         setup = RunSetup.build(recording, self.settings, self.text)
         start = restored(self.saved, setup) if self.saved else Snapshot.initial(setup)
         return replace(start, schedule=self.schedule or start.schedule)
+
+
+def _trained_on(saved: Checkpoint, choices: Choices) -> Schedule | None:
+    """None if they only repeat what the run was started with, or last forked with."""
+    schedule = saved.schedule
+    for earlier in (vars(saved.settings), schedule.segments[-1].choices):
+        if choices.items() <= earlier.items():
+            return None
+    return schedule.forked(saved.step, schedule.going_on(saved.step) | choices)
 
 
 def find_text(saved: Checkpoint, choices: Choices) -> Text:

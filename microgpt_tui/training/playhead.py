@@ -8,6 +8,7 @@ from .run import Run, gap_message
 from .status import Notice
 
 LONG_SEEK_SECONDS = 0.5
+AT_THE_TRAINERS_END = "Its trainer got no further. f trains on from here, as a run of your own."
 AT_THE_END = "This is the last step. home goes back to the start, and f trains on."
 
 
@@ -28,6 +29,9 @@ class Playhead:
         return self.run.step if self.target is None else self.target
 
     def go(self, step: int, play: bool = False, play_to: int | None = None) -> None:
+        """While another process is training the run, playing means keeping up with that."""
+        if play and self.run.is_growing:
+            step = self.run.last_step
         self.target = self._over_gap(max(0, min(step, self.run.last_step)))
         self.playing = play
         self.seek_began = time.monotonic()
@@ -52,6 +56,8 @@ class Playhead:
             self.go(self.run.step)
         elif self.heading == self.run.schedule.steps:
             self._notify(Notice(AT_THE_END))
+        elif self.heading == self.run.last_step and self.run.is_followed and not self.run.is_growing:
+            self._notify(Notice(AT_THE_TRAINERS_END))
         else:
             self.go(self.heading, play=not self.playing)
 
@@ -68,7 +74,7 @@ class Playhead:
         """None while it rests."""
         if self.target is not None:
             return 0.0
-        if self.playing:
+        if self.playing and not self.run.is_growing:
             return max(0.0, self.pacer.due - time.monotonic())
         return None
 
@@ -77,7 +83,7 @@ class Playhead:
         now = time.monotonic()
         if self.target is not None:
             return self._seek(self.target, now)
-        if not self.playing:
+        if not self.playing or self.run.is_growing:
             return False
         self._play(now)
         return not self.playing
@@ -91,7 +97,7 @@ class Playhead:
         if target > self.run.last_step:
             self._missed = self.run, target
         self.target = None
-        self.playing = self.playing and self.run.step < self._end()
+        self.playing = self.playing and (self.run.step < self._end() or self.run.is_growing)
         self.pacer.restart(now)
         return True
 

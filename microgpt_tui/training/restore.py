@@ -10,9 +10,9 @@ from ..errors import UserError
 from ..model.model import Model, built_in, find_model
 from ..model.recording import Recording
 from ..model.variants import VARIANTS
-from . import saves
+from . import saves, stored_states
 from .checkpoint import Checkpoint
-from .history import History, HistoryRecorder
+from .history import History, HistoryRecorder, best_of
 from .setup import RunSetup
 from .snapshot import Snapshot
 from .trainer import ReplayMismatch, Trainer
@@ -33,12 +33,21 @@ def model_for(saved: Checkpoint, path: Path, given: str | None) -> Model:
     )
 
 
-def weights_for(saved: Checkpoint, recording: Recording) -> Floats:
+def weights_for(saved: Checkpoint, recording: Recording, best: bool = False) -> Floats:
     """The saved weights, if the recorded model computes what the saved one did."""
     state = saved.state(recording.layout)
     if state is None or not saved.fingerprint.matches(recording.model):
         raise _another_model(saved, recording.model)
-    return state.weights
+    if not best:
+        return state.weights
+    if found := saved.best(recording.layout):
+        return found.weights
+    if evaluation := best_of(saved.evaluations):
+        raise UserError(
+            f"this checkpoint lacks the weights of its best step, {evaluation.step:,}; "
+            "open it with --resume, press b, and then s"
+        )
+    raise UserError("this run has no best weights, because nothing was held out to test them on")
 
 
 def restored(saved: Checkpoint, setup: RunSetup) -> Snapshot:
@@ -49,7 +58,9 @@ def restored(saved: Checkpoint, setup: RunSetup) -> Snapshot:
         raise _another_model(saved, setup.model)
     if has_own_fingerprint and not saved.fingerprint.matches(setup.model):
         raise _another_model(saved, setup.model)
-    return replace(initial, schedule=saved.schedule, state=state, history=_history(saved, setup))
+    history = _history(saved, setup)
+    snapshot = replace(initial, schedule=saved.schedule, state=state, history=history, best=saved.best(setup.layout))
+    return replace(snapshot, keyframes=(*initial.keyframes, *stored_states.load(snapshot)))
 
 
 def _another_model(saved: Checkpoint, model: Model) -> UserError:

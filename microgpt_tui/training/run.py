@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import bisect
+from collections.abc import Callable
 from dataclasses import replace
 
 from ..model.steps import DIVERGED
+from .best import best_weights
 from .evaluation import evaluate, evaluation_steps
 from .history import Evaluation, History, HistoryRecorder
 from .keyframes import BUDGET_BYTES, Keyframes, nearest
 from .settings import Choices
-from .snapshot import Snapshot
+from .snapshot import Best, Snapshot
 from .trainer import ReplayMismatch, Trainer
 
 KEYFRAME_SECONDS = 0.006
@@ -29,7 +31,12 @@ class Run:
         self.diverges_at: int | None = None  # the step whose loss is out of bounds; it is never reached
         self.gaps: list[range] = []  # steps that were taken elsewhere, and that no replay here leads to
         self.keyframes = Keyframes(_keyframe_spacing(start), pinned=[start.state, *start.keyframes])
+        self.is_followed = False  # another process takes its steps, so it goes no further than that has
+        self.is_growing = False  # and that process is still at it
         self._rewindable = rewindable
+        self._best = start.best
+        self._called_at: list[int] = []
+        self._call: Callable[[Snapshot], object] = lambda _: None
         self._trainer = Trainer(start.setup, start.schedule, start.state)
         self._recorder = HistoryRecorder(start.history, start.schedule.steps)
         self._evaluation_steps = tested_steps or evaluation_steps(start.setup, start.schedule)
@@ -44,6 +51,8 @@ class Run:
     @property
     def last_step(self) -> int:
         """The furthest that the run can go."""
+        if self.is_followed:
+            return self.furthest_step
         return self.schedule.steps if self.diverges_at is None else self.diverges_at - 1
 
     @property
@@ -58,16 +67,38 @@ class Run:
     @property
     def newest(self) -> Snapshot:
         """At the furthest step of which a snapshot has been taken."""
-        return Snapshot(self.setup, self.schedule, self._newest, self.history, self.keyframes.states)
+        return Snapshot(self.setup, self.schedule, self._newest, self.history, self.keyframes.states, self._best)
 
     @property
     def is_quick_to_repeat(self) -> bool:
         """Whether the steps taken here are sooner taken again than found in a file."""
+        return self._seconds(self.first_step, self.furthest_step) < QUICK_SECONDS
+
+    @property
+    def is_quick_in_all(self) -> bool:
+        return self._seconds(0, self.schedule.steps) < QUICK_SECONDS
+
+    def _seconds(self, start: int, stop: int) -> float:
         seconds = 0.0
         for segment, end in self.schedule.spans():
-            taken = range(max(segment.first_step, self.first_step), min(end, self.furthest_step))
+            taken = range(max(segment.first_step, start), min(end, stop))
             seconds += len(taken) * self.setup.seconds_per_step(segment.batch_size)
-        return seconds < QUICK_SECONDS
+        return seconds
+
+    def call_at(self, steps: list[int], call: Callable[[Snapshot], object]) -> None:
+        """As each of these steps is first reached."""
+        self._called_at = steps
+        self._call = call
+
+    def catch_up(self, newest: Snapshot) -> None:
+        """With steps that were taken elsewhere."""
+        self.keyframes.pinned = newest.keyframes
+        if newest.step > self.furthest_step:
+            self._recorder.catch_up(newest.history)
+            self.keyframes.add(newest.state)
+            self.first_step = newest.step
+            self._newest = newest.state
+            self._best = newest.best
 
     def snapshot(self) -> Snapshot:
         if self.step > self._newest.step:
@@ -110,7 +141,9 @@ class Run:
         there = self.seek(step)
         schedule = self.schedule.forked(there.step, changes)
         pinned = tuple(state for state in self.keyframes.pinned if state.step < there.step)
-        fork = Run(Snapshot(self.setup, schedule, there.state, there.history.until(there.step), pinned))
+        fork = Run(
+            Snapshot(self.setup, schedule, there.state, there.history.until(there.step), pinned, best_weights(there))
+        )
         shared = [state for state in self.keyframes.states if state.step < there.step]
         fork.keyframes = Keyframes(fork.keyframes.spacing, fork.keyframes.pinned, shared)
         fork.gaps = [gap for gap in self.gaps if gap.stop <= there.step]
@@ -154,9 +187,9 @@ class Run:
             self._train(stop)
 
     def _train(self, stop: int) -> None:
-        next_evaluation = bisect.bisect_right(self._evaluation_steps, self.step)
-        if next_evaluation < len(self._evaluation_steps):
-            stop = min(stop, self._evaluation_steps[next_evaluation])
+        for halts in (self._evaluation_steps, self._called_at):
+            following = bisect.bisect_right(halts, self.step)
+            stop = min([stop, *halts[following : following + 1]])
         first_document = self.schedule.document(self.step)
         steps = self._trainer.train(stop)
         tokens = self.setup.corpus.comparable_tokens(first_document, steps.document_losses.size)
@@ -164,6 +197,8 @@ class Run:
         if steps.diverged:
             self.diverges_at = self.step + 1
         self._test_weights()
+        if len(steps.losses) and self.step in self._called_at:
+            self._call(self.snapshot())
 
     def _test_weights(self) -> None:
         """On the held-out documents, if that is due. The last weights are tested for divergence too."""
@@ -171,6 +206,8 @@ class Run:
         is_due = self.step in self._evaluation_steps and (not evaluations or evaluations[-1].step < self.step)
         if is_due and (evaluation := self.evaluation()):
             evaluations.append(evaluation)
+            if self.history.best is evaluation:
+                self._best = Best(self.step, self._trainer.network.weights.copy())
         if self.step == self.schedule.steps:
             losses = [self._trainer.next_loss(), *(evaluation.loss for evaluation in evaluations[-1:])]
             if not all(abs(loss) < DIVERGED for loss in losses):

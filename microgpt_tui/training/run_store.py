@@ -2,13 +2,16 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ..data.sources import BUILT_IN
 from ..errors import UserError
-from .autosave import Autosave
+from .detach import train_in_background
+from .feed import Activity
+from .keeper import Keeper
 from .keyframes import BUDGET_BYTES
 from .run import Run
-from .saves import Saved
+from .saves import Saved, keep_text
 from .status import RunId, RunSummary
 
 DRAFTS_KEPT = 2  # of the quick runs between the first version of a model and its newest
@@ -18,14 +21,20 @@ DRAFTS_KEPT = 2  # of the quick runs between the first version of a model and it
 class _Entry:
     id: RunId
     run: Run
-    autosave: Autosave | None  # a tour's runs have none, and are not listed
+    keeper: Keeper | None  # None for a run that is not this dashboard's to save
+    activity: Activity | None = None  # of the process that trains a followed run
     is_reload: bool = False
     is_replaced: bool = False
 
     @property
     def is_draft(self) -> bool:
         """Quick to repeat, and replaced by a reload: not worth a file."""
-        return self.is_replaced and self.run.is_quick_to_repeat and not (self.autosave and self.autosave.has_saved)
+        return self.is_replaced and self.run.is_quick_to_repeat and not (self.keeper and self.keeper.autosave.has_saved)
+
+    @property
+    def is_listed(self) -> bool:
+        """A tour's runs are not."""
+        return bool(self.keeper or self.activity)
 
 
 class RunStore:
@@ -34,12 +43,23 @@ class RunStore:
         self._ids = map(RunId, itertools.count())
 
     def add(self, run: Run) -> Run:
-        autosave = Autosave(run.newest)
-        autosave.reserve()
-        return self._add(_Entry(next(self._ids), run, autosave))
+        keeper = Keeper(run, is_watchable=True, is_dashboard=True)
+        keeper.autosave.reserve()
+        return self._add(_Entry(next(self._ids), run, keeper))
+
+    def add_followed(self, run: Run, activity: Activity) -> Run:
+        run.is_followed = True
+        self._add(_Entry(next(self._ids), run, keeper=None))
+        self.note_activity(run, activity)
+        return run
+
+    def note_activity(self, run: Run, activity: Activity) -> None:
+        run.is_growing = activity.is_live
+        if run in self._entries:
+            self._entries[run].activity = activity
 
     def add_for_tour(self, run: Run) -> Run:
-        return self._add(_Entry(next(self._ids), run, autosave=None))
+        return self._add(_Entry(next(self._ids), run, keeper=None))
 
     def add_reload(self, run: Run, replaced: Run) -> Run:
         self._entries[replaced].is_replaced = True
@@ -47,7 +67,8 @@ class RunStore:
         for draft in drafts[:-DRAFTS_KEPT]:
             if draft is not replaced:
                 del self._entries[draft]
-        return self._add(_Entry(next(self._ids), run, Autosave(run.newest), is_reload=True))
+        keeper = Keeper(run, is_watchable=not run.is_quick_in_all, is_dashboard=True)
+        return self._add(_Entry(next(self._ids), run, keeper, is_reload=True))
 
     def find(self, run_id: RunId) -> Run:
         for entry in self._entries.values():
@@ -57,9 +78,29 @@ class RunStore:
 
     def drop(self, run: Run) -> Saved | None:
         """It is saved first, if it took a step. If that fails, it stays."""
-        autosave = self._entries[run].autosave
-        saved = autosave.save(run.newest) if autosave and run.newest.step else None
+        keeper = self._entries[run].keeper
+        saved = keeper.autosave.save(run.newest) if keeper and run.newest.step else None
+        if keeper:
+            keeper.close()
         del self._entries[run]
+        return saved
+
+    def detach(self, run: Run) -> Saved:
+        """Leave it to a trainer in the background. If that fails, it stays."""
+        entry = self._entries[run]
+        keeper = entry.keeper
+        assert keeper, "only the dashboard's own runs are offered"
+        text = run.setup.corpus.text
+        if text.source not in BUILT_IN:  # the file may have changed since it was read
+            keep_text(replace(text, transient=True), for_autosave=True)
+        saved = keeper.autosave.save(run.newest)
+        keeper.close()
+        entry.keeper = None  # also if the dashboard is quit meanwhile
+        try:
+            train_in_background(saved.path)
+        except UserError:
+            entry.keeper = keeper
+            raise
         return saved
 
     def after(self, run: Run) -> Run:
@@ -70,39 +111,35 @@ class RunStore:
         return runs[(runs.index(run) + 1) % len(runs)]
 
     def summary(self, run: Run) -> RunSummary:
-        return RunSummary(self._entries[run].id, run.setup, run.schedule, run.history, run.diverges_at)
+        entry = self._entries[run]
+        return RunSummary(entry.id, run.setup, run.schedule, run.history, run.diverges_at, entry.activity)
 
     def summaries(self) -> tuple[RunSummary, ...]:
         return tuple(self.summary(run) for run in self._listed())
 
     def seconds_until_save(self) -> float | None:
         """None while there is nothing to save."""
-        waits = [autosave.seconds_until_due(run.furthest_step) for run, autosave in self._to_save()]
+        waits = [keeper.seconds_until_due() for keeper in self._keepers()]
         return min((seconds for seconds in waits if seconds is not None), default=None)
 
     def save_what_is_due(self) -> UserError | None:
         """Returns why a run could not be saved, the first time that happens to it."""
-        for run, autosave in self._to_save():
-            if autosave.seconds_until_due(run.furthest_step) == 0:
-                shown_step = run.snapshot().step
-                try:
-                    autosave.save(run.newest, shown_step)
-                except UserError as error:
-                    if autosave.failures == 1:
-                        return error
-        return None
+        errors = [keeper.write_what_is_due() for keeper in self._keepers()]
+        return next(filter(None, errors), None)
 
     def save_all(self, shown: RunId, shown_step: int) -> Iterator[Saved | UserError]:
         """Every run that took a step. The one shown goes last, to be the newest, and will resume where it stood."""
         for entry in sorted(self._entries.values(), key=lambda entry: entry.id == shown):
             newest = entry.run.newest
             is_shown = entry.id == shown
-            if entry.autosave and newest.step and (is_shown or not entry.is_draft):
+            if entry.keeper and newest.step and (is_shown or not entry.is_draft):
                 step = min(shown_step, newest.step) if is_shown else newest.step
                 try:
-                    yield entry.autosave.save(newest, step)._replace(step=step)
+                    yield entry.keeper.autosave.save(newest, step)._replace(step=step)
                 except UserError as error:
                     yield error
+            if entry.keeper:
+                entry.keeper.close()
 
     def _add(self, entry: _Entry) -> Run:
         self._entries[entry.run] = entry
@@ -111,7 +148,7 @@ class RunStore:
         return entry.run
 
     def _listed(self) -> list[Run]:
-        return [entry.run for entry in self._entries.values() if entry.autosave]
+        return [entry.run for entry in self._entries.values() if entry.is_listed]
 
-    def _to_save(self) -> list[tuple[Run, Autosave]]:
-        return [(run, entry.autosave) for run, entry in self._entries.items() if entry.autosave and not entry.is_draft]
+    def _keepers(self) -> list[Keeper]:
+        return [entry.keeper for entry in self._entries.values() if entry.keeper and not entry.is_draft]

@@ -1,5 +1,7 @@
 """Where checkpoints go, and the copies of data and models that they need to resume."""
 
+import contextlib
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +15,10 @@ from .checkpoint import Checkpoint
 from .snapshot import Snapshot
 
 RUNS = "runs"
+DATA = "data"
+MODELS = "models"
+ONLY_FOR_AUTOSAVES = ".auto"
+ID_DIGITS = 6
 
 
 class Saved(NamedTuple):
@@ -25,7 +31,12 @@ class Saved(NamedTuple):
 def save(snapshot: Snapshot, path: Path) -> Saved:
     Checkpoint.of(snapshot).write(path)
     setup = snapshot.setup
-    return Saved(path, snapshot.step, needs_data=not keep_text(setup.corpus.text), model_file=_file_of(setup.model))
+    return Saved(
+        path,
+        snapshot.step,
+        needs_data=not keep_text(setup.corpus.text, for_autosave=False),
+        model_file=_file_of(setup.model),
+    )
 
 
 def _file_of(model: Model) -> str | None:
@@ -42,23 +53,59 @@ def save_beside(snapshot: Snapshot, folder: Path) -> Path:
         raise
 
 
+def own_file(stem: str) -> Path:
+    return folders.state() / RUNS / f"{stem}.safetensors"
+
+
+def own_files() -> list[Path]:
+    return list((folders.state() / RUNS).glob("*.safetensors"))
+
+
+def is_own(path: Path) -> bool:
+    """Whether it lies among the autosaves."""
+    return path.resolve().parent == (folders.state() / RUNS).resolve()
+
+
 def newest() -> Path:
-    saved = list((folders.state() / RUNS).glob("*.safetensors"))
+    saved = own_files()
     if not saved:
         raise UserError("there is no saved run to resume yet")
     return max(saved, key=lambda path: path.stat().st_mtime_ns)
 
 
-def keep_text(text: Text) -> bool:
-    """Data from a pipe, a URL or a folder may not come again, so a copy is kept. Returns whether it is at hand."""
-    if not text.transient:
-        return True
+def short_id(path: Path) -> str:
+    digits, dash, number = path.stem.removeprefix("run-").partition("-")
+    return digits[:ID_DIGITS] + dash + number
+
+
+def find_id(given: str) -> Path | None:
+    found = [path for path in own_files() if given in (short_id(path), path.stem)]
+    if len(found) > 1:
+        raise UserError(f"{given} is the id of several runs; give one of {', '.join(path.stem for path in found)}")
+    return found[0] if found else None
+
+
+def find(given: str) -> Path:
+    """The checkpoint that a user names, by its path or its id. A file wins."""
+    path = Path(given)
+    return path if os.path.lexists(path) else find_id(given) or path
+
+
+def keep_text(text: Text, for_autosave: bool) -> bool:
+    """Data from a pipe, a URL or a folder may not come again, so a copy is kept. Returns whether it is at hand.
+
+    The copy is marked for as long as only autosaves need it. The user's own checkpoints may lie anywhere.
+    """
+    path = _text_path(text.sha256)
     try:
-        path = private_folder("data") / f"{text.sha256}.txt"
-        if not path.exists():
+        if text.transient and not path.exists():
+            private_folder(DATA)
             files.write_whole(path, text.joined.encode(), private=True)
-    except UserError:
-        return False
+            path.with_suffix(ONLY_FOR_AUTOSAVES).touch()
+        if not for_autosave:
+            path.with_suffix(ONLY_FOR_AUTOSAVES).unlink(missing_ok=True)
+    except (UserError, OSError):
+        return not text.transient
     return True
 
 
@@ -66,7 +113,7 @@ def kept_text(saved: Checkpoint) -> Text | None:
     if not saved.data_sha256.isalnum():
         return None
     try:
-        content = (folders.state() / "data" / f"{saved.data_sha256}.txt").read_bytes().decode()
+        content = _text_path(saved.data_sha256).read_bytes().decode()
     except (OSError, UnicodeDecodeError):
         return None
     settings = saved.settings
@@ -74,22 +121,43 @@ def kept_text(saved: Checkpoint) -> Text | None:
     return replace(text, transient=True)
 
 
+def drop_text(sha256: str) -> None:
+    """Unless a checkpoint of the user's own may need it."""
+    if sha256.isalnum():
+        with contextlib.suppress(OSError):
+            _text_path(sha256).with_suffix(ONLY_FOR_AUTOSAVES).unlink()
+            _text_path(sha256).unlink()
+
+
+def _text_path(sha256: str) -> Path:
+    return folders.state() / DATA / f"{sha256}.txt"
+
+
 def keep_source(model: Model) -> None:
     """So that an autosave resumes even after its model's file has changed. The user has named and run this source."""
     if not model.is_built_in:
-        files.write_whole(private_folder("models") / f"{model.sha256}.py", model.source.encode(), private=True)
+        private_folder(MODELS)
+        files.write_whole(_source_path(model.source), model.source.encode(), private=True)
 
 
 def kept_source(saved: Checkpoint, path: Path) -> str | None:
     """For one of the user's own autosaves, the copy that `keep_source` made."""
-    if saved.model_source is None or path.resolve().parent != (folders.state() / RUNS).resolve():
+    if saved.model_source is None or not is_own(path):
         return None
-    sha256 = sha256_of(saved.model_source)
     try:
-        source = (folders.state() / "models" / f"{sha256}.py").read_bytes().decode()
+        source = _source_path(saved.model_source).read_bytes().decode()
     except (OSError, UnicodeDecodeError):
         return None
-    return source if sha256_of(source) == sha256 else None
+    return source if source == saved.model_source else None
+
+
+def drop_source(source: str) -> None:
+    with contextlib.suppress(OSError):
+        _source_path(source).unlink()
+
+
+def _source_path(source: str) -> Path:
+    return folders.state() / MODELS / f"{sha256_of(source)}.py"
 
 
 def private_folder(name: str) -> Path:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from .settings import Choices
+from ..errors import UserError
+from .settings import MAX_STEPS, Choices
 
 FORKABLE = {"lr": "lr", "batch_size": "batch_size", "steps": "last_step", "weight_decay": "weight_decay"}
 """The settings that a fork may change, and the field of a segment that holds each."""
@@ -76,7 +77,17 @@ class Schedule:
     def document(self, step: int) -> int:
         return self.at(step).document(step)
 
+    def going_on(self, step: int) -> Choices:
+        """For a fork: what changes nothing or, at the end, trains as long again at half the rate."""
+        segment = self.at(step)
+        if step == self.steps:
+            return segment.choices | {"lr": segment.lr / 2, "steps": min(2 * step, MAX_STEPS)}
+        [rate] = segment.rates(step, step + 1).tolist()  # any warm-up goes on in the fork
+        return segment.choices | {"lr": rate, "steps": self.steps}
+
     def forked(self, step: int, changes: Choices) -> Schedule:
+        if changes.get("steps", self.steps) <= step:
+            raise UserError(f"--steps counts from the very start, so it must be more than {step}")
         kept = [segment for segment in self.segments if segment.first_step < step]
         fork = Segment.of(self.at(step).choices | changes, first_step=step, first_document=self.document(step))
         return Schedule((*kept, fork), self.warmup)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +30,13 @@ class State:
         return self.weights.nbytes + self.optimizer.nbytes
 
 
+class Best(NamedTuple):
+    """The weights at the best test."""
+
+    step: int
+    weights: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     setup: RunSetup
@@ -36,6 +44,7 @@ class Snapshot:
     state: State
     history: History  # as far as the run has ever got, which may be past this step
     keyframes: tuple[State, ...] = ()  # to replay earlier steps from
+    best: Best | None = None  # of the whole history; None if they are not at hand
 
     @classmethod
     def initial(cls, setup: RunSetup) -> Snapshot:

@@ -5,9 +5,11 @@ from typing import NewType
 
 from ..model.model import Model
 from . import pace as paces
+from .feed import Activity
 from .history import History
 from .plan import Plan
 from .results import Results
+from .saves import Saved
 from .schedule import Schedule
 from .setup import RunSetup
 from .snapshot import Snapshot
@@ -22,6 +24,7 @@ class RunSummary:
     schedule: Schedule
     history: History
     diverges_at: int | None  # the step whose loss is out of bounds; it is never reached
+    activity: Activity | None = None  # of the other process that trains it, if it is only watched here
 
     @property
     def plan(self) -> Plan:
@@ -81,6 +84,7 @@ class Status:
     model_report: Notice | None = None  # why that file is not what is being shown
     experiment: ExperimentStatus | None = None  # the latest
     request_id: int = 0  # of the latest `Show` that has been reached
+    detached: Saved | None = None  # the run that a trainer in the background has taken over
 
     @property
     def run_id(self) -> RunId | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -91,14 +92,18 @@ def _compare(start: int, losses: Floats, known_losses: Floats) -> None:
         raise ReplayMismatch(start + int(agrees.argmin()))
 
 
-def rewound(snapshot: Snapshot, step: int) -> Snapshot:
-    """The same run at a step that it has passed. Raises `ReplayMismatch` if no replay leads there."""
+def rewound(snapshot: Snapshot, step: int, report: Callable[[int], object] = lambda _: None) -> Snapshot:
+    """The same run at a step that it has passed. Raises `ReplayMismatch` if no replay leads there.
+
+    `report` is told how many steps each slice has replayed.
+    """
     state = nearest([snapshot.state, *snapshot.keyframes], step)
     if state.step < step:
         trainer = Trainer(snapshot.setup, snapshot.schedule, state)
         while trainer.step < step:
-            stop = min(step, trainer.step + trainer.steps_in(REPLAY_SLICE_SECONDS))
-            trainer.replay(stop, snapshot.history.losses)
+            start = trainer.step
+            trainer.replay(min(step, start + trainer.steps_in(REPLAY_SLICE_SECONDS)), snapshot.history.losses)
+            report(trainer.step - start)
         trainer.check(snapshot.history.losses)
         state = trainer.state()
     return replace(snapshot, state=state)

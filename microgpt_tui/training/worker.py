@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import faults
@@ -15,20 +16,30 @@ from ..errors import UserError
 from ..model.model import Model
 from . import commands
 from .background_experiment import BackgroundExperiment
+from .best import setback
 from .commands import Command
+from .feed import Activity
+from .follower import Follower
+from .pace import UNLIMITED
 from .plan import Plan
 from .playhead import Playhead
 from .reload import Comparison, plan_again
 from .run import Run
 from .run_store import RunStore
 from .saves import Saved
-from .status import ExperimentStatus, Notice, Status
+from .snapshot import Snapshot
+from .status import ExperimentStatus, Notice, RunId, Status
 
 if TYPE_CHECKING:
     from .model_watcher import ModelWatcher
 
 PUBLISH_SECONDS = 0.04
 STOP_SECONDS = 0.3  # enough for a slice of steps
+NEWS_OF_TRAINER = {
+    Activity.FINISHED: Notice("The trainer has finished."),
+    Activity.STOPPED: Notice("The trainer has stopped before the last step."),
+    Activity.DIED: Notice("The trainer has died. train --resume goes on from its last save.", is_bad=True),
+}
 
 
 class Worker:
@@ -46,6 +57,10 @@ class Worker:
         self._watcher: ModelWatcher | None = None
         self._comparison: Comparison | None = None
         self._experiment: BackgroundExperiment | None = None
+        self._followed: Run | None = None
+        self._follower: Follower | None = None
+        self._followed_speed = 0.0
+        self._judged: set[RunId] = set()  # the runs whose end has been compared with their best
         self._sending = threading.Lock()
         self._request_id = 0
         self._published_at = 0.0
@@ -75,6 +90,8 @@ class Worker:
         self._stop_experiment()
         if self._watcher:
             self._watcher.stop()
+        if self._follower:
+            self._follower.stop()
         if self._thread.is_alive() and self.status.run:
             self._thread.join(STOP_SECONDS)
 
@@ -132,10 +149,12 @@ class Worker:
         match command:
             case commands.Open(plan, play):
                 run = self._store.add(self._start_run(plan))
-                self._show(run).go(plan.saved.shown_step if plan.saved else 0, play)
+                self._show(run).go(plan.first_shown_step, play)
                 self._watch(plan.model)
                 if plan.notes:
                     self._notify(Notice("; ".join(plan.notes)))
+            case commands.Follow(plan, path):
+                self._follow(plan, path)
             case commands.Watch(model):
                 self._watch(model)
             case commands.ReportOnModel(report):
@@ -167,6 +186,10 @@ class Worker:
                 self._switch(playhead, self._store.after(playhead.run) if run_id is None else self._store.find(run_id))
             case commands.DropRun(run_id):
                 self._drop(playhead, self._store.find(run_id))
+            case commands.CatchUp():
+                self._catch_up(playhead, command)
+            case commands.Detach():
+                self._detach(playhead)
             case commands.TogglePlay():
                 playhead.toggle()
             case commands.Play():
@@ -174,13 +197,46 @@ class Worker:
             case commands.Seek(step):
                 playhead.go(step)
             case commands.SeekNewest():
-                playhead.go(playhead.run.furthest_step)
+                playhead.go(playhead.run.furthest_step, play=playhead.run.is_growing)
             case commands.Move(steps):
                 playhead.go(playhead.heading + steps)
             case commands.ChangePace(faster):
                 playhead.change_pace(faster, measured=self.status.speed)
             case _:
                 raise TypeError(f"unknown command {command}")
+
+    def _follow(self, plan: Plan, path: Path) -> None:
+        def newest(saved: Snapshot) -> Snapshot:
+            self._follower = Follower(path, saved)
+            return self._follower.newest
+
+        run = self._start_run(plan, newest)
+        assert self._follower
+        self._followed = self._store.add_followed(run, self._follower.activity)
+        self._show(run).go(run.step, play=run.is_growing)
+        self.status = replace(self.status, notice=NEWS_OF_TRAINER.get(self._follower.activity))
+        self._follower.start(self.send)
+
+    def _catch_up(self, playhead: Playhead, news: commands.CatchUp) -> None:
+        run = self._followed
+        assert run
+        is_following = playhead.run is run and playhead.playing and run.is_growing
+        if run.is_growing and not news.activity.is_live:
+            self.status = replace(self.status, notice=replace(NEWS_OF_TRAINER[news.activity]))
+        run.catch_up(news.newest)
+        self._store.note_activity(run, news.activity)
+        self._followed_speed = news.speed
+        if is_following:
+            playhead.go(run.furthest_step, play=run.is_growing)
+
+    def _detach(self, playhead: Playhead) -> None:
+        self._publish(replace(self.status, busy="starting a trainer in the background"))
+        try:
+            detached = self._store.detach(playhead.run)
+        except UserError as error:
+            return self._notify(Notice(f"The run stays here, because no trainer could take it: {error}", is_bad=True))
+        playhead.stop()
+        self._publish(replace(self.status, detached=detached))
 
     def _switch(self, playhead: Playhead, run: Run) -> None:
         step = playhead.heading
@@ -242,7 +298,7 @@ class Worker:
             self._watch(plan.model)
         return self._tour_runs[plan]
 
-    def _start_run(self, plan: Plan) -> Run:
+    def _start_run(self, plan: Plan, moved_on: Callable[[Snapshot], Snapshot] = lambda first: first) -> Run:
         is_first = not (self._playhead or self._tour_runs)
         self._publish(replace(self.status, busy="starting"))
         from ..engine import jit  # here, so that Numba loads after the first frame
@@ -250,7 +306,7 @@ class Worker:
         is_compiling = is_first and not jit.is_compiled()
         busy = "compiling (first start only)" if is_compiling else "recording the graph"
         self._publish(replace(self.status, busy=busy))
-        run = plan.start()
+        run = Run(moved_on(plan.first_snapshot(plan.recording)))
         if is_first:
             run.setup.network().warm_up()
         corpus = run.setup.corpus
@@ -269,6 +325,8 @@ class Worker:
             return
         if self._comparison and self._comparison.run is playhead.run:
             self.status = replace(self.status, notice=self._comparison.notice())
+        elif playhead.run.step == playhead.run.schedule.steps:
+            self._judge_end(playhead.run)
         self._comparison = None
         is_urgent = had_commands or has_news
         is_stale = now - self._published_at > PUBLISH_SECONDS
@@ -276,16 +334,23 @@ class Worker:
         if is_urgent or (playhead.playing and (is_stale or will_be_stale)):
             self._publish(self._status_at(playhead, now), is_urgent)
 
+    def _judge_end(self, run: Run) -> None:
+        run_id = self._store.summary(run).id
+        if run_id not in self._judged and run not in self._tour_runs.values() and (why := setback(run.snapshot())):
+            self.status = replace(self.status, notice=Notice(f"It {why}. b goes there, and s saves it."))
+        self._judged.add(run_id)
+
     def _status_at(self, playhead: Playhead, now: float) -> Status:
         run = playhead.run
+        speed = self._followed_speed if run.is_growing else playhead.pacer.speed(now, run.step)
         return replace(
             self.status,
             run=self._store.summary(run),
             snapshot=run.snapshot(),
             runs=self._store.summaries(),
             playing=playhead.playing,
-            pace=playhead.pacer.pace,
-            speed=playhead.pacer.speed(now, run.step) if playhead.playing else 0.0,
+            pace=UNLIMITED if run.is_growing else playhead.pacer.pace,
+            speed=speed if playhead.playing else 0.0,
             busy="",
             request_id=self._request_id,
         )

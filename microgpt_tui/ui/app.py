@@ -101,7 +101,7 @@ class Dashboard(App[None]):
 
     def changed(self) -> None:
         status = self.worker.status
-        if status.error and not status.snapshot:  # there will never be anything to show
+        if status.detached or (status.error and not status.snapshot):  # there will be nothing more to show
             self.exit()
         self.presenter.refresh(Size(*self.canvas_widget.size))
         if self._event_loop and not self._late_paint:
@@ -110,6 +110,8 @@ class Dashboard(App[None]):
     def _tick(self) -> None:
         if self.presenter.needs_refresh and not self.presenter.is_answering:
             self.presenter.refresh(Size(*self.canvas_widget.size))
+        elif self.presenter.needs_drawing:
+            self._paint()
 
     def _on_answers(self) -> None:
         if self.presenter.resume():

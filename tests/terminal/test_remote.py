@@ -1,6 +1,8 @@
 """Through a real OpenSSH server, and in tmux."""
 
 import contextlib
+import os
+import re
 import shutil
 import subprocess
 import time
@@ -9,7 +11,7 @@ import psutil
 import pytest
 
 from microgpt_tui.training import checkpoint, saves
-from tests.support import COMMAND
+from tests.support import COMMAND, command
 
 from . import ssh
 from .emulator import Terminal
@@ -76,3 +78,38 @@ def test_in_tmux(tmp_path):
         assert all(len(row) == 80 for row in wait("temperature 0.55").splitlines()[2:23])
         tmux("send-keys", "End", "BTab")
         wait("Consumers")
+
+
+@needs_ssh
+def test_a_detached_run_outlives_the_line_and_a_kill_and_ends_as_an_untouched_one(tmp_path):
+    flags = "--steps", 1_200_000, "--seed", 9
+    with ssh.server(tmp_path) as port:
+        with Terminal(program=ssh.client(tmp_path, port, *flags, "--pace", 100)) as terminal:
+            terminal.wait(lambda: terminal.step > 30)
+            terminal.press("D")
+            terminal.wait("runs stop")
+            name = re.search(r"microgpt-tui watch (\w+)", terminal.text)[1]
+            terminal.process.kill()
+        [trainer] = running(str(saves.find(name)))
+        trainer.suspend()  # or a quick machine would be done before the watcher is there
+        with Terminal(program=ssh.client(tmp_path, port, "watch")) as terminal:
+            terminal.wait("watching")
+            first = terminal.step
+            trainer.resume()
+            terminal.wait(lambda: terminal.step > first)
+            trainer.kill()
+            terminal.wait("trainer died")
+    assert re.search(f"{name} .* died", command("runs").stdout)
+    assert command("train", "--quiet", "--resume", name).returncode == 0
+    command(
+        "train",
+        "--quiet",
+        *flags,
+        "--save",
+        "untouched.safetensors",
+        env=os.environ | {"XDG_STATE_HOME": str(tmp_path / "other")},
+    )
+    resumed = checkpoint.read(saves.find(name))
+    untouched = checkpoint.read(tmp_path / "untouched.safetensors")
+    assert resumed.step == 1_200_000
+    assert all((resumed.state_tensors[key] == tensor).all() for key, tensor in untouched.state_tensors.items())

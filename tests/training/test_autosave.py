@@ -6,7 +6,7 @@ from dataclasses import replace
 import filelock
 import pytest
 
-from microgpt_tui.training import autosave, checkpoint, saves
+from microgpt_tui.training import checkpoint, saves, throttle
 from microgpt_tui.training.autosave import Autosave
 from microgpt_tui.training.checkpoint import Checkpoint
 from tests.support import plan_of
@@ -70,7 +70,7 @@ def test_saves_are_due_every_30_s_unless_that_would_take_over_a_fiftieth_of_the_
     def slow_write(*_, **__):
         Clock.now += saving_takes
 
-    monkeypatch.setattr(autosave, "time", Clock)
+    monkeypatch.setattr(throttle, "time", Clock)
     monkeypatch.setattr(Checkpoint, "write", slow_write)
     saver = Autosave(snapshot_at(0))
     assert saver.seconds_until_due(0) is None

@@ -35,7 +35,7 @@ async def test_samples_is_the_passage_with_its_line_breaks_and_indentation():
 
 
 async def test_what_is_learned_by_heart_is_underlined():
-    verse = "Tell me, where is fancy bred, or in the heart or in the head?\n"
+    verse = "Pack my box with five dozen liquor jugs, said Helena.\n"
     async with dashboard(plan_of(verse * 30, **QUICK_PROSE | {"steps": 600, "batch_size": 16, "lr": 0.01})) as user:
 
         def underlined():

@@ -69,6 +69,25 @@ def _go_to_typed_step(context: ViewContext) -> Action:
     return commands.Seek(int(digits)) if digits else None
 
 
+def _go_to_best(context: ViewContext) -> Action:
+    if context.on_tour:  # clickers send it to blank the screen
+        return None
+    if best := context.history.best:
+        return commands.Seek(best.step)
+    return Say(f"No step is the best, because nothing is held out: {context.corpus.why_none_held_out}.")
+
+
+def _detach(context: ViewContext) -> Action:
+    run = context.run
+    if context.on_tour:
+        return None
+    if run.activity:
+        return Say(f"This run is only watched here. {QUIT.label} leaves it as it is.")
+    if run.diverges_at or run.history.last_step == run.schedule.steps:
+        return Say(f"This run has no steps left to train. {FORK.label} forks it.")
+    return commands.Detach()
+
+
 def _switch_run(context: ViewContext) -> Action:
     if all(run.id == context.run.id for run in context.status.runs):
         return Say(f"There is only this run. {FORK.label} forks it, and {NEW_RUN.label} starts another.")
@@ -91,6 +110,12 @@ def _toggle(overlay: Overlay) -> Handler:
     )
 
 
+def _play_or_pause(context: ViewContext) -> str:
+    if context.status.playing:
+        return "pause"
+    return "follow" if context.run.activity and context.run.activity.is_live else "play"
+
+
 def _once_edited(label: str, text: str) -> Callable[[ViewContext], Hint | None]:
     """A first-time user's footer stays as plain as it can be."""
     return lambda context: None if context.setup.model.is_original else Hint(label, text)
@@ -111,7 +136,7 @@ STEP_FIELD = TextField(
 PLAY: Shortcut = Shortcut(
     "space",
     (Binding("space", "pause, or go on", commands.TogglePlay()),),
-    live_hint=lambda context: Hint(PLAY.label, "pause" if context.status.playing else "play"),
+    live_hint=lambda context: Hint(PLAY.label, _play_or_pause(context)),
 )
 STEP = pair(
     "←→", Binding("left", "one step back", commands.Move(-1)), Binding("right", "one step on", commands.Move(1)), "step"
@@ -158,6 +183,7 @@ EVERYWHERE = (
     FAR,
     shortcut("home", "go to the start", commands.Seek(0)),
     shortcut("end", "go to the newest step", commands.SeekNewest()),
+    shortcut("b", "go to the step with the best held-out test", _go_to_best),
     shortcut("g", "type a step to go to", (TypedStep(), type_into(STEP_FIELD)), brief="go to"),
     PACE,
     TEMPERATURE,
@@ -171,6 +197,7 @@ EVERYWHERE = (
     MODEL_DIFF,
     shortcut("s", "save a checkpoint of this step", Request.SAVE, brief="save"),
     shortcut("e", "export the figures and the screen", Request.EXPORT, brief="export"),
+    shortcut("D", "quit, and leave this run training in the background", _detach),
     shortcut("T", "light theme, or dark", Request.OTHER_THEME),
     shortcut("ctrl+p", "search all actions", Request.COMMAND_PALETTE),
     shortcut("ctrl+l", "draw the screen again", Request.REPAINT),

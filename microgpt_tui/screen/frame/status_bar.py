@@ -5,6 +5,7 @@ from ...charts import bars
 from ...charts.canvas import Canvas, Span, clamp, span_width
 from ...training import pace
 from ...training.commands import Seek
+from ...training.feed import Activity
 from ..core.context import ViewContext
 from ..core.navigation import show_view
 from ..core.view import on_click
@@ -45,13 +46,18 @@ def _state(canvas: Canvas, context: ViewContext) -> Span:
         return "diverged", palette.bad
     if context.snapshot.done:
         return "done", palette.good
+    activity = context.run.activity
+    if activity in (Activity.DIED, Activity.STOPPED):
+        return f"trainer {activity.value}", palette.bad if activity is Activity.DIED else palette.secondary
     if not status.playing:
         return "paused", palette.secondary
+    is_watching = activity is not None and activity.is_live
     if not status.speed:
-        return "playing", palette.dim
+        return "watching" if is_watching else "playing", palette.dim
     left = pace.seconds_left(status.pace, context.step, context.run.schedule.steps, status.speed)
     unit = " steps/s" if canvas.width >= WIDE else "/s"
-    return f"{_two_digits(status.speed)}{unit} · {_duration(left)} left", palette.dim
+    speed = "watching" if is_watching else f"{_two_digits(status.speed)}{unit}"
+    return f"{speed} · {_duration(left)} left", palette.dim
 
 
 def _two_digits(number: float) -> str:

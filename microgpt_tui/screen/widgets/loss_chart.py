@@ -12,13 +12,14 @@ from ...charts.canvas import Canvas
 from ...charts.plot import Plot, steady_range
 from ...probes.story import curve
 from ...training.commands import Seek
-from ...training.history import History, Measure
+from ...training.history import Evaluation, History, Measure
 from ..core.actions import update
 from ..core.context import ViewContext
 from ..core.shortcuts import shortcut
 from ..core.state import State, following
 from . import compared_runs
 
+BEST = "◆"
 SMOOTHINGS = (1.0, 2.0, 4.0, 0.0, 0.25)
 
 
@@ -79,11 +80,20 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
         if 0 < at <= step:
             plot.mark(at, history.smoothed_at(at, smoothing), "●", palette.strong if milestones else palette.key)
     plot.label_levels(labels)
+    if best := marked_best(context):
+        plot.flag(best.step, best.loss, BEST, "best", palette.good)
 
     column_steps = plot.spaced_steps(plot.inside.width).tolist()
     if has_accuracy_row:
         canvas.line(0, 0, ("right".ljust(plot.margin), palette.dim), (_accuracy(history, column_steps), palette.good))
     plot.inside.on_press(lambda x, _: Seek(column_steps[x]), drags=True)
+
+
+def marked_best(context: ViewContext) -> Evaluation | None:
+    """While the latest test is the best, that goes without saying."""
+    history = context.history
+    best = history.best
+    return best if best and best is not history.evaluations[-1] and not context.on_tour else None
 
 
 def _accuracy(history: History, steps: list[int]) -> str:

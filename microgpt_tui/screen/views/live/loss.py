@@ -61,6 +61,9 @@ def _legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
         axis += f" · smoothing ×{state.smoothing:g}"
     if context.corpus.held_out.size:
         legend = [line, ("train, smoothed  ", dim), (dots.BLOBS[1], palette.secondary), (" held-out", dim)]
+        if best := loss_chart.marked_best(context):
+            legend += [(f"  {loss_chart.BEST}", palette.good), (f" best, at {best.step}: b", dim)]
+            return [[*legend, (axis, dim)], legend, [line, ("train  ", dim), *legend[2:]]]
         return [[*legend, (axis, dim)], legend]
     why = f"no held-out loss: {context.corpus.why_none_held_out}"
     return [[line, (f"train{axis} · {why}", dim)], [line, (f"train · {why}", dim)], [(why, dim)]]
@@ -82,7 +85,9 @@ LOSS = Pane(
     "How surprised the model is by each next letter; lower is better. The squares are the loss on held-out "
     "documents, which it never trains on. The line is the training loss, smoothed and measured alike: for each letter, "
     "and without repeated documents. The dotted lines are what you would get by guessing, by counting letters, and by "
-    "counting pairs of letters. Click or drag to wind the run. The sparkline at the top of the screen is the loss of "
+    "counting pairs of letters. "
+    f"{loss_chart.BEST} is the best test, once a later one is worse. Click or drag to wind the run. "
+    "The sparkline at the top of the screen is the loss of "
     "each of the latest steps, unsmoothed.",
     draw,
     questions=[ask],

@@ -1,0 +1,99 @@
+"""`microgpt-tui runs`"""
+
+import shutil
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path, PurePath
+
+from .. import glyphs
+from ..charts import results_table
+from ..charts.results_table import Column
+from ..data.text import name_of
+from ..errors import UserError
+from ..training import checkpoint, saved_runs, saves
+from ..training.checkpoint import Checkpoint
+from ..training.history import Measure
+from ..training.saved_runs import SavedRun
+from .printing import note, printable
+
+MAX_NAME = 20
+UNITS_OF_AGE = {"d": 86_400, "h": 3600, "min": 60}
+UNITS_OF_SIZE = {"GB": 10**9, "MB": 10**6}
+
+
+def main(arguments: Namespace) -> int:
+    if arguments.action is None:
+        _list()
+        return 0
+    if not arguments.ids:
+        raise UserError(f"name the runs to {arguments.action} by their ids, which microgpt-tui runs lists")
+    paths = list(dict.fromkeys(_own_file(given) for given in arguments.ids))
+    if arguments.action == "remove":
+        saved_runs.remove(paths)
+        note(f"removed {', '.join(map(saves.short_id, paths))}")
+        return 0
+    for path in paths:
+        saved_runs.stop(path)
+        note(_how_to_go_on(path))
+    return 0
+
+
+def _own_file(given: str) -> Path:
+    path = saves.find_id(given) or saved_runs.being_trained_as(Path(given)) or Path(given)
+    if not (saves.is_own(path) and path.exists()) and path not in saved_runs.being_trained():
+        raise UserError(f"{given} is not the id of a run in the state folder; microgpt-tui runs lists those")
+    return path
+
+
+def _how_to_go_on(path: Path) -> str:
+    name = saves.short_id(path)
+    if not path.exists():
+        return f"stopped {name}"
+    return f"stopped {name} at step {checkpoint.read(path).step:,}; go on with: microgpt-tui train --resume {name}"
+
+
+def _list() -> None:
+    runs = saved_runs.listed()
+    if not runs:
+        return note("there are no saved runs yet")
+
+    def of_readable(cell: Callable[[SavedRun, Checkpoint], str]) -> list[str]:
+        return [cell(run, run.checkpoint) if run.checkpoint else "?" for run in runs]
+
+    columns = [
+        Column("id", [saves.short_id(run.path) for run in runs], is_text=True),
+        Column("data", of_readable(lambda _, saved: _name(name_of(saved.settings.data))), is_text=True),
+        Column("model", of_readable(lambda _, saved: _name(PurePath(saved.settings.model).name)), is_text=True),
+        Column("step", of_readable(lambda run, saved: f"{run.step}/{saved.schedule.steps}")),
+        Column("held-out", of_readable(lambda run, _: _loss(run))),
+        Column("age", [_age(time.time() - run.saved_at) for run in runs]),
+        Column("size", [_size(run.bytes) for run in runs]),
+        Column("state", [run.activity.value if run.checkpoint else "unreadable" for run in runs], is_text=True),
+    ]
+    if sys.stdout.isatty():
+        columns[1:] = results_table.fitted(columns[1:], shutil.get_terminal_size().columns - columns[0].width - 2)
+    print(printable(results_table.lines_of(columns)), end="")
+
+
+def _name(text: str) -> str:
+    return glyphs.shorten(glyphs.escape_controls(text), MAX_NAME)
+
+
+def _loss(run: SavedRun) -> str:
+    return results_table.figure(run.evaluation.loss, Measure.LOSS) if run.evaluation else "-"
+
+
+def _age(seconds: float) -> str:
+    for unit, length in UNITS_OF_AGE.items():
+        if seconds >= length:
+            return f"{seconds // length:.0f} {unit}"
+    return f"{max(0, seconds):.0f} s"
+
+
+def _size(n_bytes: int) -> str:
+    for unit, size in UNITS_OF_SIZE.items():
+        if n_bytes >= size:
+            return f"{n_bytes / size:.1f} {unit}"
+    return f"{n_bytes / 1000:.0f} kB"

@@ -1,0 +1,38 @@
+"""A process holds the lock of each run that it may save. The system frees it however that process ends."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .saves import private_folder
+
+if TYPE_CHECKING:
+    import filelock
+
+PATIENCE_SECONDS = 0.05  # those who only look at a lock hold it for a moment
+
+
+class NoLocks(Exception):
+    """The file system has none, as on some NFS mounts."""
+
+
+def acquire(run_file: Path) -> filelock.BaseFileLock | None:
+    """None if it is held already."""
+    import filelock  # slow to import, and not needed for the first frame
+
+    lock = filelock.FileLock(private_folder("locks") / run_file.stem, mode=0o600, thread_local=False)
+    try:
+        lock.acquire(PATIENCE_SECONDS, poll_interval=PATIENCE_SECONDS / 5)
+    except filelock.Timeout:
+        return None
+    except (OSError, NotImplementedError):
+        raise NoLocks from None
+    return lock
+
+
+def is_held(run_file: Path) -> bool:
+    lock = acquire(run_file)
+    if lock:
+        lock.release()
+    return lock is None

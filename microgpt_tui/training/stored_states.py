@@ -1,0 +1,101 @@
+"""States along a long run, kept on disk, so that another process can look back without training it all again.
+
+They only spare a replay, so any may be dropped. A name holds the step, a hash of what led there, and a checksum.
+"""
+
+import contextlib
+import hashlib
+import io
+import shutil
+import zlib
+from collections.abc import Container
+from pathlib import Path
+
+import numpy as np
+
+from .. import files, folders
+from ..errors import UserError
+from .saves import private_folder
+from .schedule import Schedule
+from .settings import Settings
+from .setup import RunSetup
+from .snapshot import Snapshot, State
+
+STATES = "states"
+PER_RUN = 20
+RUN_BYTES = 500_000_000
+ALL_BYTES = 2_000_000_000
+
+
+def steps_to_store(schedule: Schedule, state: State) -> list[int]:
+    count = min(PER_RUN, RUN_BYTES // state.bytes + 1)
+    return sorted({schedule.steps * i // count for i in range(1, count)} - {0})
+
+
+def folder_name(settings: Settings, data_sha256: str) -> str:
+    """A run shares it with its forks."""
+    return _digest(settings.recipe(), data_sha256)
+
+
+def store(snapshot: Snapshot) -> None:
+    content = io.BytesIO()
+    stacked = np.vstack([snapshot.state.weights, snapshot.state.optimizer])
+    np.save(content, stacked)
+    with contextlib.suppress(UserError, OSError):
+        private_folder(STATES)
+        folder = _folder(snapshot.setup)
+        folder.mkdir(exist_ok=True)
+        name = f"{_stem(snapshot, snapshot.step)}-{zlib.crc32(stacked.data)}.npy"
+        files.write_whole(folder / name, content.getvalue(), private=True, durable=False)
+
+
+def make_room(n_bytes: int) -> None:
+    """The oldest go first."""
+    with contextlib.suppress(OSError):
+        stored = {path: path.stat() for path in (folders.state() / STATES).glob("*/*.npy")}
+        total = n_bytes + sum(status.st_size for status in stored.values())
+        for path in sorted(stored, key=lambda path: stored[path].st_mtime):
+            if total > ALL_BYTES:
+                path.unlink()
+                total -= stored[path].st_size
+
+
+def load(snapshot: Snapshot, known_steps: Container[int] = ()) -> list[State]:
+    """Those that lie on the way to this snapshot. They are mapped, so they take no memory of their own."""
+    shape = (1 + len(snapshot.state.optimizer), len(snapshot.state.weights))
+    states = []
+    for path in _folder(snapshot.setup).glob("*.npy"):
+        with contextlib.suppress(OSError, ValueError, EOFError):
+            stem, _, checksum = path.stem.rpartition("-")
+            step = int(stem.partition("-")[0])
+            if 0 < step < snapshot.step and step not in known_steps and stem == _stem(snapshot, step):
+                stacked = np.asarray(np.load(path, mmap_mode="r"))
+                if stacked.shape == shape and zlib.crc32(stacked.data) == int(checksum):
+                    states.append(State(step, stacked[0], stacked[1:]))
+    return states
+
+
+def size_of(name: str) -> int:
+    with contextlib.suppress(OSError):
+        return sum(path.stat().st_size for path in (folders.state() / STATES / name).glob("*.npy"))
+    return 0
+
+
+def remove(name: str) -> None:
+    shutil.rmtree(folders.state() / STATES / name, ignore_errors=True)
+
+
+def _folder(setup: RunSetup) -> Path:
+    return folders.state() / STATES / folder_name(setup.settings, setup.corpus.text.sha256)
+
+
+def _stem(snapshot: Snapshot, step: int) -> str:
+    """The losses vouch for all updates but the last, so that one's rate and decay count too."""
+    schedule = snapshot.schedule
+    losses = snapshot.history.losses[step - 1].item(), snapshot.history.totals[step].tolist()
+    last_update = schedule.rate(step - 1), schedule.at(step - 1).weight_decay
+    return f"{step}-{_digest(snapshot.setup.model.sha256, losses, last_update)}"
+
+
+def _digest(*facts: object) -> str:
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]

@@ -53,12 +53,12 @@ def evaluate(network: Network, corpus: Corpus, step: int, is_last: bool) -> Eval
     losses, guesses = _run(network, corpus.held_out, guess=corpus.task is not None)
     loss = float(losses.mean())
     if corpus.task:
-        return _with_accuracies(Evaluation(step, loss), network, as_list(corpus), guesses)
+        return _with_accuracies(Evaluation(step, loss, part_loss=loss), network, as_list(corpus), guesses)
     error = _standard_error(losses, corpus.held_out.lengths.clip(max=corpus.block_size))
     if is_last and corpus.final_held_out is not corpus.held_out:
         all_losses, _ = _run(network, corpus.final_held_out, guess=False)
         return Evaluation(step, float(all_losses.mean()), error=error, part_loss=loss)
-    return Evaluation(step, loss, error=error)
+    return Evaluation(step, loss, error=error, part_loss=loss)
 
 
 def _with_accuracies(evaluation: Evaluation, network: Network, corpus: ListCorpus, guesses: Ints) -> Evaluation:

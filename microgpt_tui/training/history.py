@@ -24,11 +24,11 @@ class Evaluation(NamedTuple):
     accuracy: float = math.nan  # NaN unless the data is a task
     trained_accuracy: float = math.nan  # the same on cases that are trained on
     error: float = math.nan  # the standard error of a task's accuracy, or else of `comparable_loss`
-    part_loss: float = math.nan  # if this test read more than the others: the loss on their part
+    part_loss: float = math.nan  # on the part that every test reads; the last test of prose reads more
 
     @property
     def comparable_loss(self) -> float:
-        """On the same cases at every step."""
+        """On the same cases at every step. Checkpoints of version 1 have only one loss."""
         return self.loss if math.isnan(self.part_loss) else self.part_loss
 
 

@@ -176,4 +176,4 @@ def test_a_state_folder_that_cannot_be_written_is_told_on_leaving():
 def test_train_shows_a_bar_on_a_terminal():
     with Terminal("train") as terminal:
         assert terminal.finish() == 0
-        assert re.search(r"step 1000/1000 ━+ loss \d", terminal.text) and "| loss" not in terminal.text
+        assert re.search(r"step 1000/1000 ━+ \S+ loss \d", terminal.text) and "| loss" not in terminal.text

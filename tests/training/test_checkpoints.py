@@ -64,8 +64,8 @@ def test_moved_data_is_found_with_a_flag_and_changed_data_is_told():
     Path("list.txt").write_text(CLEAN + "ann", encoding="utf-8")
     with pytest.raises(UserError, match="not the data that this run was trained on"):
         Plan.resume(PATH, {})
-    with pytest.raises(UserError, match="--lr cannot change a saved run"):
-        Plan.resume(PATH, {"lr": 0.5})
+    with pytest.raises(UserError, match="--n-embd cannot change a saved run"):
+        Plan.resume(PATH, {"n_embd": 0.5})
 
 
 def parts(path=FIXTURES / "version-1.safetensors"):

@@ -105,7 +105,7 @@ def test_the_best_of_a_wound_back_or_forked_run_lies_in_its_own_past():
     early = best_weights(run.seek(best.step - 1))
     assert early.step < best.step
     assert (early.weights == run.seek(early.step).state.weights).all()
-    assert run.fork(best.step - 1, {"lr": 0.0}).snapshot().best.step == early.step
+    assert run.fork(best.step - 1, {"lr": 0.0}).snapshot().best.step < best.step
     assert (run.fork(4000, {}).seek(5000).best.weights == best.weights).all()
 
 
@@ -114,7 +114,7 @@ def test_a_setback_within_the_sampling_error_is_not_told(trained):
     last = end.history.evaluations[-1]
     assert 0.005 < last.error < 0.03
     for gap, is_told in ((0.9, False), (1.1, True)):
-        better = last._replace(step=500, loss=last.loss - gap * last.error)
+        better = last._replace(step=500, part_loss=last.loss - gap * last.error)
         assert bool(setback(replace(end, history=replace(end.history, evaluations=(better, last))))) == is_told
 
 

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.signedinteger[Any]]
+
+DTYPES = {32: np.float32, 64: np.float64}  # by precision
 
 
 class Documents(NamedTuple):

@@ -80,7 +80,7 @@ def _network(saved: Checkpoint, model: Model, best: bool) -> Network:
 
     recording = record_model(model, saved.shape)
     note_printed(recording)
-    network = Network(recording)
+    network = Network(recording, saved.settings.precision)
     network.weights[:] = weights_for(saved, recording, best)
     return network
 

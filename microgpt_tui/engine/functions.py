@@ -5,14 +5,14 @@ import math
 from . import tape as t
 from .elementwise import add_into, exp
 from .jit import inline, kernel
-from .lanes import Lanes, Pointer, if_less, load, splat, sqrt, store
+from .lanes import Lanes, Pointer, if_less, load, splat, sqrt, store, width
 
 
 @kernel
 def forward(op: int, out: Pointer, a: Pointer, b: Pointer, count: int) -> None:
-    """May write up to three slots too many."""
+    """May write a vector too many."""
     if op < t.POWER:
-        for i in range(0, count, 4):
+        for i in range(0, count, width(out)):
             store(out + i, _of_vector(op, load(a + i)))
     else:
         for i in range(count):
@@ -20,14 +20,13 @@ def forward(op: int, out: Pointer, a: Pointer, b: Pointer, count: int) -> None:
 
 
 @kernel
-def backward(op: int, out: Pointer, a: Pointer, b: Pointer, count: int, grad: int) -> None:
-    g = out + grad
+def backward(op: int, out: Pointer, a: Pointer, b: Pointer, g: Pointer, ga: Pointer, count: int) -> None:
     if op < t.POWER:
-        for i in range(0, count, 4):
-            add_into(a + grad + i, load(g + i) * _vector_slope(op, load(a + i), load(out + i)), count - i)
+        for i in range(0, count, width(out)):
+            add_into(ga + i, load(g + i) * _vector_slope(op, load(a + i), load(out + i)), count - i)
     else:
         for i in range(count):
-            a[grad + i] += g[i] * _number_slope(op, a[i], b[i])
+            ga[i] += g[i] * _number_slope(op, a[i], b[i])
 
 
 @inline
@@ -39,14 +38,14 @@ def _of_vector(op: int, x: Lanes) -> Lanes:
     if op == t.SQUARE_ROOT:
         return sqrt(x)
     if op == t.ABSOLUTE:
-        return if_less(x, splat(0.0), 0.0 - x, x)
+        return if_less(x, splat(x, 0.0), 0.0 - x, x)
     logistic = 1.0 / (1.0 + exp(x * (-2.0 if op == t.TANH else -1.0)))
     return 2.0 * logistic - 1.0 if op == t.TANH else logistic
 
 
 @inline
 def _vector_slope(op: int, x: Lanes, y: Lanes) -> Lanes:
-    zero = splat(0.0)
+    zero = splat(x, 0.0)
     if op == t.SQUARE:
         return 2.0 * x
     if op == t.CUBE:
@@ -54,7 +53,7 @@ def _vector_slope(op: int, x: Lanes, y: Lanes) -> Lanes:
     if op == t.SQUARE_ROOT:
         return 0.5 / y
     if op == t.ABSOLUTE:
-        return if_less(x, zero, splat(-1.0), if_less(zero, x, splat(1.0), zero))
+        return if_less(x, zero, splat(x, -1.0), if_less(zero, x, splat(x, 1.0), zero))
     return 1.0 - y * y if op == t.TANH else y * (1.0 - y)
 
 

@@ -1,8 +1,10 @@
-"""Short vectors of doubles, and raw pointers, for compiled code. LLVM maps them onto whatever the CPU has.
+"""Vectors as wide as the CPU's, of float32 or float64, and raw pointers, for compiled code.
 
+A kernel is written once: its vectors take their type from the pointers that it is given.
 Vectors take + - * / with each other and with numbers. Pointers take `pointer + n` and `pointer[n]`, unchecked.
 """
 
+import functools
 import operator
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
@@ -10,177 +12,279 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
-from numba.core.typing.templates import ConcreteTemplate, infer_global
+from numba.core.typing.templates import AbstractTemplate, infer_global
+
+from .target import VECTOR_BYTES
 
 Lanes: TypeAlias = Any
 Pointer: TypeAlias = Any
+Kind: TypeAlias = Any  # a type in Numba's terms
 Code: TypeAlias = Any  # a value in LLVM's terms
 Builder: TypeAlias = Any
 
-DOUBLE = ir.DoubleType()
 INT32 = ir.IntType(32)
 INT64 = ir.IntType(64)
 
 
 class LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self, size: int) -> None:
+    def __init__(self, dtype: Kind, size: int) -> None:
+        self.dtype = dtype
         self.size = size
-        self.llvm = ir.VectorType(DOUBLE, size)
-        super().__init__(f"lanes{size}")
+        super().__init__(f"{size} x {dtype}")
 
 
-extending.register_model(LanesType)(lambda manager, kind: extending.models.PrimitiveModel(manager, kind, kind.llvm))
-FOUR = LanesType(4)
-SIXTEEN = LanesType(16)
-NUMBERS = types.CPointer(types.float64)
-_signatures: dict[Any, list[Any]] = {}
+@extending.register_model(LanesType)
+class LanesModel(extending.models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: LanesType) -> None:
+        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.size))
 
 
-def _primitive(result: Any, *parameters: Any) -> Callable[[Callable[..., Code]], Callable[..., Any]]:
-    """Make `emit(builder, *arguments)` callable from compiled code."""
+def lanes_of(kind: Kind) -> LanesType:
+    """The vector that goes with a pointer or a vector."""
+    return kind if isinstance(kind, LanesType) else LanesType(kind.dtype, VECTOR_BYTES * 8 // kind.dtype.bitwidth)
+
+
+def primitive(result: Callable[..., Kind]) -> Callable[[Callable[..., Code]], Callable[..., Any]]:
+    """Make `emit(builder, *arguments)` callable from compiled code. `result` gives its type from the arguments'."""
 
     def define(emit: Callable[..., Code]) -> Callable[..., Any]:
         def handle(*_: Any) -> Any:
             raise NotImplementedError(f"{emit.__name__} exists only in compiled code")
 
-        _overload(handle, result, parameters, emit)
+        _overload(handle, result, emit, types.VarArg(types.Any))
         return handle
 
     return define
 
 
-def _overload(function: Any, result: Any, parameters: tuple[Any, ...], emit: Callable[..., Code]) -> None:
-    if function not in _signatures:
-        _signatures[function] = []
-        template = type("Typing", (ConcreteTemplate,), {"key": function, "cases": _signatures[function]})
-        infer_global(function, types.Function(template))
-    _signatures[function].append(result(*parameters))
-    extending.lower_builtin(function, *parameters)(lambda _context, builder, _signature, args: emit(builder, *args))
+def _overload(function: Any, result: Callable[..., Kind], emit: Callable[..., Code], *pattern: Any) -> None:
+    def generic(_: Any, kinds: tuple[Kind, ...], _keywords: Any) -> Any:
+        kinds = tuple(types.int64 if isinstance(kind, types.Integer) else types.unliteral(kind) for kind in kinds)
+        returned = result(*kinds)
+        return returned and returned(*kinds)
+
+    infer_global(function, types.Function(type("Typing", (AbstractTemplate,), {"key": function, "generic": generic})))
+    extending.lower_builtin(function, *pattern)(lambda _context, builder, _signature, args: emit(builder, *args))
 
 
-def _shuffle(builder: Builder, x: Code, y: Code, order: Iterable[int]) -> Code:
+def nothing(*_: Kind) -> Kind:
+    return types.none
+
+
+def _same(like: Kind, *_: Kind) -> Kind:
+    return lanes_of(like)
+
+
+def _number(like: Kind, *_: Kind) -> Kind:
+    return like.dtype
+
+
+# In LLVM's terms
+
+
+def bytes_of(number: Any) -> int:
+    return 4 if isinstance(number, ir.FloatType) else 8
+
+
+def vector_of(like: Code) -> Any:
+    if isinstance(like.type, ir.VectorType):
+        return like.type
+    return ir.VectorType(like.type.pointee, VECTOR_BYTES // bytes_of(like.type.pointee))
+
+
+def shuffle(builder: Builder, x: Code, y: Code, order: Iterable[int]) -> Code:
     indices = list(order)
     return builder.shuffle_vector(x, y, ir.VectorType(INT32, len(indices))(indices))
 
 
-def _spread(builder: Builder, x: Code, size: int) -> Code:
+def spread(builder: Builder, x: Code, vector: Any) -> Code:
     if isinstance(x.type, ir.VectorType):
         return x
-    first = builder.insert_element(ir.VectorType(x.type, size)(None), x, INT32(0))
-    return _shuffle(builder, first, first, [0] * size)
+    if x.type != vector.element:
+        narrows = isinstance(vector.element, ir.FloatType)
+        x = builder.fptrunc(x, vector.element) if narrows else builder.fpext(x, vector.element)
+    first_lane = builder.insert_element(vector(None), x, INT32(0))
+    return shuffle(builder, first_lane, first_lane, [0] * vector.count)
 
 
-def _load(builder: Builder, at: Code, size: int) -> Code:
-    return builder.load(builder.bitcast(at, ir.VectorType(DOUBLE, size).as_pointer()), align=8)
+def emit_load(builder: Builder, at: Code, vector: Any) -> Code:
+    return builder.load(builder.bitcast(at, vector.as_pointer()), align=4)
 
 
-def _store(builder: Builder, at: Code, x: Code) -> Code:
-    builder.store(x, builder.bitcast(at, x.type.as_pointer()), align=8)
+def emit_store(builder: Builder, at: Code, x: Code) -> Code:
+    builder.store(x, builder.bitcast(at, x.type.as_pointer()), align=4)
 
 
-def _arithmetic(instruction: str, size: int) -> Callable[..., Code]:
-    return lambda builder, x, y: getattr(builder, instruction)(
-        _spread(builder, x, size), _spread(builder, y, size), flags=["contract"]
-    )
+def emit_store_first(builder: Builder, at: Code, x: Code, count: Code) -> Code:
+    pointer = builder.bitcast(at, x.type.as_pointer())
+    name = f"llvm.masked.store.{_suffix(x.type)}.p0"
+    call_intrinsic(builder, name, ir.VoidType(), x, pointer, INT32(4), _mask(builder, count, x.type.count))
 
 
-for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
-    for _kind in (FOUR, SIXTEEN):
-        for _pair in ((_kind, _kind), (_kind, types.float64), (types.float64, _kind)):
-            _overload(getattr(operator, _name), _kind, _pair, _arithmetic(_instruction, _kind.size))
-for _kind in (FOUR, SIXTEEN):
-    _overload(operator.iadd, _kind, (_kind, _kind), _arithmetic("fadd", _kind.size))
-for _element in (types.float64, types.int32):
-    _kind = types.CPointer(_element)
-    _overload(operator.add, _kind, (_kind, types.int64), lambda builder, at, offset: builder.gep(at, [offset]))
+def call_intrinsic(builder: Builder, name: str, result: Any, *arguments: Code) -> Code:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+def _suffix(vector: Any) -> str:
+    return f"v{vector.count}f{8 * bytes_of(vector.element)}"
+
+
+def _mask(builder: Builder, count: Code, size: int) -> Code:
+    numbers = ir.VectorType(INT32, size)
+    return builder.icmp_signed("<", numbers(list(range(size))), spread(builder, builder.trunc(count, INT32), numbers))
+
+
+def _arithmetic(instruction: str, builder: Builder, x: Code, y: Code) -> Code:
+    vector = x.type if isinstance(x.type, ir.VectorType) else y.type
+    return getattr(builder, instruction)(spread(builder, x, vector), spread(builder, y, vector), flags=["contract"])
+
+
+def _either(*kinds: Kind) -> Kind:
+    return next((kind for kind in kinds if isinstance(kind, LanesType)), None)
+
+
+for _name, _instruction in {"add": "fadd", "iadd": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    for _pattern in ((LanesType, LanesType), (LanesType, types.Float), (types.Float, LanesType)):
+        _overload(getattr(operator, _name), _either, functools.partial(_arithmetic, _instruction), *_pattern)
+_overload(
+    operator.add,
+    lambda at, _: at if isinstance(at, types.CPointer) else None,
+    lambda builder, at, offset: builder.gep(at, [offset]),
+    types.CPointer,
+    types.Integer,
+)
+
+
+# For compiled code
 
 
 @extending.intrinsic  # type: ignore[untyped-decorator]
 def address(_: Any, array: Any) -> Any:
     """A pointer to the start of a contiguous array."""
-    return types.CPointer(array.dtype)(
-        array
-    ), lambda context, builder, _, args: context.make_array(array)(context, builder, args[0]).data
+
+    def emit(context: Any, builder: Builder, _: Any, arguments: list[Code]) -> Code:
+        return context.make_array(array)(context, builder, arguments[0]).data
+
+    return types.CPointer(array.dtype)(array), emit
 
 
-# Both directions of a replay: (code, its columns, instructions, runs, values, and three whole numbers).
-REPLAY = types.none(
-    types.CPointer(types.int32), types.int64, types.int64, types.CPointer(types.int32), NUMBERS, *[types.int64] * 3
-)
-
-
-@_primitive(types.none, types.int64, *REPLAY.args)
+@primitive(nothing)
 def call(builder: Builder, routine: Code, *arguments: Code) -> Code:
+    """A routine, by its address. Whole numbers arrive as int64."""
     kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
     builder.call(builder.inttoptr(routine, kind.as_pointer()), arguments)
 
 
-wide = _primitive(types.int64, types.int32)(lambda builder, x: builder.sext(x, INT64))
-load = _primitive(FOUR, NUMBERS)(lambda builder, at: _load(builder, at, 4))
-load16 = _primitive(SIXTEEN, NUMBERS)(lambda builder, at: _load(builder, at, 16))
-store = _primitive(types.none, NUMBERS, FOUR)(_store)
-store16 = _primitive(types.none, NUMBERS, SIXTEEN)(_store)
-splat = _primitive(FOUR, types.float64)(lambda builder, x: _spread(builder, x, 4))
-zeros16 = _primitive(SIXTEEN)(lambda _: SIXTEEN.llvm(None))
+wide = primitive(lambda _: types.int64)(lambda _, x: x)
+"""As an int64."""
+width = primitive(lambda _: types.int64)(lambda _, like: INT64(vector_of(like).count))
+"""How many lanes a vector has, or a pointer's vectors."""
+is_single = primitive(lambda _: types.boolean)(lambda _, like: ir.IntType(1)(bytes_of(vector_of(like).element) == 4))
+load = primitive(_same)(lambda builder, at: emit_load(builder, at, vector_of(at)))
+load_like = primitive(_same)(lambda builder, like, at: emit_load(builder, at, like.type))
+store = primitive(nothing)(emit_store)
+store_first = primitive(nothing)(emit_store_first)
+splat = primitive(_same)(lambda builder, like, x: spread(builder, x, vector_of(like)))
 
 
-@_primitive(SIXTEEN, NUMBERS, types.int64)
-def load_rows(builder: Builder, at: Code, stride: Code) -> Code:
-    """Four numbers from each of four rows that lie `stride` apart."""
-    a, b, c, d = (_load(builder, builder.gep(at, [builder.mul(stride, INT64(row))]), 4) for row in range(4))
-    return _shuffle(builder, _shuffle(builder, a, b, range(8)), _shuffle(builder, c, d, range(8)), range(16))
+def _zeros(size: int) -> Callable[..., Any]:
+    return primitive(lambda like: LanesType(like.dtype, size))(
+        lambda _, like: ir.VectorType(vector_of(like).element, size)(None)
+    )
 
 
-@_primitive(FOUR, SIXTEEN)
-def row_totals(builder: Builder, x: Code) -> Code:
-    """The sum of each of the four rows."""
-    a, b, c, d = (_shuffle(builder, x, x, range(row, row + 4)) for row in range(0, 16, 4))
-
-    def fold(y: Code, z: Code, left: list[int], right: list[int]) -> Code:
-        return builder.fadd(_shuffle(builder, y, z, left), _shuffle(builder, y, z, right))
-
-    ab, cd = (fold(y, z, [0, 5, 2, 7], [1, 4, 3, 6]) for y, z in ((a, b), (c, d)))
-    return fold(ab, cd, [0, 1, 6, 7], [2, 3, 4, 5])
+zeros4 = _zeros(4)
+zeros8 = _zeros(8)
 
 
-@_primitive(types.float64, FOUR)
-def total(builder: Builder, x: Code) -> Code:
-    half = builder.fadd(_shuffle(builder, x, x, [0, 1]), _shuffle(builder, x, x, [2, 3]))
-    return builder.fadd(*(builder.extract_element(half, INT32(lane)) for lane in range(2)))
-
-
-@_primitive(types.float64, FOUR, types.int64)
-def lane(builder: Builder, x: Code, index: Code) -> Code:
-    return builder.extract_element(x, index)
-
-
-@_primitive(FOUR, types.int64, FOUR)
+@primitive(lambda _, x: x)
 def first(builder: Builder, count: Code, x: Code) -> Code:
     """The first `count` lanes, and zero in the rest whatever they held."""
-    wanted = builder.icmp_signed("<", ir.VectorType(INT64, 4)([0, 1, 2, 3]), _spread(builder, count, 4))
-    return builder.select(wanted, x, FOUR.llvm(None))
+    return builder.select(_mask(builder, count, x.type.count), x, x.type(None))
 
 
-@_primitive(FOUR, FOUR, FOUR, FOUR, FOUR)
+@primitive(lambda _, x, __: x)
+def first_or(builder: Builder, count: Code, x: Code, otherwise: Code) -> Code:
+    return builder.select(_mask(builder, count, x.type.count), x, otherwise)
+
+
+@primitive(_same)
 def if_less(builder: Builder, x: Code, y: Code, then: Code, otherwise: Code) -> Code:
     return builder.select(builder.fcmp_ordered("<", x, y), then, otherwise)
 
 
-@_primitive(FOUR, FOUR)
+@primitive(lambda *_: types.int64)
+def lane_of(builder: Builder, x: Code, number: Code) -> Code:
+    """The first that holds `number`, or else the count of lanes."""
+    bits = ir.IntType(x.type.count)
+    matches = builder.bitcast(builder.fcmp_ordered("==", x, spread(builder, number, x.type)), bits)
+    return builder.zext(builder.cttz(matches, ir.IntType(1)(0)), INT64)
+
+
+def _reduce(builder: Builder, x: Code, combine: Callable[[Code, Code], Code]) -> Code:
+    while x.type.count > 1:
+        half = x.type.count // 2
+        x = combine(shuffle(builder, x, x, range(half)), shuffle(builder, x, x, range(half, 2 * half)))
+    return builder.extract_element(x, INT32(0))
+
+
+@primitive(_number)
+def total(builder: Builder, x: Code) -> Code:
+    return _reduce(builder, x, builder.fadd)
+
+
+@primitive(_number)
+def largest(builder: Builder, x: Code) -> Code:
+    return _reduce(builder, x, lambda a, b: builder.select(builder.fcmp_ordered("<", a, b), b, a))
+
+
+@primitive(lambda x, *_: LanesType(x.dtype, 4))
+def totals(builder: Builder, *four: Code) -> Code:
+    """The sum of each of four vectors. Each round halves what is left of each, and packs two vectors into one."""
+    vectors = list(four)
+    left = vectors[0].type.count  # lanes of each
+    while left > 1:
+        pairs = list(zip(vectors[::2], vectors[1::2])) or [(vectors[0], vectors[0])]
+        lanes = range(min(2, len(vectors)) * vectors[0].type.count)
+        low = [lane for lane in lanes if lane % left < left // 2]
+        high = [lane for lane in lanes if lane % left >= left // 2]
+        vectors = [builder.fadd(shuffle(builder, x, y, low), shuffle(builder, x, y, high)) for x, y in pairs]
+        left //= 2
+    return shuffle(builder, vectors[0], vectors[-1], range(4))
+
+
+@primitive(_same)
 def sqrt(builder: Builder, x: Code) -> Code:
-    kind = ir.FunctionType(FOUR.llvm, [FOUR.llvm])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.sqrt.v4f64"), [x])
+    return call_intrinsic(builder, f"llvm.sqrt.{_suffix(x.type)}", x.type, x)
 
 
-@_primitive(SIXTEEN, SIXTEEN)
-def rough_sqrt(builder: Builder, x: Code) -> Code:
-    """In single precision, which takes a third of the time."""
-    singles = ir.VectorType(ir.FloatType(), 16)
-    root = cgutils.get_or_insert_function(builder.module, ir.FunctionType(singles, [singles]), "llvm.sqrt.v16f32")
-    return builder.fpext(builder.call(root, [builder.fptrunc(x, singles)]), SIXTEEN.llvm)
+@primitive(_same)
+def single_sqrt(builder: Builder, x: Code) -> Code:
+    """In single precision, which for doubles takes a third of the time."""
+    singles = ir.VectorType(ir.FloatType(), x.type.count)
+    root = call_intrinsic(builder, f"llvm.sqrt.{_suffix(singles)}", singles, builder.fptrunc(x, singles))
+    return builder.fpext(root, x.type)
 
 
-@_primitive(FOUR, FOUR)
+@primitive(_same)
 def low_bits_as_exponent(builder: Builder, x: Code) -> Code:
-    whole = ir.VectorType(INT64, 4)
-    return builder.bitcast(builder.shl(builder.bitcast(x, whole), whole([52] * 4)), FOUR.llvm)
+    n_bytes = bytes_of(x.type.element)
+    whole = ir.VectorType(ir.IntType(8 * n_bytes), x.type.count)
+    fraction_bits = 23 if n_bytes == 4 else 52
+    return builder.bitcast(builder.shl(builder.bitcast(x, whole), whole([fraction_bits] * whole.count)), x.type)
+
+
+@primitive(nothing)
+def transpose_square(builder: Builder, into: Code, into_stride: Code, source: Code, stride: Code) -> Code:
+    """As many rows as a vector has lanes. Each round interleaves the upper half of the rows with the lower."""
+    vector = vector_of(source)
+    size = vector.count
+    half = size // 2
+    rows = [emit_load(builder, builder.gep(source, [builder.mul(stride, INT64(i))]), vector) for i in range(size)]
+    interleaved = [lane + side for lane in range(size) for side in (0, size)]
+    for _ in range(size.bit_length() - 1):
+        orders = interleaved[:size], interleaved[size:]
+        rows = [shuffle(builder, rows[i], rows[i + half], order) for i in range(half) for order in orders]
+    for i, row in enumerate(rows):
+        emit_store(builder, builder.gep(into, [builder.mul(into_stride, INT64(i))]), row)

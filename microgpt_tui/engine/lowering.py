@@ -30,8 +30,9 @@ ELEMENTWISE = {
 }
 REDUCTIONS = {rules.total: t.TOTAL, rules.largest: t.LARGEST, rules.log_sum_exp: t.LOG_SUM_EXP}
 QUICK_POWERS = {-1.0: t.RECIPROCAL, -0.5: t.INVERSE_ROOT, 0.5: t.SQUARE_ROOT, 2.0: t.SQUARE, 3.0: t.CUBE}
-CACHE_LINE = 8  # slots
-OVERSHOOT = 15  # vector stores may write this far past the end of a group
+BROADCASTS = {t.ADD: t.SHIFT, t.MULTIPLY: t.SCALE}
+BROADCAST_FROM = 12  # nodes that share an operand, on average. Fewer are quicker with it repeated into a row
+BAND = 64  # rows of a matrix that are transposed as one job
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Lowering:
         self.code: list[Ints] = []
         self.runs: list[Ints] = []
         self.n_runs = 0
+        self.matrices: dict[tuple[int, int, int], list[Ints]] = {}  # by slot, rows and length: the runs that use each
         self.fixed: list[tuple[Ints, Floats]] = []  # slots, and the constants they hold
         self.slot = np.zeros(len(graph.group), np.int64)
         self.number = np.zeros(len(graph.group))
@@ -66,28 +68,57 @@ class Lowering:
             if rule := self.graph.rule_of.get(group):
                 self.slot[nodes] = self._allocate(len(nodes))
                 self._group(rule, nodes)
-        blank = np.zeros(self.size)
+        transposes, room = self._place_transposes()
+
+        def moved(slots: Ints) -> Ints:
+            """To make that room, between the weights and the rest."""
+            return slots + room * (slots >= self.first_transpose)
+
+        blank = np.zeros(self.size + room)
         for slots, numbers in self.fixed:
-            blank[slots] = numbers
+            blank[moved(slots)] = numbers
         columns = t.ENDS + self.graph.n_positions + 1
-        code = np.array(self.code, np.int32).reshape(-1, columns)
-        no_runs = np.empty((0, t.RUN), np.int32)
-        runs = np.concatenate([no_runs, *self.runs])
-        return t.Tape(graph=self.graph, code=code, runs=runs, slot=self.slot, blank=blank)
+        runs = np.concatenate([np.empty((0, t.RUN), np.int32), *self.runs])
+        runs[:, [t.OUT, t.A, t.B]] = moved(runs[:, [t.OUT, t.A, t.B]])
+        return t.Tape(
+            graph=self.graph,
+            code=np.array(self.code, np.int32).reshape(-1, columns),
+            runs=runs,
+            transposes=transposes,
+            n_shared=self.first_transpose + room,
+            slot=moved(self.slot),
+            blank=blank,
+        )
+
+    def _place_transposes(self) -> tuple[Ints, int]:
+        """With the slots that they take."""
+        bands = []
+        slot = self.first_transpose
+        for (matrix, rows, length), users in self.matrices.items():
+            stride = t.transposed_stride(rows)
+            for runs in users:
+                runs[:, t.STRIDE] = slot
+            for row in range(0, rows, BAND):
+                band = {t.OUT: slot + row, t.A: matrix + row * length, t.STRIDE: stride, t.LENGTH: length}
+                band[t.COUNT] = min(BAND, rows - row)
+                bands.append([band.get(column, 0) for column in range(t.RUN)])
+            slot += stride * _whole_vectors(length)
+        return np.array(bands, np.int32).reshape(-1, t.RUN), slot - self.first_transpose
 
     def _place_leaves(self) -> None:
         graph = self.graph
         weights = np.arange(graph.n_weights)
         inputs = graph.n_weights + np.arange(graph.n_inputs)
         constants = np.array(list(graph.constants), np.int64)
-        for leaves in (weights, inputs, constants):
+        self.slot[weights] = self._allocate(len(weights))
+        self.first_transpose = self.size
+        for leaves in (inputs, constants):
             self.slot[leaves] = self._allocate(len(leaves))
         self.fixed.append((self.slot[constants], self.number[constants]))
 
     def _allocate(self, count: int) -> Ints:
         start = self.size
-        cache_lines = math.ceil((count + OVERSHOOT) / CACHE_LINE)
-        self.size += cache_lines * CACHE_LINE
+        self.size += _whole_vectors(count + t.PADDING - 1)  # a store may write that far past the end
         return np.arange(start, start + count)
 
     def _group(self, rule: rules.Rule, nodes: Ints) -> None:
@@ -113,12 +144,25 @@ class Lowering:
         if op == t.POWER and (b == b[0]).all():
             exponent = self.number[b[0]]
             op = QUICK_POWERS.get(exponent, op)
+        if op in BROADCASTS and np.count_nonzero(np.diff(a)) < np.count_nonzero(np.diff(b)):
+            a, b = b, a  # so that neighbouring nodes share b, if they share any
+        starts = _breaks(np.diff(b) != 0, positions)
+        is_constant = (b == b[0]).all() and int(b[0]) in self.graph.constants
+        if op in BROADCASTS and not is_constant and len(out) >= BROADCAST_FROM * len(starts):
+            row = self._row(a, positions) + np.arange(len(out))
+            return self._emit(BROADCASTS[op], starts, positions, out=out, a=row, b=self.slot[b])
         run = np.zeros((1, t.RUN), np.int32)
         run[0, t.OUT] = out[0]
         run[0, t.COUNT] = len(out)
         run[0, t.A] = self._row(a, positions)
         is_binary = b[0] >= 0
-        if is_binary:
+        if op in BROADCASTS and is_constant:
+            number = self.number[b[0]]
+            slots = self._allocate(2)
+            self.fixed.append((slots, np.array([1.0, number] if op == t.ADD else [number, -0.0])))
+            run[0, t.B] = slots[0]
+            op = t.AFFINE
+        elif is_binary and (op in BROADCASTS or op == t.POWER):
             run[0, t.B] = self._row(b, positions)
         self._append(op, positions, run)
 
@@ -141,7 +185,7 @@ class Lowering:
         rows = len(out) // len(starts)
         one_matrix = (
             rows >= 4
-            and stride % 4 == 0
+            and matrix.start[0] < self.graph.n_weights
             and (length == stride).all()
             and np.array_equal(starts, np.arange(0, len(out), rows))
             and len(out) % rows == 0
@@ -154,6 +198,8 @@ class Lowering:
             together = self._gather(scattered.ravel(), np.repeat(positions[starts], stride))
             vector_start = np.repeat(together[::stride], rows)
         self._emit(op, starts, positions, out=out, a=matrix.start, b=vector_start, stride=stride, length=length)
+        if one_matrix:
+            self.matrices.setdefault((int(matrix.start[0]), rows, stride), []).append(self.runs[-1])
 
     def _row(self, nodes: Ints, positions: Ints) -> int:
         """The first of consecutive slots that hold `nodes`."""
@@ -183,7 +229,8 @@ class Lowering:
             first = offset[has_second]
             step[has_second] = slots[first + 1] - slots[first]
         evenly_spaced = np.repeat(slots[offset], length) + rank * np.repeat(step, length)
-        if (slots != evenly_spaced).any():
+        is_weight = members < self.graph.n_weights  # they lie apart from the rest, at no fixed distance
+        if (slots != evenly_spaced).any() or is_weight.any() != is_weight.all():
             slots = self._gather(slots, np.repeat(positions[first_use], length))
             step = np.ones_like(length)
         return Lists(start=slots[offset][which], step=step[which], length=length[which])
@@ -226,6 +273,10 @@ class Lowering:
         self.code.append(np.concatenate([[op, self.n_runs], ends]))
         self.runs.append(runs)
         self.n_runs += len(runs)
+
+
+def _whole_vectors(count: int) -> int:
+    return math.ceil(count / t.PADDING) * t.PADDING
 
 
 def _breaks(jumps: Ints, *steady: Ints) -> Ints:

@@ -1,16 +1,16 @@
-"""Kernels over one row of consecutive slots."""
+"""Kernels over one row of consecutive slots. Those that write it may write a vector too many."""
 
 import math
 
 from .elementwise import add_into, exp
 from .jit import inline
-from .lanes import Pointer, first, if_less, lane, load, splat, store, total
+from .lanes import Pointer, first, first_or, if_less, lane_of, largest, load, splat, store, total, width
 
 
 @inline
 def row_total(row: Pointer, length: int) -> float:
-    parts = splat(0.0)
-    for k in range(0, length, 4):
+    parts = splat(row, 0.0)
+    for k in range(0, length, width(row)):
         parts += first(length - k, load(row + k))
     result: float = total(parts)
     return result
@@ -18,58 +18,75 @@ def row_total(row: Pointer, length: int) -> float:
 
 @inline
 def row_largest(row: Pointer, length: int) -> float:
-    whole = length & -4  # rounded down to a multiple of 4
-    peaks = splat(row[0])
-    for k in range(0, whole, 4):
-        part = load(row + k)
+    peaks = splat(row, row[0])
+    for k in range(0, length, width(row)):
+        part = first_or(length - k, load(row + k), peaks)
         peaks = if_less(peaks, part, part, peaks)
-    result: float = lane(peaks, 0)
-    for k in range(1, 4):
-        result = lane(peaks, k) if lane(peaks, k) > result else result
-    for k in range(whole, length):
-        result = row[k] if row[k] > result else result
+    result: float = largest(peaks)
     return result
 
 
 @inline
 def row_index(row: Pointer, length: int, number: float) -> int:
     """Where `number` first stands; 0 if nowhere."""
-    index = 0
-    for k in range(length - 1, -1, -1):
-        index = k if row[k] == number else index
-    return index
+    for k in range(0, length, width(row)):
+        lane: int = lane_of(load(row + k), number)
+        if lane < min(width(row), length - k):
+            return k + lane
+    return 0
 
 
 @inline
 def log_sum_exp(row: Pointer, length: int) -> float:
     peak = row_largest(row, length)
-    parts = splat(0.0)
-    for k in range(0, length, 4):
+    parts = splat(row, 0.0)
+    for k in range(0, length, width(row)):
         parts += first(length - k, exp(load(row + k) - peak))
     return peak + math.log(total(parts))
 
 
 @inline
-def log_sum_exp_backward(row: Pointer, length: int, result: float, g: float, grad: int) -> None:
-    for k in range(0, length, 4):
-        add_into(row + grad + k, g * exp(load(row + k) - result), length - k)
+def log_sum_exp_backward(row: Pointer, row_grads: Pointer, length: int, result: float, g: float) -> None:
+    for k in range(0, length, width(row)):
+        add_into(row_grads + k, g * exp(load(row + k) - result), length - k)
 
 
 @inline
 def fill(row: Pointer, length: int, number: float) -> None:
-    """May write up to three slots too many."""
-    for k in range(0, length, 4):
-        store(row + k, splat(number))
+    for k in range(0, length, width(row)):
+        store(row + k, splat(row, number))
+
+
+@inline
+def affine(row: Pointer, source: Pointer, length: int, factor: float, offset: float) -> None:
+    for k in range(0, length, width(row)):
+        store(row + k, load(source + k) * factor + offset)
 
 
 @inline
 def copy(row: Pointer, source: Pointer, length: int) -> None:
-    """May write up to three slots too many."""
-    for k in range(0, length, 4):
+    for k in range(0, length, width(row)):
         store(row + k, load(source + k))
 
 
 @inline
 def add_row(row: Pointer, source: Pointer, length: int) -> None:
-    for k in range(0, length, 4):
+    for k in range(0, length, width(row)):
         add_into(row + k, load(source + k), length - k)
+
+
+@inline
+def add_number(row: Pointer, length: int, number: float) -> None:
+    for k in range(0, length, width(row)):
+        add_into(row + k, splat(row, number), length - k)
+
+
+@inline
+def scale_backward(source: Pointer, source_grads: Pointer, g: Pointer, length: int, factor: float) -> float:
+    """For row = source * factor, where `g` is the row's gradient. Returns the factor's."""
+    parts = splat(g, 0.0)
+    for k in range(0, length, width(g)):
+        parts += first(length - k, load(g + k) * load(source + k))
+        add_into(source_grads + k, load(g + k) * factor, length - k)
+    result: float = total(parts)
+    return result

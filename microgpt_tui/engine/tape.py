@@ -12,33 +12,40 @@ from .graph import Graph
 # Element-wise: out[i] = f(a[i], b[i]). Each has a single run, and its `ends` count nodes.
 ADD = 0
 MULTIPLY = 1
-RELU = 2
-EXP = 3
-RECIPROCAL = 4
-INVERSE_ROOT = 5
+AFFINE = 2  # a[i] * b[0] + b[1], for a constant factor or term
+RELU = 3
+EXP = 4
+RECIPROCAL = 5
+INVERSE_ROOT = 6
 # Those from here on are in functions.py: first in vectors, then from POWER one number at a time.
-SQUARE = 6
-CUBE = 7
-SQUARE_ROOT = 8
-ABSOLUTE = 9
-TANH = 10
-SIGMOID = 11
-POWER = 12
-LOG = 13
-SIN = 14
-COS = 15
+SQUARE = 7
+CUBE = 8
+SQUARE_ROOT = 9
+ABSOLUTE = 10
+TANH = 11
+SIGMOID = 12
+POWER = 13
+LOG = 14
+SIN = 15
+COS = 16
 
 # The rest have a list of runs, and their `ends` count runs. i counts up to `count`, k up to `length`.
-MATMUL = 16  # runs of MATVEC that share their matrix, and whose vectors follow each other
-MATVEC = 17  # out[i] = sum of a[i * stride + k] * b[k]
-VECMAT = 18  # out[i] = sum of a[k * stride + i] * b[k]
-PICK = 19  # out[i] = a[b[0] * stride + i]
-COPY = 20  # out[i] = a[i]
-REPEAT = 21  # out[i] = a[0]
-TOTAL = 22  # out[0] = sum of a[k]
-LARGEST = 23  # out[0] = max of a[k]
-LOG_SUM_EXP = 24  # out[0] = log of the sum of exp(a[k])
-ZERO = 25  # out[i] = 0, and no gradient passes
+MATMUL = (
+    17  # runs of MATVEC whose vectors follow each other, on one matrix of weights; `stride` is its transpose's slot
+)
+MATVEC = 18  # out[i] = sum of a[i * stride + k] * b[k]
+VECMAT = 19  # out[i] = sum of a[k * stride + i] * b[k]
+PICK = 20  # out[i] = a[b[0] * stride + i]
+COPY = 21  # out[i] = a[i]
+REPEAT = 22  # out[i] = a[0]
+SHIFT = 23  # out[i] = a[i] + b[0]
+SCALE = 24  # out[i] = a[i] * b[0]
+TOTAL = 25  # out[0] = sum of a[k]
+LARGEST = 26  # out[0] = max of a[k]
+LOG_SUM_EXP = 27  # out[0] = log of the sum of exp(a[k])
+ZERO = 28  # out[i] = 0, and no gradient passes
+
+PADDING = 16  # slots: the widest vector
 
 # The columns of a run.
 OUT = 0
@@ -55,11 +62,18 @@ FIRST_RUN = 1
 ENDS = 2  # a leading 0, then one for each position
 
 
+def transposed_stride(rows: int) -> int:
+    """An odd number of vectors, so that a column does not fall into one set of the cache."""
+    return ((rows + PADDING - 1) // PADDING | 1) * PADDING
+
+
 @dataclass(frozen=True, eq=False)
 class Tape:
     graph: Graph
     code: Ints  # [instruction, column]
     runs: Ints  # [run, column]
+    transposes: Ints  # [band, column] as runs: `count` rows of `length` from `a`, into rows `stride` apart from `out`
+    n_shared: int  # the first slots, which hold the weights and those transposes
     slot: Ints  # [node]; weights and inputs keep their node numbers' order, from slot 0 and `first_input`
     blank: Floats  # [slot] the constants in place, zero elsewhere
 

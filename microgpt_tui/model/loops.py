@@ -3,12 +3,28 @@
 from typing import NamedTuple
 
 from ..arrays import Documents, Floats, Ints
+from ..engine import phases
+from ..engine.cpu import flush_denormals, restore_mode
 from ..engine.jit import entry, inline, kernel
-from ..engine.lanes import address
-from ..engine.replay import Machine, backward, forward
+from ..engine.lanes import Pointer, address
+from ..engine.replay import Machine, backward, forward, transpose_weights
 from ..engine.rows import log_sum_exp
+from ..engine.tape import PADDING
 from . import optimizer_kernels
 from .steps import DIVERGED, Batches, Updates
+
+TRANSPOSE, GRADIENT, UPDATE = range(3)  # the phases of a step
+N_PHASES = 3
+WAITING = -1
+
+
+class Work(NamedTuple):
+    """What the threads of a stretch of steps share."""
+
+    board: Ints
+    grads: Floats  # [shard, weight], zero between steps
+    losses: Floats  # [step, shard] its share of the step's loss
+    document_losses: Floats  # [step, document of the batch]
 
 
 class Slots(NamedTuple):
@@ -50,8 +66,16 @@ def _of_logits(values: Floats, slots: Slots, position: int) -> float:
     return log_sum_exp(address(logits), len(logits)) - chosen
 
 
+@inline
 def _gradient(
-    machine: Machine, slots: Slots, documents: Documents, first: int, batch: int, keep: bool, document_losses: Floats
+    machine: Machine,
+    slots: Slots,
+    documents: Documents,
+    first: int,
+    batch: int,
+    weight_grads: Pointer,
+    keep: bool,
+    document_losses: Floats,
 ) -> float:
     """Add the share of some documents to a batch's gradient, and write the mean cross-entropy of each.
 
@@ -68,38 +92,84 @@ def _gradient(
             whole += _cross_entropy(machine, slots, position)
             machine.grads[slot] = share
         document_losses[i] = whole / length
-        backward(machine, length, keep)
+        backward(machine, weight_grads, length, keep)
     return loss
 
 
-gradient = entry(inline(_gradient))
+@entry
+def prepare(machine: Machine) -> None:
+    """After the weights have changed, and before any of the other loops but `train`."""
+    transpose_weights(machine, 0, 1)
 
 
 @entry
-def train(
-    machine: Machine, slots: Slots, batches: Batches, updates: Updates, losses: Floats, document_losses: Floats
-) -> int:
-    """Take a step for each of the rates. Returns how many were taken before any diverged.
+def gradient(
+    machine: Machine, slots: Slots, documents: Documents, first: int, batch: int, keep: bool, document_losses: Floats
+) -> float:
+    """As `_gradient`, into the machine's own `grads`."""
+    mode = flush_denormals()
+    loss = _gradient(machine, slots, documents, first, batch, address(machine.grads), keep, document_losses)
+    restore_mode(mode)
+    return loss
 
-    `document_losses` is [step, document of the batch]. This adds to the gradients and to `losses`, so with room for no
-    documents it only applies what is there already.
+
+@entry
+def train(machine: Machine, slots: Slots, batches: Batches, updates: Updates, work: Work, first_choice: int) -> int:
+    """Take a step for each of the rates, with any other threads that are given the same `work`.
+
+    Returns how many were taken before any diverged, or WAITING if it should be called again after a pause.
     """
-    weights = address(machine.values)
-    grads = address(machine.grads)
-    for i in range(len(updates.rates)):
-        first = i * batches.size
-        losses[i] += _gradient(machine, slots, batches.documents, first, batches.size, False, document_losses[i])
-        if not abs(losses[i]) < DIVERGED:
-            return i
-        number = updates.step + i + 1
-        rate = updates.rates[i]
-        optimizer_kernels.update(updates.kernel, weights, grads, updates.state, rate, updates.weight_decay, number)
-    return len(updates.rates)
+    mode = flush_denormals()
+    outcome = _train(machine, slots, batches, updates, work, first_choice)
+    restore_mode(mode)
+    return outcome
+
+
+@inline
+def _train(machine: Machine, slots: Slots, batches: Batches, updates: Updates, work: Work, first_choice: int) -> int:
+    n_shards = batches.n_shards
+    while True:
+        phase = phases.current(work.board)
+        step = phase // N_PHASES
+        kind = phase % N_PHASES
+        if step == len(updates.rates) or (kind == UPDATE and _has_diverged(work.losses, step)):
+            return step
+        shard = phases.take(work.board, phase, first_choice)
+        if shard == phases.NONE_FREE:
+            if phases.await_end(work.board, phase):
+                continue
+            return WAITING
+        if kind == TRANSPOSE:
+            transpose_weights(machine, shard, n_shards)
+        elif kind == GRADIENT:
+            start = batches.size * shard // n_shards
+            stop = batches.size * (shard + 1) // n_shards
+            first = step * batches.size + start
+            grads = address(work.grads) + shard * work.grads.shape[1]
+            losses = work.document_losses[step, start:stop]
+            work.losses[step, shard] = _gradient(
+                machine, slots, batches.documents, first, batches.size, grads, False, losses
+            )
+        else:
+            n_vectors = updates.state.shape[1] // PADDING
+            start = n_vectors * shard // n_shards * PADDING
+            stop = n_vectors * (shard + 1) // n_shards * PADDING
+            optimizer_kernels.update(updates, step, address(machine.shared), work.grads, start, stop)
+        phases.finish(work.board)
+
+
+@inline
+def _has_diverged(losses: Floats, step: int) -> bool:
+    loss = 0.0
+    for shard in range(losses.shape[1]):
+        loss += losses[step, shard]
+    return not abs(loss) < DIVERGED
 
 
 @entry
 def evaluate(machine: Machine, slots: Slots, documents: Documents, losses: Floats, guesses: Ints) -> int:
     """Write each token's cross-entropy, and the likeliest token if `guesses` has room. Returns how many there are."""
+    mode = flush_denormals()
     done = 0
     for document in range(len(documents.starts)):
         length = _read(machine, slots, documents, document)
@@ -112,4 +182,5 @@ def evaluate(machine: Machine, slots: Slots, documents: Documents, losses: Float
                         best = token
                 guesses[done + i] = best
         done += length
+    restore_mode(mode)
     return done

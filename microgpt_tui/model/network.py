@@ -2,16 +2,18 @@
 
 import functools
 import math
-import os
+import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Documents, Floats, Ints
-from ..engine import replay
+from ..arrays import DTYPES, Documents, Floats, Ints
+from ..engine import phases, replay
 from ..engine.graph import OUTPUT
-from . import loops, sampling
+from ..engine.replay import Machine
+from ..engine.tape import PADDING
+from . import loops, sampling, threads
 from .context_window import window_start
 from .labels import LOGITS, PartsOff
 from .optimizers import Optimizer
@@ -19,20 +21,27 @@ from .recording import Recording
 from .sampling_options import SamplingOptions
 from .steps import Batches, Steps, Updates
 
-SHARED_FROM = 200_000  # weights times documents in a step
 NO_END = -1
-NO_DOCUMENTS = np.empty((1, 0))
-_helper = ThreadPoolExecutor(os.cpu_count(), "gradients")  # a thread for each run that trains at the same time
+PAUSE_SECONDS = 20e-6
+TEST_CHUNK = 10_000_000  # weights times tokens that one thread tests at a time
+
+
+class Runner(NamedTuple):
+    """What one thread needs."""
+
+    machine: Machine
+    slots: loops.Slots
 
 
 class Network:
-    """For one thread at a time."""
+    """For one thread at a time, which may call on up to `n_threads` in all."""
 
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, precision: int = 64, n_threads: int = 1) -> None:
         tape = recording.tape
         self.recording = recording
         self.tape = tape
-        self._whole = replay.machine(tape)
+        self._n_threads = n_threads
+        self._whole = replay.machine(tape, DTYPES[precision])
         self._whole_slots = loops.Slots(
             first_token=tape.first_input,
             losses=tape.table(OUTPUT)[:, 0].copy(),
@@ -42,6 +51,8 @@ class Network:
             counted_from=0,
             scratch=replay.aligned(recording.shape.vocab_size),
         )
+        self._runners = [Runner(self._whole, self._whole_slots)]
+        self._shard_grads: Floats | None = None
         self._machine = self._whole  # these two have the parts switched off
         self._slots = self._whole_slots
         self._off: PartsOff = frozenset()
@@ -62,59 +73,48 @@ class Network:
 
     def optimizer_memory(self, optimizer: Optimizer) -> Floats:
         """[array, weight] zeros for its state, with the padding that the kernels need."""
-        padded = math.ceil(len(self.weights) / 16) * 16
-        return replay.aligned(len(optimizer.state) * padded).reshape(len(optimizer.state), padded)
+        return self._rows_of_weights(len(optimizer.state))
+
+    def _rows_of_weights(self, count: int) -> Floats:
+        """Zeros."""
+        padded = math.ceil(len(self.weights) / PADDING) * PADDING
+        return replay.aligned(count * padded, self.values.dtype).reshape(count, padded)
+
+    def _team(self, n_tasks: int) -> list[Runner]:
+        """This thread's first."""
+        size = min(n_tasks, self._n_threads)
+        while len(self._runners) < size:
+            machine = replay.machine(self.tape, self.values.dtype, sharing=self._whole)
+            scratch = replay.aligned(self.recording.shape.vocab_size)
+            self._runners.append(Runner(machine, self._whole_slots._replace(scratch=scratch)))
+        return self._runners[:size]
 
     def train(self, batches: Batches, updates: Updates) -> Steps:
         """Take a step for each of the rates, unless the loss diverges first."""
         count = len(updates.rates)
-        losses = np.zeros(count)
-        document_losses = np.zeros((count, batches.size))
-        if self._worth_sharing(batches.size):
-            taken = 0
-            while taken < count:
-                first = taken * batches.size
-                losses[taken] = self._batch_gradient(batches.documents, first, document_losses[taken])
-                update = updates._replace(step=updates.step + taken, rates=updates.rates[taken : taken + 1])
-                if not loops.train(self._whole, self._slots, batches, update, losses[taken:], NO_DOCUMENTS):
-                    break
-                taken += 1
-        else:
-            taken = loops.train(self._whole, self._slots, batches, updates, losses, document_losses)
-        diverged = taken < count
-        if diverged:
-            self.grads[:] = 0
-        return Steps(losses[:taken], document_losses[:taken], diverged)
+        n_shards = batches.n_shards
+        if self._shard_grads is None or len(self._shard_grads) != n_shards:
+            self._shard_grads = self._rows_of_weights(n_shards)
+        losses = np.zeros((count, n_shards))
+        work = loops.Work(phases.board(n_shards), self._shard_grads, losses, np.zeros((count, batches.size)))
+        team = self._team(n_shards)
 
-    def _worth_sharing(self, n_documents: int) -> bool:
-        """It follows from the settings, never from the machine, so that a run's numbers do too."""
-        return n_documents >= 4 and n_documents * len(self.weights) >= SHARED_FROM
+        def take_part(member: int) -> int:
+            first_choice = n_shards * member // len(team)
+            while (taken := loops.train(*team[member], batches, updates, work, first_choice)) == loops.WAITING:
+                time.sleep(PAUSE_SECONDS)
+            return taken
+
+        threads.invite(take_part, len(team))
+        taken = take_part(0)
+        if taken < count:
+            self._shard_grads = None
+        return Steps(losses[:taken].sum(axis=1), work.document_losses[:taken], diverged=taken < count)
 
     def gradient(self, batch: Documents) -> float:
-        """Add a batch's gradient to the weights' `grads`, on two cores if that pays. Returns its loss."""
-        return self._batch_gradient(batch, 0, np.empty(batch.size))
-
-    def _batch_gradient(self, documents: Documents, first: int, document_losses: Floats) -> float:
-        batch = len(document_losses)
-        if not self._worth_sharing(batch):
-            return self._add_gradient(documents, first, batch, document_losses)
-        twin = self._twin
-        size = len(self.weights)
-        middle = batch - batch // 2
-
-        def second_half() -> float:
-            twin.weights[:] = self.weights
-            twin.grads[:size] = 0
-            return twin._add_gradient(documents, first + middle, batch, document_losses[middle:])
-
-        theirs = _helper.submit(second_half)
-        loss = self._add_gradient(documents, first, batch, document_losses[:middle]) + theirs.result()
-        self.grads[:size] += twin.grads[:size]
-        return loss
-
-    @functools.cached_property
-    def _twin(self) -> "Network":
-        return Network(self.recording)
+        """Leave a batch's gradient in the weights' `grads`. Returns its loss."""
+        self.grads[:] = 0
+        return self._add_gradient(batch, 0, batch.size, np.empty(batch.size))
 
     def trace(self, batch: Documents, document: int) -> float:
         """Leave in `values` and `grads` every node of one document of a batch. Returns its own loss."""
@@ -124,47 +124,54 @@ class Network:
     def trace_position(self, tokens: Ints, position: int) -> None:
         """Leave in `values` every node up to `position`, and in `grads` the gradients of that position's loss alone."""
         self.grads[:] = 0
+        loops.prepare(self._whole)
         document = Documents.single(tokens[: position + 2])
         loops.gradient(self._machine, self._slots._replace(counted_from=position), document, 0, 1, True, np.empty(1))
 
     def _add_gradient(
         self, documents: Documents, first: int, batch: int, document_losses: Floats, keep: bool = False
     ) -> float:
+        loops.prepare(self._whole)
         return loops.gradient(self._whole, self._slots, documents, first, batch, keep, document_losses)
 
     def losses(self, documents: Documents) -> Floats:
         """The cross-entropy of every token. Afterwards `values` holds the last document."""
-        return self.evaluate(documents, guess=False)[0]
+        loops.prepare(self._whole)
+        return self._evaluate(self._runners[0], documents, guess=False)[0]
 
     def evaluate(self, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
         """Each token's loss and, with `guess`, the token that the model found likeliest there."""
+        loops.prepare(self._whole)
+        n_chunks = min(documents.size, 1 + len(self.weights) * int(documents.lengths.sum()) // TEST_CHUNK)
+        edges = [documents.size * i // max(1, n_chunks) for i in range(max(1, n_chunks) + 1)]
+        team = self._team(max(1, n_chunks))
+
+        def test(member: int, chunk: int) -> tuple[Floats, Ints]:
+            return self._evaluate(team[member], documents.select(slice(edges[chunk], edges[chunk + 1])), guess)
+
+        losses, guesses = zip(*threads.share(test, len(edges) - 1, len(team)))
+        return np.concatenate(losses), np.concatenate(guesses)
+
+    def _evaluate(self, runner: Runner, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
         room = int(documents.lengths.sum())
         losses = np.empty(room)
         guesses = np.empty(room if guess else 0, np.int32)
-        count = loops.evaluate(self._machine, self._slots, documents, losses, guesses)
+        machine = runner.machine._replace(code=self._machine.code, runs=self._machine.runs)
+        count = loops.evaluate(machine, runner.slots, documents, losses, guesses)
         return losses[:count], guesses[:count]
-
-    def evaluate_in_halves(self, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
-        """As `evaluate`, on two cores."""
-        middle = documents.size // 2
-        twin = self._twin
-        twin.weights[:] = self.weights
-        twin.switch_off(self._off)
-        theirs = _helper.submit(twin.evaluate, documents.select(slice(middle, None)), guess)
-        first_losses, first_guesses = self.evaluate(documents.select(slice(middle)), guess)
-        second_losses, second_guesses = theirs.result()
-        return np.concatenate([first_losses, second_losses]), np.concatenate([first_guesses, second_guesses])
 
     def named(self, label: str, *positions: int) -> Floats:
         return self.values[self.tape.slots(label, *positions)]
 
     def sample(self, draws: Floats, options: SamplingOptions, prefix: Sequence[int] = ()) -> Ints:
         """[sample, position] tokens, padded with the end token. `draws` has the same shape, from 0 up to 1."""
+        loops.prepare(self._whole)
         boundary = self.recording.shape.vocab_size - 1
         return self._sample(np.array([boundary, *prefix], np.int32), boundary, draws, options)
 
     def write(self, start: Ints, draws: Floats, options: SamplingOptions) -> Ints:
         """The tokens of a running text: `start`, and then one for each draw."""
+        loops.prepare(self._whole)
         block_size = self.recording.shape.block_size
         tokens = np.concatenate([start, np.empty(len(draws), np.int32)])
         known = len(start)
@@ -202,8 +209,8 @@ class Network:
         """Compile or load every loop now, so that no key has to wait for one."""
         documents = Documents.single(np.zeros(2, np.int32))
         block_size, vocab_size = self._slots.logits.shape
-        no_updates = Updates(kernel=0, state=np.empty((0, 0)), step=0, rates=np.empty(0), weight_decay=0.0)
-        self.train(Batches(documents, size=1), no_updates)
+        no_updates = Updates(kernel=0, state=self._rows_of_weights(0), step=0, rates=np.empty(0), weight_decay=0.0)
+        self.train(Batches(documents, size=1, n_shards=1), no_updates)
         self.trace(documents, 0)
         self.losses(documents)
         self.sample(np.zeros((1, block_size)), SamplingOptions(1.0))

@@ -1,72 +1,57 @@
-"""The optimisers' rules, compiled, over all weights at once."""
+"""The optimisers' rules, compiled, over a stretch of the weights."""
 
 from ..arrays import Floats
 from ..engine.jit import inline
-from ..engine.lanes import Pointer, address, load, load16, rough_sqrt, splat, store, store16
+from ..engine.lanes import Lanes, Pointer, address, is_single, load, single_sqrt, splat, store, width
 from .optimizers import ADAM_KERNEL, BETA1, BETA2, EPSILON
+from .steps import Updates
 
 TINY = 2e-38  # keeps a single-precision root from zero; against EPSILON it is nothing
-CHUNK = 256
-FLUSH_EVERY = 1024
-NEGLIGIBLE = 1e-200
 
 
 @inline
-def update(
-    kernel: int, weights: Pointer, grads: Pointer, state: Floats, rate: float, decay: float, number: int
-) -> None:
-    """Make update `number`, counted from 1, and clear the gradients.
-
-    `state` has a row for each of the optimiser's arrays. Its length is that of the weights, padded to a multiple of 16.
-    """
-    size = state.shape[1]
-    if decay != 0:
-        for i in range(0, size, 4):
-            store(weights + i, load(weights + i) * (1 - rate * decay))
-        if number % FLUSH_EVERY == 0:
-            _flush(weights, size)
-    if kernel == ADAM_KERNEL:
-        _adam(weights, grads, address(state), address(state) + size, size, rate, number)
-    else:
-        _sgd(weights, grads, size, rate)
-
-
-@inline
-def _sgd(weights: Pointer, grads: Pointer, size: int, rate: float) -> None:
-    for i in range(0, size, 4):
-        store(weights + i, load(weights + i) - rate * load(grads + i))
-        store(grads + i, splat(0.0))
-
-
-@inline
-def _adam(weights: Pointer, grads: Pointer, m: Pointer, v: Pointer, size: int, rate: float, number: int) -> None:
-    unbias = (1 - BETA2 ** float(number)) ** 0.5  # moved out of the square root, to save a product for each weight
-    stride = rate * unbias / (1 - BETA1 ** float(number))
+def update(updates: Updates, index: int, weights: Pointer, grads: Floats, start: int, stop: int) -> None:
+    """Make one of the updates, from the sum of the rows of `grads`, and clear those. The bounds are whole vectors."""
+    rate = updates.rates[index]
+    kept = splat(weights, 1 - rate * updates.weight_decay)
+    if updates.kernel != ADAM_KERNEL:
+        for i in range(start, stop, width(weights)):
+            store(weights + i, kept * load(weights + i) - rate * _take_gradient(grads, i))
+        return
+    number = float(updates.step + index + 1)
+    unbias = (1 - BETA2**number) ** 0.5  # moved out of the square root, to save a product for each weight
+    stride = rate * unbias / (1 - BETA1**number)
     epsilon = EPSILON * unbias
-    for start in range(0, size, CHUNK):  # two short loops overlap better in the CPU than one long one
-        stop = min(size, start + CHUNK)
-        for i in range(start, stop, 16):
-            grad = load16(grads + i)
-            square = BETA2 * load16(v + i) + (1 - BETA2) * grad * grad
-            store16(m + i, BETA1 * load16(m + i) + (1 - BETA1) * grad)
-            store16(v + i, square)
-            store16(grads + i, rough_sqrt(square + TINY))
-        for i in range(start, stop, 4):
-            # m / (sqrt(v) + epsilon). One step of Halley's method makes the rough root exact, as above / below,
-            # and its division merges with the one that Adam needs anyway.
-            root = load(grads + i)
-            square = load(v + i)
-            above = root * (3.0 * square + root * root)
-            below = square + 3.0 * (root * root)
-            store(weights + i, load(weights + i) - stride * (load(m + i) * below / (above + epsilon * below)))
-            store(grads + i, splat(0.0))
-    if number % FLUSH_EVERY == 0:
-        _flush(m, size)
-        _flush(v, size)
+    means = address(updates.state)
+    squares = means + updates.state.shape[1]
+    for i in range(start, stop, width(weights)):
+        grad = _take_gradient(grads, i)
+        mean = BETA1 * load(means + i) + (1 - BETA1) * grad
+        square = BETA2 * load(squares + i) + (1 - BETA2) * grad * grad
+        store(means + i, mean)
+        store(squares + i, square)
+        store(weights + i, kept * load(weights + i) - stride * _over_root(mean, square, epsilon))
 
 
 @inline
-def _flush(numbers: Pointer, size: int) -> None:
-    """Those of dead units decay towards denormals, which are slow."""
-    for i in range(size):
-        numbers[i] = 0.0 if abs(numbers[i]) < NEGLIGIBLE else numbers[i]
+def _take_gradient(grads: Floats, i: int) -> Lanes:
+    at = address(grads) + i
+    grad = load(at)
+    store(at, splat(at, 0.0))
+    for _ in range(1, len(grads)):
+        at = at + grads.shape[1]
+        grad += load(at)
+        store(at, splat(at, 0.0))
+    return grad
+
+
+@inline
+def _over_root(mean: Lanes, square: Lanes, epsilon: float) -> Lanes:
+    """mean / (sqrt(square) + epsilon)"""
+    root = single_sqrt(square + TINY)
+    if is_single(root):
+        return mean / (root + epsilon)
+    # One step of Halley's method makes the root exact, as above / below, and its division merges with ours.
+    above = root * (3.0 * square + root * root)
+    below = square + 3.0 * (root * root)
+    return mean * below / (above + epsilon * below)

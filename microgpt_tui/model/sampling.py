@@ -3,7 +3,7 @@
 from ..arrays import Floats, Ints
 from ..engine.elementwise import exp
 from ..engine.jit import entry, inline, kernel
-from ..engine.lanes import Pointer, address, load, store
+from ..engine.lanes import Pointer, address, load, store, width
 from ..engine.replay import Machine, forward
 from ..engine.rows import row_index, row_largest, row_total
 from .loops import Slots
@@ -38,7 +38,7 @@ def _distribution(probs: Pointer, size: int, temperature: float, top_k: int, top
         for i in range(size):
             probs[i] = 1.0 if i == best else 0.0
         return 1.0
-    for i in range(0, size, 4):
+    for i in range(0, size, width(probs)):
         scaled = (load(probs + i) - peak) * (1 / temperature)
         store(probs + i, exp(scaled))
     if 0 < top_k < size:

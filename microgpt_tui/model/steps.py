@@ -10,6 +10,7 @@ DIVERGED = 745.0  # beyond this loss a probability is 0 in float64, and the orig
 class Batches(NamedTuple):
     documents: Documents  # of all the steps, in order
     size: int
+    n_shards: int  # parts of a batch, each with a gradient of its own. Their sum is taken in a fixed order
 
 
 class Updates(NamedTuple):

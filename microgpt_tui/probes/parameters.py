@@ -55,7 +55,6 @@ def next_documents(snapshot: Snapshot) -> Documents:
 def gradients(snapshot: Snapshot) -> Floats:
     """Of every weight, for the next update."""
     network = scratch_network(snapshot)
-    network.grads[:] = 0
     network.gradient(next_documents(snapshot))
     return network.grads[: len(network.weights)].copy()
 
@@ -100,7 +99,6 @@ def update(snapshot: Snapshot, index: int) -> Update:
 def _next_state(snapshot: Snapshot) -> State:
     """The real step, taken on a copy."""
     network = scratch_network(snapshot)
-    network.grads[:] = 0
     trainer = Trainer(snapshot.setup, snapshot.schedule, snapshot.state, network)
     trainer.train(snapshot.step + 1)
     return trainer.state()

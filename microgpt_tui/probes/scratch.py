@@ -18,7 +18,11 @@ _local = threading.local()
 def scratch_network(snapshot: Snapshot, off: PartsOff = ALL_ON) -> Network:
     """Valid until this thread asks for another."""
     network: Network | None = getattr(_local, "network", None)
-    if network is None or network.recording is not snapshot.setup.recording:
+    if (
+        network is None
+        or network.recording is not snapshot.setup.recording
+        or network.weights.dtype != snapshot.state.weights.dtype
+    ):
         network = snapshot.setup.network()
         _local.network = network
     network.weights[:] = snapshot.state.weights

@@ -13,7 +13,7 @@ import safetensors
 import safetensors.numpy
 
 from ..api import Shape
-from ..arrays import Floats
+from ..arrays import DTYPES, Floats
 from ..errors import UserError
 from ..files import write_whole
 from ..model.fingerprint import Fingerprint
@@ -138,7 +138,7 @@ def _flattened(tensors: dict[str, Floats], prefixes: list[str], layout: WeightLa
     needed = {prefix + name: size for prefix in prefixes for name, size in layout.sizes.items()}
     if needed != {name: tensor.shape for name, tensor in tensors.items()}:
         return None
-    flats = np.empty((len(prefixes), layout.size))
+    flats = np.empty((len(prefixes), layout.size), next(iter(tensors.values())).dtype)
     for prefix, flat in zip(prefixes, flats):
         for name, matrix in layout.matrices(flat).items():
             matrix[:] = tensors[prefix + name]
@@ -189,10 +189,12 @@ def _checksum(metadata: dict[str, str], tensors: dict[str, Floats]) -> str:
 def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
     """Checks everything that the compiled loops rely on, because they check nothing."""
     facts = {key: json.loads(value) for key, value in metadata.items() if key != "format"}
-    if any(tensor.dtype != np.float64 for tensor in tensors.values()):
-        raise ValueError("its tensors are not all float64")
     symbols = _symbols(facts["vocabulary"])
     settings = _settings(facts["settings"], symbols)
+    for name, tensor in tensors.items():
+        precision = 64 if name.startswith(("history.", "model.")) else settings.precision
+        if tensor.dtype != DTYPES[precision]:
+            raise ValueError(f"its {name} is not float{precision}")
     schedule = _schedule(facts["schedule"], settings.warmup)
     step = int(facts["step"])
     shown_step = int(facts["shown_step"])
@@ -242,7 +244,7 @@ def _symbols(vocabulary: list[str]) -> str:
 
 
 def _settings(given: dict[str, Any], symbols: str) -> Settings:
-    settings = Settings(split=bool(given.pop("split")), **checked(given))
+    settings = Settings(split=bool(given.pop("split")), **checked({"precision": 64} | given))  # version 1 has no other
     settings.check(symbols)
     return settings
 

@@ -17,7 +17,6 @@ from .setup import RunSetup
 if TYPE_CHECKING:
     from ..model.network import Network
 
-IN_HALVES_FROM = 20_000_000  # weights times held-out tokens
 FEWEST = 2
 MOST = 100
 SHARE_OF_RUN = 0.035
@@ -50,30 +49,25 @@ def _affordable(setup: RunSetup, run_seconds: float) -> int:
 
 
 def evaluate(network: Network, corpus: Corpus, step: int, is_last: bool) -> Evaluation:
-    losses, guesses = _run(network, corpus.held_out, guess=corpus.task is not None)
+    losses, guesses = network.evaluate(corpus.held_out, guess=corpus.task is not None)
     loss = float(losses.mean())
     if corpus.task:
         return _with_accuracies(Evaluation(step, loss, part_loss=loss), network, as_list(corpus), guesses)
     error = _standard_error(losses, corpus.held_out.lengths.clip(max=corpus.block_size))
     if is_last and corpus.final_held_out is not corpus.held_out:
-        all_losses, _ = _run(network, corpus.final_held_out, guess=False)
+        all_losses, _ = network.evaluate(corpus.final_held_out, guess=False)
         return Evaluation(step, float(all_losses.mean()), error=error, part_loss=loss)
     return Evaluation(step, loss, error=error, part_loss=loss)
 
 
 def _with_accuracies(evaluation: Evaluation, network: Network, corpus: ListCorpus, guesses: Ints) -> Evaluation:
     are_right = corpus.held_out_cases.are_right(guesses)
-    _, trained_guesses = _run(network, corpus.trained_cases.documents, guess=True)
+    _, trained_guesses = network.evaluate(corpus.trained_cases.documents, guess=True)
     return evaluation._replace(
         accuracy=float(are_right.mean()),
         trained_accuracy=float(corpus.trained_cases.are_right(trained_guesses).mean()),
         error=float(are_right.std()) / math.sqrt(len(are_right)),
     )
-
-
-def _run(network: Network, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
-    in_halves = len(network.weights) * documents.lengths.sum() >= IN_HALVES_FROM
-    return network.evaluate_in_halves(documents, guess) if in_halves else network.evaluate(documents, guess)
 
 
 def _standard_error(losses: Floats, lengths: Ints) -> float:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..errors import UserError
 from ..model.recording import Recording
+from ..model.threads import usable_cores
 from .evaluation import evaluation_steps
 from .plan import Plan
 from .results import Outcome, Results, Row
@@ -35,10 +36,6 @@ def check_size(n_rows: int, n_seeds: int) -> None:
             f"that is {n_rows * n_seeds:,} runs: {n_rows:,} combinations on {n_seeds:,} seeds. "
             f"The limits are {MAX_ROWS} combinations and {MAX_RUNS:,} runs"
         )
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Experiment:
@@ -106,7 +103,8 @@ class Experiment:
         """None if it was stopped."""
         last_step = start.schedule.steps
         tested = evaluation_steps(start.setup, start.schedule, CURVE_TESTS) if self._with_curves else [last_step]
-        run = Run(start, rewindable=False, tested_steps=tested)
+        n_threads = max(1, usable_cores() // (len(self._plans) * len(self._seeds)))  # the runs fill the cores first
+        run = Run(start, rewindable=False, tested_steps=tested, n_threads=n_threads)
         while not run.approach(last_step, SLICE_SECONDS):
             if self._is_over:
                 return None

@@ -44,6 +44,18 @@ class OneOf:
 
 
 @dataclass(frozen=True)
+class OneOfNumbers:
+    choices: tuple[int, ...]
+
+    @property
+    def metavar(self) -> str:
+        return "|".join(map(str, self.choices))
+
+    def parse(self, given: object) -> int:
+        return int(OneOf(tuple(map(str, self.choices))).parse(str(given)))
+
+
+@dataclass(frozen=True)
 class AnyText:
     metavar = ""
 

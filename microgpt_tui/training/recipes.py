@@ -71,6 +71,7 @@ def resolve(choices: Choices, text: Text) -> Settings:
     values: Choices = recipe | choices | {"data": text.sources, "prose": text.is_prose}
     values.pop("preset", None)
     values.setdefault("lr", usual_rate(values))
+    values.setdefault("precision", 32 if text.is_prose or values["batch_size"] > 1 else 64)
     if text.is_prose and "lr" not in choices:
         values["lr"] *= usual_rate(values) / usual_rate(recipe)
     if values.get("answer_after"):

@@ -23,7 +23,13 @@ QUICK_SECONDS = 1.0
 class Run:
     """For one thread. The others get its snapshots."""
 
-    def __init__(self, start: Snapshot, rewindable: bool = True, tested_steps: list[int] | None = None) -> None:
+    def __init__(
+        self,
+        start: Snapshot,
+        rewindable: bool = True,
+        tested_steps: list[int] | None = None,
+        n_threads: int | None = None,
+    ) -> None:
         """Goes on from `start`, whose keyframes it keeps for good."""
         self.setup = start.setup
         self.schedule = start.schedule
@@ -37,7 +43,7 @@ class Run:
         self._best = start.best
         self._called_at: list[int] = []
         self._call: Callable[[Snapshot], object] = lambda _: None
-        self._trainer = Trainer(start.setup, start.schedule, start.state)
+        self._trainer = Trainer(start.setup, start.schedule, start.state, start.setup.network(n_threads))
         self._recorder = HistoryRecorder(start.history, start.schedule.steps)
         self._evaluation_steps = tested_steps or evaluation_steps(start.setup, start.schedule)
         self._newest = start.state

@@ -8,7 +8,7 @@ from ..errors import UserError
 from ..model.optimizers import ADAM, OPTIMIZERS
 from ..model.variants import ORIGINAL
 from ..shape import MAX_RECORDING_BYTES, Shape
-from .parsers import AnyText, Number, OneOf, Parser, SomeTexts, WholeNumber, YesOrNo
+from .parsers import AnyText, Number, OneOf, OneOfNumbers, Parser, SomeTexts, WholeNumber, YesOrNo
 
 Choices = dict[str, Any]  # by option name; what is absent follows from the rest
 
@@ -128,6 +128,12 @@ class Settings:
         free_on_resume=True,
     )
     optimizer: str = setting(OneOf(tuple(OPTIMIZERS)), " or ".join(OPTIMIZERS), ADAM.name, label="optimizer")
+    precision: int = setting(
+        OneOfNumbers((32, 64)),
+        "bits of each number, 32 or 64",
+        derived="64 for a list at a batch of 1, as in the original, else 32",
+        run_label="precision",
+    )
     weight_decay: float = setting(
         Number(0, 1000), "each step shrinks the weights by the rate times this", 0.0, label="decay"
     )

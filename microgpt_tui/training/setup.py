@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..api import Shape
-from ..arrays import Floats
+from ..arrays import DTYPES, Floats
 from ..data.corpus import Corpus
 from ..data.list_corpus import ListCorpus
 from ..data.prose_corpus import ProseCorpus
@@ -23,12 +23,19 @@ from ..model.layout import WeightLayout
 from ..model.model import Model
 from ..model.optimizers import OPTIMIZERS, Optimizer
 from ..model.recording import Recording
+from ..model.threads import usable_cores
 from .settings import DataSettings, Settings
 
 if TYPE_CHECKING:
     from ..model.network import Network
 
 FINAL_SAMPLES = 20
+MAX_SHARDS = 64
+SHARD_TOKENS = 48
+LARGE_SHARD_TOKENS = 128
+LARGE_FROM = 100_000  # weights
+SHARD_WORK = 100_000  # weights times tokens: enough to be worth handing over
+MAX_SHARDED_WEIGHTS = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +51,7 @@ class RunSetup:
     def build(cls, recording: Recording, settings: Settings, text: Text) -> RunSetup:
         corpus, after_shuffle = _corpus(text, settings.data_settings, settings.block_size, settings.seed)
         rng = copy.copy(after_shuffle)  # one generator for the shuffle, the weights and the draws, as in the original
-        weights = recording.layout.initial(rng, settings.init_std)
+        weights = recording.layout.initial(rng, settings.init_std).astype(DTYPES[settings.precision])
         draws = np.array([rng.random() for _ in range(FINAL_SAMPLES * settings.block_size)])
         return cls(recording, OPTIMIZERS[settings.optimizer], settings, corpus, weights, draws)
 
@@ -64,10 +71,22 @@ class RunSetup:
         """Whether both have the same shape and data, so that a word means the same in each."""
         return self.shape == other.shape and self.corpus.text.sha256 == other.corpus.text.sha256
 
-    def network(self) -> Network:
+    def network(self, n_threads: int | None = None) -> Network:
         from ..model.network import Network  # here, so that Numba loads after the first frame
 
-        return Network(self.recording)
+        return Network(self.recording, self.settings.precision, n_threads or usable_cores())
+
+    def n_shards(self, batch_size: int) -> int:
+        """How many cores can share a batch. It follows from the settings, not the machine, so that the numbers do too.
+
+        A shard has a gradient of its own, so it needs enough tokens to pay for that, and more if that outgrows a cache.
+        """
+        tokens = batch_size * self.corpus.tokens_per_document
+        by_tokens = tokens / (SHARD_TOKENS if self.layout.size < LARGE_FROM else LARGE_SHARD_TOKENS)
+        by_work = tokens * self.layout.size / SHARD_WORK
+        by_memory = MAX_SHARDED_WEIGHTS / self.layout.size
+        most = min(batch_size, MAX_SHARDS, max(2, by_tokens), by_work, by_memory)
+        return max(1, int(most) // 2 * 2)
 
     @functools.cached_property
     def fingerprint(self) -> Fingerprint:

@@ -49,7 +49,7 @@ class Snapshot:
     @classmethod
     def initial(cls, setup: RunSetup) -> Snapshot:
         segment = Segment.of(vars(setup.settings))
-        zeros = np.zeros((len(setup.optimizer.state), setup.layout.size))
+        zeros = np.zeros((len(setup.optimizer.state), setup.layout.size), setup.initial_weights.dtype)
         state = State(0, setup.initial_weights, zeros)
         return cls(setup, Schedule((segment,), setup.settings.warmup), state, History.empty(), keyframes=(state,))
 

@@ -18,7 +18,10 @@ from .snapshot import Snapshot, State
 if TYPE_CHECKING:
     from ..model.network import Network
 
-TOLERANCE = 1e-8  # of a loss. Another CPU rounds differently, and training amplifies that
+TOLERANCES = {
+    64: 1e-8,
+    32: 1e-4,
+}  # of a loss, by precision. Another CPU rounds differently, and training amplifies that
 REPLAY_SLICE_SECONDS = 0.05
 
 
@@ -58,7 +61,7 @@ class Trainer:
         segment, end = next((segment, end) for segment, end in self.schedule.spans() if start < end)
         rates = self.schedule.rates(start, min(stop, end))
         documents = self.setup.corpus.training_documents(segment.document(start), len(rates) * segment.batch_size)
-        batches = Batches(documents, segment.batch_size)
+        batches = Batches(documents, segment.batch_size, self.setup.n_shards(segment.batch_size))
         updates = Updates(self.setup.optimizer.kernel, self._optimizer_memory, start, rates, segment.weight_decay)
         steps = self.network.train(batches, updates)
         self.step += len(steps.losses)
@@ -67,29 +70,27 @@ class Trainer:
     def next_loss(self) -> float:
         """Of the next batch, without an update."""
         batch_size = self.schedule.at(self.step).batch_size
-        loss = self.network.gradient(
+        return self.network.gradient(
             self.setup.corpus.training_documents(self.schedule.document(self.step), batch_size)
         )
-        self.network.grads[:] = 0
-        return loss
 
     def replay(self, stop: int, known_losses: Floats) -> None:
         """As `train`, over steps that the run has taken before."""
         start = self.step
         steps = self.train(stop)
-        _compare(start, steps.losses, known_losses)
+        self._compare(start, steps.losses, known_losses)
         if steps.diverged:
             raise ReplayMismatch(self.step)
 
     def check(self, known_losses: Floats) -> None:
         """A replay's losses vouch for the weights before each step. This does so for those after the last."""
-        _compare(self.step, np.array([self.next_loss()]), known_losses)
+        self._compare(self.step, np.array([self.next_loss()]), known_losses)
 
-
-def _compare(start: int, losses: Floats, known_losses: Floats) -> None:
-    agrees = np.abs(losses - known_losses[start : start + len(losses)]) <= TOLERANCE
-    if not agrees.all():
-        raise ReplayMismatch(start + int(agrees.argmin()))
+    def _compare(self, start: int, losses: Floats, known_losses: Floats) -> None:
+        errors = np.abs(losses - known_losses[start : start + len(losses)])
+        agrees = errors <= TOLERANCES[self.setup.settings.precision]
+        if not agrees.all():
+            raise ReplayMismatch(start + int(agrees.argmin()))
 
 
 def rewound(snapshot: Snapshot, step: int, report: Callable[[int], object] = lambda _: None) -> Snapshot:

@@ -222,11 +222,15 @@ def lane_of(builder: Builder, x: Code, number: Code) -> Code:
     return builder.zext(builder.cttz(matches, ir.IntType(1)(0)), INT64)
 
 
-def _reduce(builder: Builder, x: Code, combine: Callable[[Code, Code], Code]) -> Code:
-    while x.type.count > 1:
+def _halved(builder: Builder, x: Code, combine: Callable[[Code, Code], Code], until: int) -> Code:
+    while x.type.count > until:
         half = x.type.count // 2
         x = combine(shuffle(builder, x, x, range(half)), shuffle(builder, x, x, range(half, 2 * half)))
-    return builder.extract_element(x, INT32(0))
+    return x
+
+
+def _reduce(builder: Builder, x: Code, combine: Callable[[Code, Code], Code]) -> Code:
+    return builder.extract_element(_halved(builder, x, combine, until=1), INT32(0))
 
 
 @primitive(_number)
@@ -240,18 +244,19 @@ def largest(builder: Builder, x: Code) -> Code:
 
 
 @primitive(lambda x, *_: LanesType(x.dtype, 4))
-def totals(builder: Builder, *four: Code) -> Code:
-    """The sum of each of four vectors. Each round halves what is left of each, and packs two vectors into one."""
-    vectors = list(four)
-    left = vectors[0].type.count  # lanes of each
-    while left > 1:
-        pairs = list(zip(vectors[::2], vectors[1::2])) or [(vectors[0], vectors[0])]
-        lanes = range(min(2, len(vectors)) * vectors[0].type.count)
-        low = [lane for lane in lanes if lane % left < left // 2]
-        high = [lane for lane in lanes if lane % left >= left // 2]
-        vectors = [builder.fadd(shuffle(builder, x, y, low), shuffle(builder, x, y, high)) for x, y in pairs]
-        left //= 2
-    return shuffle(builder, vectors[0], vectors[-1], range(4))
+def totals(builder: Builder, a: Code, b: Code, c: Code, d: Code) -> Code:
+    """The sum of each of four vectors. First within each four lanes, where shuffles are cheap."""
+    if a.type.count < 4:
+        a, b, c, d = (shuffle(builder, x, x.type(None), range(4)) for x in (a, b, c, d))
+    size = a.type.count
+
+    def fold(x: Code, y: Code, *patterns: list[int]) -> Code:
+        """In a pattern, 0 to 3 are lanes of x and 4 to 7 lanes of y."""
+        orders = ([four + i % 4 + i // 4 * size for four in range(0, size, 4) for i in each] for each in patterns)
+        return builder.fadd(*(shuffle(builder, x, y, order) for order in orders))
+
+    ab, cd = (fold(x, y, [0, 4, 2, 6], [1, 5, 3, 7]) for x, y in ((a, b), (c, d)))
+    return _halved(builder, fold(ab, cd, [0, 1, 4, 5], [2, 3, 6, 7]), builder.fadd, until=4)
 
 
 @primitive(_same)

@@ -164,7 +164,7 @@ class Lowering:
             op = t.AFFINE
         elif is_binary and (op in BROADCASTS or op == t.POWER):
             run[0, t.B] = self._row(b, positions)
-        self._append(op, positions, run)
+        self._append(op, positions, run, is_one_run=True)
 
     def _dots(self, out: Ints, positions: Ints, a: Ints, b: Ints) -> None:
         if np.count_nonzero(np.diff(a)) < np.count_nonzero(np.diff(b)):
@@ -266,11 +266,28 @@ class Lowering:
         columns: dict[int, Ints | int] = {t.OUT: out, t.A: a, t.B: b, t.STRIDE: stride, t.LENGTH: length}
         for column, entries in columns.items():
             runs[:, column] = np.broadcast_to(entries, len(out))[starts]
-        self._append(op, positions[starts], runs)
+        positions = positions[starts]
+        if op == t.MATMUL or len(self._merge(runs, np.zeros_like(positions))) == 1:
+            self._append(op, positions, runs[:1], is_one_run=True)
+        else:
+            firsts = self._merge(runs, positions)
+            self._append(op, positions[firsts], runs[firsts], is_one_run=False)
 
-    def _append(self, op: int, positions: Ints, runs: Ints) -> None:
+    def _merge(self, runs: Ints, positions: Ints) -> Ints:
+        """Let a run stand for those like it that follow at even steps, as heads do. Returns which are left."""
+        operands = runs[:, [t.A, t.B]]
+        kinds = np.column_stack([positions, runs[:, [t.COUNT, t.STRIDE, t.LENGTH]], operands < self.first_transpose])
+        is_like_next = ~np.diff(kinds, axis=0).any(axis=1)
+        steps = np.diff(operands, axis=0, append=operands[-1:])
+        changes_step = np.diff(steps[:-1], axis=0).any(axis=1) & is_like_next[:-1]
+        firsts = _breaks(~is_like_next | np.concatenate([[False], changes_step])[: len(is_like_next)])
+        runs[firsts, t.TIMES] = np.diff(firsts, append=len(runs))
+        runs[:, [t.A_STEP, t.B_STEP]] = steps
+        return firsts
+
+    def _append(self, op: int, positions: Ints, runs: Ints, is_one_run: bool) -> None:
         ends = np.searchsorted(positions, np.arange(self.graph.n_positions + 1))
-        self.code.append(np.concatenate([[op, self.n_runs], ends]))
+        self.code.append(np.concatenate([[op, self.n_runs, is_one_run], ends]))
         self.runs.append(runs)
         self.n_runs += len(runs)
 

@@ -7,7 +7,7 @@ import numpy as np
 from numba import from_dtype, types
 
 from ..arrays import Floats, Ints
-from . import elementwise, functions, products, rows
+from . import elementwise, functions, products, row_runs, rows
 from . import tape as t
 from .jit import inline, routine
 from .lanes import Pointer, address, call, wide
@@ -133,43 +133,22 @@ def _forward(
             else:
                 functions.forward(op, out, a, b, count)
             continue
-        run = run + low * t.RUN
         if op == t.MATMUL:
-            if count:
-                size = run[t.COUNT]
-                length = run[t.LENGTH]
-                x = _at(values, shared, n_shared, run[t.B])
-                transposed = shared + run[t.STRIDE]
-                call(multiply, values + run[t.OUT], count, size, x, length, 1, transposed, _padded(size), length, 0)
+            size = run[t.COUNT]
+            length = run[t.LENGTH]
+            out = values + run[t.OUT] + low * size
+            x = _at(values, shared, n_shared, run[t.B]) + low * length
+            call(multiply, out, count, size, x, length, 1, shared + run[t.STRIDE], _padded(size), length, 0)
             continue
-        for _ in range(count):
-            out = values + run[t.OUT]
-            a = _at(values, shared, n_shared, run[t.A])
-            b = _at(values, shared, n_shared, run[t.B])
-            size = wide(run[t.COUNT])
-            stride = wide(run[t.STRIDE])
-            length = wide(run[t.LENGTH])
+        is_one_run = instruction[t.IS_ONE_RUN]
+        skipped = low if is_one_run else 0
+        run = run + (low - skipped) * t.RUN
+        for _ in range(1 if is_one_run else count):
+            out = values + run[t.OUT] + skipped * run[t.COUNT]
+            a = _at(values, shared, n_shared, run[t.A]) + skipped * run[t.A_STEP]
+            b = _at(values, shared, n_shared, run[t.B]) + skipped * run[t.B_STEP]
+            row_runs.forward(op, out, a, b, run, count if is_one_run else run[t.TIMES])
             run = run + t.RUN
-            if op == t.REPEAT:
-                rows.fill(out, size, a[0])
-            elif op == t.SHIFT:
-                rows.affine(out, a, size, 1.0, b[0])
-            elif op == t.SCALE:
-                rows.affine(out, a, size, b[0], -0.0)
-            elif op == t.MATVEC:
-                products.dots(out, a, b, size, stride, length, False)
-            elif op == t.VECMAT:
-                products.mix(out, b, a, length, stride, size)
-            elif op == t.TOTAL:
-                out[0] = rows.row_total(a, length)
-            elif op == t.LARGEST:
-                out[0] = rows.row_largest(a, length)
-            elif op == t.LOG_SUM_EXP:
-                out[0] = rows.log_sum_exp(a, length)
-            elif op == t.ZERO:
-                out[0] = 0.0
-            else:
-                rows.copy(out, a + int(b[0]) * stride if op == t.PICK else a, size)
 
 
 _padded = inline(t.transposed_stride)
@@ -196,51 +175,30 @@ def _backward(
         run = runs + instruction[t.FIRST_RUN] * t.RUN
         out_grads = grads + run[t.OUT]
         written = 0
-        for _ in range(count if op > t.MATMUL else min(1, count)):
+        is_one_run = instruction[t.IS_ONE_RUN]
+        for _ in range(min(1, count) if is_one_run else count):
             out = values + run[t.OUT]
             a = _at(values, shared, n_shared, run[t.A])
             b = _at(values, shared, n_shared, run[t.B])
             g = grads + run[t.OUT]
             ga = _at(grads, weight_grads, n_shared, run[t.A])
             gb = _at(grads, weight_grads, n_shared, run[t.B])
-            size = wide(run[t.COUNT])
-            stride = wide(run[t.STRIDE])
-            length = wide(run[t.LENGTH])
-            run = run + t.RUN
             if op < t.SQUARE:
                 elementwise.backward(op, out, a, b, g, ga, gb, count)
-                size = count
+                written = count
             elif op < t.MATMUL:
                 functions.backward(op, out, a, b, g, ga, count)
-                size = count
+                written = count
             elif op == t.MATMUL:
+                size = run[t.COUNT]
+                length = run[t.LENGTH]
                 call(multiply, gb, count, length, g, size, 1, a, length, size, 1)
                 call(multiply, ga, size, length, g, 1, size, b, length, count, 1)
-                size *= count
-            elif op == t.REPEAT:
-                ga[0] += rows.row_total(g, size)
-            elif op == t.SHIFT:
-                rows.add_row(ga, g, size)
-                gb[0] += rows.row_total(g, size)
-            elif op == t.SCALE:
-                factor_grad = rows.scale_backward(a, ga, g, size, b[0])
-                gb[0] += factor_grad
-            elif op == t.MATVEC:
-                products.add_mix(gb, g, a, size, stride, length)
-                products.add_outer(ga, g, b, size, stride, length)
-            elif op == t.VECMAT:
-                products.dots(gb, a, g, length, stride, size, True)
-                products.add_outer(ga, b, g, length, stride, size)
-            elif op == t.TOTAL:
-                rows.add_number(ga, length, g[0])
-            elif op == t.LARGEST:
-                ga[rows.row_index(a, length, out[0])] += g[0]
-            elif op == t.LOG_SUM_EXP:
-                rows.log_sum_exp_backward(a, ga, length, out[0], g[0])
-            elif op == t.ZERO:
-                g[0] = 0.0
+                written = count * size
             else:
-                rows.add_row(ga + int(b[0]) * stride if op == t.PICK else ga, g, size)
-            written += size
+                times = count if is_one_run else run[t.TIMES]
+                row_runs.backward(op, out, a, b, g, ga, gb, run, times)
+                written += times * run[t.COUNT]
+            run = run + t.RUN
         if not keep:
             rows.fill(out_grads, written, 0.0)

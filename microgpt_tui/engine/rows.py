@@ -4,13 +4,27 @@ import math
 
 from .elementwise import add_into, exp
 from .jit import inline
-from .lanes import Pointer, first, first_or, if_less, lane_of, largest, load, splat, store, total, width
+from .lanes import (
+    Lanes,
+    Pointer,
+    first,
+    first_or,
+    if_less,
+    lane_of,
+    largest,
+    load,
+    load_like,
+    splat,
+    store,
+    total,
+    width,
+)
 
 
 @inline
 def row_total(row: Pointer, length: int) -> float:
-    parts = splat(row, 0.0)
-    for k in range(0, length, width(row)):
+    parts = first(length, load(row))
+    for k in range(width(row), length, width(row)):
         parts += first(length - k, load(row + k))
     result: float = total(parts)
     return result
@@ -18,8 +32,8 @@ def row_total(row: Pointer, length: int) -> float:
 
 @inline
 def row_largest(row: Pointer, length: int) -> float:
-    peaks = splat(row, row[0])
-    for k in range(0, length, width(row)):
+    peaks = first_or(length, load(row), splat(row, row[0]))
+    for k in range(width(row), length, width(row)):
         part = first_or(length - k, load(row + k), peaks)
         peaks = if_less(peaks, part, part, peaks)
     result: float = largest(peaks)
@@ -76,9 +90,19 @@ def add_row(row: Pointer, source: Pointer, length: int) -> None:
 
 
 @inline
-def add_number(row: Pointer, length: int, number: float) -> None:
-    for k in range(0, length, width(row)):
-        add_into(row + k, splat(row, number), length - k)
+def add_numbers(zero: Lanes, rows: Pointer, step: int, length: int, numbers: Pointer, count: int) -> None:
+    """Add each of the numbers to all of its own row."""
+    for turn in range(count):
+        i = evens_first(turn, count)
+        for k in range(0, length, width(zero)):
+            at = rows + i * step + k
+            store(at, load_like(zero, at) + first(length - k, splat(zero, numbers[i])))
+
+
+@inline
+def evens_first(turn: int, count: int) -> int:
+    """An order for short rows. Neighbours' vectors overlap, and a load has to wait for a store that it overlaps."""
+    return 2 * turn if 2 * turn < count else 2 * turn - count | 1
 
 
 @inline

@@ -54,12 +54,16 @@ A = 2
 B = 3
 STRIDE = 4
 LENGTH = 5
-RUN = 6  # how many there are
+TIMES = 6  # the run is repeated, each time with the next outputs, and with a and b a step further
+A_STEP = 7
+B_STEP = 8
+RUN = 9  # how many there are
 
 # The columns of an instruction.
 OP = 0
 FIRST_RUN = 1
-ENDS = 2  # a leading 0, then one for each position
+IS_ONE_RUN = 2  # then its `ends` count the repeats of that run
+ENDS = 3  # a leading 0, then one for each position
 
 
 def transposed_stride(rows: int) -> int:
@@ -112,6 +116,7 @@ class Tape:
         runs = np.zeros((len(nodes), RUN), self.runs.dtype)
         runs[:, OUT] = self.slot[nodes]
         runs[:, COUNT] = 1
+        runs[:, TIMES] = 1
         ends = np.searchsorted(self.graph.position[nodes], np.arange(self.graph.n_positions + 1))
-        code = np.insert(self.code, at, [ZERO, len(self.runs), *ends], axis=0)
+        code = np.insert(self.code, at, [ZERO, len(self.runs), False, *ends], axis=0)
         return replace(self, code=code, runs=np.concatenate([self.runs, runs]))

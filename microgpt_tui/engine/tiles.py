@@ -1,4 +1,4 @@
-"""The innermost loop of a matrix product: one tile of the result, held in registers. It is spelled out for each size."""
+"""The innermost loop of a matrix product: one tile of the result, held in registers, spelled out for each size."""
 
 from numba.core import cgutils
 
@@ -40,7 +40,7 @@ def _tile(
     last_lanes: Code,
     adds: Code,
 ) -> None:
-    """out[i] = or += the sum over j of factors[i * across + j * along] * source[j * stride]. There is at least one j."""
+    """out[i] = or += the sum over j of factors[i * across + j * along] * source[j * stride]. There is at least one."""
     vector = lanes.vector_of(out)
 
     def at(pointer: Code, row: int, row_stride: Code, column: int = 0) -> Code:

@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from microgpt_tui.engine import cache
 from microgpt_tui.training.plan import Plan
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -13,7 +14,9 @@ settings.load_profile("quick")
 def compiled(tmp_path_factory):
     """One cache for the whole test run, filled before any test waits on it."""
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
-    Plan.new({"data": "names"}).start().setup.network().warm_up()
+    cache.claim_first_start()  # or a second process would compile the same
+    for precision in (64, 32):
+        Plan.new({"data": "names", "precision": precision}).start().setup.network().warm_up()
 
 
 @pytest.fixture(autouse=True)

@@ -9,6 +9,7 @@ import sys
 import textwrap
 from argparse import Namespace
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,9 @@ def main(arguments: Namespace) -> int:
     figure = None if arguments.figure is None else Path(arguments.figure)
     _check_outputs(csv, figure)
     plans = _plans(combinations)
+    if "precision" not in values and len({plan.settings.precision for plan in plans}) > 1:
+        combinations = [choices | {"precision": 64} for choices in combinations]  # so that only what was asked differs
+        plans = [replace(plan, settings=replace(plan.settings, precision=64)) for plan in plans]
     experiment = Experiment(plans, arguments.seeds, with_curves=figure is not None)
     note_reading(plans[0])
     for recording in dict.fromkeys(experiment.recordings):

@@ -63,6 +63,16 @@ def is_filled() -> bool:
     return bool(names) and all(_read(name) is not None for name in names)
 
 
+def claim_first_start() -> bool:
+    """True for one caller only, and never if nothing can be kept."""
+    try:
+        _folder().mkdir(parents=True, exist_ok=True)
+        (_folder() / "started").touch(exist_ok=False)
+    except UNUSABLE:
+        return False
+    return True
+
+
 def _read(name: str) -> bytes | None:
     """None if the file is missing or damaged."""
     try:

@@ -121,6 +121,11 @@ def emit_store_first(builder: Builder, at: Code, x: Code, count: Code) -> Code:
     call_intrinsic(builder, name, ir.VoidType(), x, pointer, INT32(4), _mask(builder, count, x.type.count))
 
 
+def prefetch_to_write(builder: Builder, at: Code) -> Code:
+    address = builder.bitcast(at, cgutils.voidptr_t)
+    call_intrinsic(builder, "llvm.prefetch.p0", ir.VoidType(), address, INT32(1), INT32(3), INT32(1))
+
+
 def call_intrinsic(builder: Builder, name: str, result: Any, *arguments: Code) -> Code:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)

@@ -277,7 +277,7 @@ class Lowering:
         """Let a run stand for those like it that follow at even steps, as heads do. Returns which are left."""
         operands = runs[:, [t.A, t.B]]
         kinds = np.column_stack([positions, runs[:, [t.COUNT, t.STRIDE, t.LENGTH]], operands < self.first_transpose])
-        is_like_next = ~np.diff(kinds, axis=0).any(axis=1)
+        is_like_next = np.count_nonzero(np.diff(kinds, axis=0), axis=1) == 0
         steps = np.diff(operands, axis=0, append=operands[-1:])
         changes_step = np.diff(steps[:-1], axis=0).any(axis=1) & is_like_next[:-1]
         firsts = _breaks(~is_like_next | np.concatenate([[False], changes_step])[: len(is_like_next)])

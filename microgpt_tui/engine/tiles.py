@@ -6,6 +6,7 @@ from . import lanes
 from .lanes import INT64, Builder, Code, nothing, primitive
 from .target import REGISTERS
 
+PREFETCH_FROM = 24  # terms: they take long enough for the result's memory to arrive meanwhile
 MAX_VECTORS = 3
 MAX_ROWS = REGISTERS // 4  # with three vectors each, that leaves registers for the operands
 
@@ -47,6 +48,10 @@ def _tile(
         return builder.gep(pointer, [builder.add(builder.mul(row_stride, INT64(row)), INT64(column * vector.count))])
 
     places = [(row, column) for row in range(n_rows) for column in range(n_vectors)]
+    targets = [at(out, row, out_stride, column) for row, column in places]
+    with builder.if_then(builder.icmp_signed(">=", terms, INT64(PREFETCH_FROM))):
+        for target in targets:
+            lanes.prefetch_to_write(builder, target)
     before = builder.block
     loop = builder.append_basic_block()
     after = builder.append_basic_block()
@@ -65,7 +70,6 @@ def _tile(
     builder.cbranch(builder.icmp_signed(">", following[0], INT64(0)), loop, after)
 
     builder.position_at_end(after)
-    targets = [at(out, row, out_stride, column) for row, column in places]
     results = [cgutils.alloca_once_value(builder, value) for value in sums]
     with builder.if_then(builder.icmp_signed("!=", adds, INT64(0))):
         for target, result, value in zip(targets, results, sums):

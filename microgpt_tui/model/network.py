@@ -1,6 +1,5 @@
 """A recorded model with memory to run in. Importing this loads Numba."""
 
-import functools
 import math
 import time
 from collections.abc import Sequence
@@ -13,7 +12,7 @@ from ..engine import phases, replay
 from ..engine.graph import OUTPUT
 from ..engine.replay import Machine
 from ..engine.tape import PADDING
-from . import loops, sampling, threads
+from . import compile_ahead, loops, sampling, threads
 from .context_window import window_start
 from .labels import LOGITS, PartsOff
 from .optimizers import Optimizer
@@ -37,6 +36,7 @@ class Network:
     """For one thread at a time, which may call on up to `n_threads` in all."""
 
     def __init__(self, recording: Recording, precision: int = 64, n_threads: int = 1) -> None:
+        compile_ahead.start(precision)
         tape = recording.tape
         self.recording = recording
         self.tape = tape

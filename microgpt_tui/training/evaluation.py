@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Documents, Floats, Ints
+from ..arrays import Floats, Ints
 from ..data.corpus import Corpus
 from ..data.list_corpus import ListCorpus, as_list
 from .history import Evaluation

@@ -1,7 +1,6 @@
 """Run several plans on several seeds each, on all cores, against one held-out set."""
 
 import concurrent.futures
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace

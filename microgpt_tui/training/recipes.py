@@ -71,7 +71,7 @@ def resolve(choices: Choices, text: Text) -> Settings:
     values: Choices = recipe | choices | {"data": text.sources, "prose": text.is_prose}
     values.pop("preset", None)
     values.setdefault("lr", usual_rate(values))
-    values.setdefault("precision", 32 if text.is_prose or values["batch_size"] > 1 else 64)
+    values.setdefault("precision", usual_precision(values))
     if text.is_prose and "lr" not in choices:
         values["lr"] *= usual_rate(values) / usual_rate(recipe)
     if values.get("answer_after"):
@@ -96,6 +96,11 @@ def _check_task(settings: Settings, text: Text, separator: str) -> None:
     check_separator(text, separator)
     if text.longest >= settings.block_size:
         raise UserError(f"a case must fit the context whole, and the longest needs --block-size {text.longest + 1}")
+
+
+def usual_precision(values: Choices) -> int:
+    """What the original can run stays exact."""
+    return 32 if values["prose"] or values["batch_size"] > 1 else 64
 
 
 def usual_rate(values: Choices) -> float:

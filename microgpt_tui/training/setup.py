@@ -30,10 +30,11 @@ if TYPE_CHECKING:
     from ..model.network import Network
 
 FINAL_SAMPLES = 20
+SINGLE_SPEED = 3  # of float32, which mostly comes with batches and so with several cores
 MAX_SHARDS = 64
-SHARD_TOKENS = 48
-LARGE_SHARD_TOKENS = 128
-LARGE_FROM = 100_000  # weights
+FIRST_SHARDS = 4  # nearly any machine has cores for these, so they may be small
+FIRST_SHARD_TOKENS = 48
+SHARD_TOKENS = 128
 SHARD_WORK = 100_000  # weights times tokens: enough to be worth handing over
 MAX_SHARDED_WEIGHTS = 100_000_000
 
@@ -79,14 +80,14 @@ class RunSetup:
     def n_shards(self, batch_size: int) -> int:
         """How many cores can share a batch. It follows from the settings, not the machine, so that the numbers do too.
 
-        A shard has a gradient of its own, so it needs enough tokens to pay for that, and more if that outgrows a cache.
+        A shard has a gradient of its own, so it needs enough tokens to pay for that.
         """
         tokens = batch_size * self.corpus.tokens_per_document
-        by_tokens = tokens / (SHARD_TOKENS if self.layout.size < LARGE_FROM else LARGE_SHARD_TOKENS)
+        by_tokens = max(2, min(FIRST_SHARDS, tokens / FIRST_SHARD_TOKENS), tokens / SHARD_TOKENS)
         by_work = tokens * self.layout.size / SHARD_WORK
         by_memory = MAX_SHARDED_WEIGHTS / self.layout.size
-        most = min(batch_size, MAX_SHARDS, max(2, by_tokens), by_work, by_memory)
-        return max(1, int(most) // 2 * 2)
+        even = range(2, int(min(batch_size, MAX_SHARDS, by_tokens, by_work, by_memory)) + 1, 2)
+        return max([count for count in even if batch_size % count == 0] or even or [1])
 
     @functools.cached_property
     def fingerprint(self) -> Fingerprint:
@@ -97,7 +98,8 @@ class RunSetup:
         """A forward pass on a typical machine. It spaces out work, which must never depend on a real clock."""
         by_weights = 7e-11 * (self.layout.size + 4000)
         by_nodes = 2e-10 * (len(self.recording.tape.blank) - self.layout.size) / self.shape.block_size
-        return max(by_weights, by_nodes)  # the second for a model that does much with few weights
+        speed = SINGLE_SPEED if self.settings.precision == 32 else 1
+        return max(by_weights, by_nodes) / speed  # the second for a model that does much with few weights
 
     def seconds_per_step(self, batch_size: int) -> float:
         """A step costs three forward passes for each token, and the update about eight."""

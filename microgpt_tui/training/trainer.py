@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -42,6 +43,7 @@ class Trainer:
         self.network = network or setup.network()
         self._optimizer_memory = self.network.optimizer_memory(setup.optimizer)
         self._optimizer_state = self._optimizer_memory[:, : setup.layout.size]
+        self._measured_seconds: dict[int, float] = {}  # of a step, by the size of its batch
         self.restore(state)
 
     def restore(self, state: State) -> None:
@@ -53,7 +55,9 @@ class Trainer:
         return State(self.step, self.network.weights.copy(), self._optimizer_state.copy())
 
     def steps_in(self, seconds: float) -> int:
-        return max(1, int(seconds / self.setup.seconds_per_step(self.schedule.at(self.step).batch_size)))
+        """How steps are cut into slices changes no number, so this may go by the clock."""
+        batch_size = self.schedule.at(self.step).batch_size
+        return max(1, int(seconds / self._measured_seconds.get(batch_size, self.setup.seconds_per_step(batch_size))))
 
     def train(self, stop: int) -> Steps:
         """Towards `stop`, but no further than the end of this segment of the schedule."""
@@ -63,7 +67,10 @@ class Trainer:
         documents = self.setup.corpus.training_documents(segment.document(start), len(rates) * segment.batch_size)
         batches = Batches(documents, segment.batch_size, self.setup.n_shards(segment.batch_size))
         updates = Updates(self.setup.optimizer.kernel, self._optimizer_memory, start, rates, segment.weight_decay)
+        began = time.perf_counter()
         steps = self.network.train(batches, updates)
+        if not steps.diverged:
+            self._measured_seconds[segment.batch_size] = (time.perf_counter() - began) / len(rates)
         self.step += len(steps.losses)
         return steps
 

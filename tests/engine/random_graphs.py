@@ -11,7 +11,7 @@ class Case:
         self.seed = seed
         self.smooth = smooth
         self.rng = random.Random(seed)
-        self.width = self.rng.choice([2, 3, 4, 8, 16, 20])
+        self.width = self.rng.choice([2, 3, 4, 6, 8, 16, 20])
         self.positions = self.rng.randint(1, 5)
         self.matrices = {
             "a": (self.width, self.width),

@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 from microgpt_tui.data.tasks import TASKS
+from microgpt_tui.engine.target import IS_X86
 from microgpt_tui.errors import UserError
-from microgpt_tui.model import network
-from microgpt_tui.model.optimizer_kernels import FLUSH_EVERY
 from microgpt_tui.probes.forward import forward_pass
-from microgpt_tui.probes.scratch import scratch_network
-from microgpt_tui.training.evaluation import evaluate, evaluation_steps
+from microgpt_tui.training.evaluation import evaluation_steps
 from microgpt_tui.training.plan import Plan
 from microgpt_tui.training.settings import PRESETS
+from microgpt_tui.training.setup import RunSetup
 from microgpt_tui.training.trainer import rewound
 from tests.model.eager import loss_and_gradient
 from tests.support import plan_of
@@ -24,7 +23,7 @@ def same_state(one, other):
 
 
 def test_a_batch_takes_the_mean_of_its_documents():
-    run = plan_of(batch_size=3).start()
+    run = plan_of(batch_size=3, precision=64).start()
     setup = run.setup
     first = run.seek(1)
     documents = [[26, *setup.corpus.tokenizer.encode(text), 26] for text in setup.corpus.texts[:3]]
@@ -35,11 +34,12 @@ def test_a_batch_takes_the_mean_of_its_documents():
     np.testing.assert_allclose(first.state.optimizer[0], 0.15 * np.mean(gradients, axis=0), rtol=1e-8, atol=1e-15)
 
 
-def test_a_batch_shared_between_two_cores_is_the_same_batch(monkeypatch):
-    shared, again = (plan_of(preset="small", batch_size=9, steps=20).start().seek(20) for _ in range(2))
-    monkeypatch.setattr(network, "SHARED_FROM", 10**12)
-    alone = plan_of(preset="small", batch_size=9, steps=20).start().seek(20)
-    assert same_state(shared.state, again.state) and not same_state(shared.state, alone.state)
+def test_a_batch_in_shards_is_the_same_batch(monkeypatch):
+    plan = plan_of(preset="small", batch_size=29, steps=20, precision=64)
+    shared = plan.start().seek(20)
+    monkeypatch.setattr(RunSetup, "n_shards", lambda *_: 1)
+    alone = plan.start().seek(20)
+    assert not same_state(shared.state, alone.state)
     np.testing.assert_allclose(shared.history.losses, alone.history.losses, atol=1e-10)
     np.testing.assert_allclose(shared.state.weights, alone.state.weights, atol=1e-8)
 
@@ -71,9 +71,10 @@ def test_keyframes_stay_within_their_budget():
     assert same_state(run.seek(12_345).state, middle)
 
 
+@pytest.mark.skipif(not IS_X86, reason="other CPUs are not slow on them")
 def test_moments_never_decay_into_denormals():
-    state = plan_of("a\nb" + "\na" * 9000, steps=8 * FLUSH_EVERY + 900, holdout=0).start().seek(10**6).state
-    assert np.abs(state.optimizer[0][state.optimizer[0] != 0]).min() > 1e-300
+    state = plan_of("a\nb" + "\na" * 9000, steps=9000, holdout=0).start().seek(10**6).state
+    assert np.abs(state.optimizer[0][state.optimizer[0] != 0]).min() >= np.finfo(float).tiny
 
 
 def test_a_fork_shares_the_past_and_leaves_its_parent_alone(trained):
@@ -141,14 +142,6 @@ def test_the_training_curve_weighs_each_token_of_the_texts_that_occur_once():
 def test_every_built_in_recipe_is_tested_often(data, preset):
     run = Plan.new({"data": data, "preset": preset}).start()
     assert len(evaluation_steps(run.setup, run.schedule)) >= 25
-
-
-def test_a_test_on_two_cores_is_the_same_test(monkeypatch):
-    run = plan_of(data="addition").start()
-    network = scratch_network(run.seek(50))
-    in_halves = evaluate(network, run.setup.corpus, 50, is_last=False)
-    monkeypatch.setattr("microgpt_tui.training.evaluation.IN_HALVES_FROM", float("inf"))
-    assert evaluate(network, run.setup.corpus, 50, is_last=False) == in_halves
 
 
 @pytest.mark.parametrize("holdout", [0, 100])

@@ -10,7 +10,7 @@ from ...screen.core.context import ViewContext
 from ...screen.frame.keymap import SWITCH_RUN
 from ...training.commands import Open
 from ...training.plan import Plan
-from ...training.recipes import is_prose, recipe_for, usual_rate
+from ...training.recipes import is_prose, recipe_for, usual_precision, usual_rate
 from ...training.settings import MAX_LR, OPTIONS, PRESETS, Choices
 from ...training.status import RunSummary
 from .form import Form
@@ -80,6 +80,8 @@ class NextRun:
 
     def _defaults(self, typed: Choices) -> dict[str, Default]:
         defaults = {name: Default(value, AS_SHOWN) for name, value in self._shown.items() if name != "data"}
+        if self._shown["precision"] == usual_precision(self._shown):  # it was not chosen, so it follows anew
+            del defaults["precision"]
         if not self._keeps_data(typed):
             for name in ("encoding", "answer_after", "block_size", "holdout"):  # these follow from the data
                 del defaults[name]

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding
 import numba
 import numba.extending
+from numba.core import codegen, compiler
 from numba.core.ccallback import CFunc
 
 from . import cache
@@ -19,14 +20,37 @@ numba.config.LOOP_VECTORIZE = False  # the loops are short, and already in vecto
 llvmlite.binding.set_option("", "-unroll-runtime=false")
 
 
+class _ForLinking(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Numba would optimise each kernel and make machine code of it, and then do both again in each caller."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _ForLinking(self.state.targetctx.codegen(), function.__name__)
+        self.state.flags.no_compile = True
+        compiled = super().compile_extra(function)
+        key = [].clear  # in place of an entry point: it is never called, but must be a built-in function of its own
+        self.state.targetctx.insert_user_function(key, compiled.fndesc, [compiled.library])
+        return compiled._replace(entry_point=key)
+
+
 def kernel(function: Function) -> Function:
     """A compiled function that only other compiled functions call."""
-    return cast(Function, numba.extending.register_jitable(**OPTIONS)(function))
+    return cast(Function, numba.extending.register_jitable(**OPTIONS, pipeline_class=_KernelCompiler)(function))
 
 
 def inline(function: Function) -> Function:
     """A kernel that is small enough to be pasted into its callers."""
-    return cast(Function, numba.extending.register_jitable(**OPTIONS, forceinline=True)(function))
+    return cast(
+        Function,
+        numba.extending.register_jitable(**OPTIONS, pipeline_class=_KernelCompiler, forceinline=True)(function),
+    )
 
 
 def entry(function: Function) -> Function:

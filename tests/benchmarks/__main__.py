@@ -6,23 +6,25 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import commands, engine, keys, reload, screen
+from . import commands, engine, keys, prose, reload, screen
 from .cases import CASES
 
 # A child counts its parent's memory, so `commands` comes first.
-PARTS = {"commands": commands, "screen": screen, "keys": keys, "reload": reload, "engine": engine}
+PARTS = {"commands": commands, "screen": screen, "keys": keys, "reload": reload, "prose": prose, "engine": engine}
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (all)")
 parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
-parser.add_argument("--data", type=lambda path: Path(path).resolve(), help="for the engine's timings")
+parser.add_argument("--data", type=lambda path: Path(path).resolve(), help="a list, for the engine's timings (names)")
+parser.add_argument("--prose", type=lambda path: Path(path).resolve(), help="a text (shakespeare)")
 parser.add_argument(
-    "--peer",
-    action="append",
-    default=[],
-    help="a shell command with {layers} {width} {batch} {steps} {samples} that prints its µs a step, then a token",
+    "--peer", help="a shell command with {layers} {width} {heads} {batch} {steps} that prints its µs a step on the list"
 )
+parser.add_argument("--prose-peer", help="one that prints its µs a step of nanoGPT's shape")
+parser.add_argument("--sample-peer", help="one that prints its µs a sampled character")
 arguments = parser.parse_args()
+arguments.data = arguments.data or "names"
+arguments.prose = arguments.prose or "shakespeare"
 
 with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
     os.environ["XDG_STATE_HOME"] = folder

@@ -17,6 +17,7 @@ CASES = {
     "default": lambda: [],
     "medium": lambda: ["--preset", "medium"],
     "a task, two runs": lambda: ["--data", "addition"],
+    "prose": lambda: ["--data", "shakespeare"],
     "context 128": lambda: written("long.txt", 5000, 26, 60, 127),
     "6,000 symbols": lambda: written("symbols.txt", 5000, 6000, 10, 63),
     "1M lines": lambda: written("lines.txt", 10**6, 26, 3, 11),

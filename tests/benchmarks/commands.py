@@ -34,5 +34,5 @@ def rows(arguments):
             cell("sample", "run.st"),
             cell("figures", "out", "--resume", "run.st"),
         )
-    for command in ("--help", "--version", "datasets", "tour"):
+    for command in ("--help", "--version", "datasets", "tour", "runs"):
         yield f"`{command}`", f"{timed(command)[0]:.2f} s", "", "", "", ""

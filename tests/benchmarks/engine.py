@@ -1,60 +1,91 @@
-"""Steps and tokens through the commands, taking turns with any peers."""
+"""Steps and characters through the commands, taking turns with any peers."""
 
+import contextlib
+import os
 import subprocess
 import time
-from pathlib import Path
 
-from microgpt_tui.training.plan import Plan
+from tests.support import COMMAND
 
 from .commands import timed
 
-WORK = [(1, 16, 1, 200_000), (2, 32, 1, 40_000), (2, 32, 32, 2500), (4, 64, 1, 6000), (4, 64, 32, 500)]
 ROUNDS = 3
+LISTS = {  # layers, width, heads, batch, precision, steps
+    "`small`": (2, 32, 4, 32, 32, 6000),
+    "`medium`": (4, 48, 8, 32, 32, 2000),
+    "4,192 weights, batch 1, float32": (1, 16, 4, 1, 32, 400_000),
+    "27,000 weights, batch 1, float32": (2, 32, 4, 1, 32, 120_000),
+    "201,000 weights, batch 1, float32": (4, 64, 4, 1, 32, 20_000),
+    "the default run, float64": (1, 16, 4, 1, 64, 300_000),
+}
+NANOGPT = "--n-layer", 4, "--n-embd", 128, "--n-head", 4, "--block-size", 64, "--batch-size", 12
+PROSE_STEPS = 400
+CHARACTERS = 40_000
+STUDENTS = 30
 
 
-def peers(arguments, **work):
-    """For each, [µs a step, µs a token]."""
-    outputs = (subprocess.check_output(peer.format(**work), shell=True) for peer in arguments.peer)
-    return [[float(word) for word in output.split()] for output in outputs]
+@contextlib.contextmanager
+def one_core():
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
-def compared(label, ours, theirs):
-    return label, f"{ours:,.2f}", *(f"{peer:,.2f} ({peer / ours:.2f}×)" for peer in theirs)
+def row(label, work, next_to_none, count, peer, **shape):
+    """The best of a few rounds, less the time of the same command with next to no work."""
+    whole = []
+    start = []
+    theirs = []
+    for _ in range(ROUNDS):
+        whole.append(timed(*work)[0])
+        start.append(timed(*next_to_none)[0])
+        if peer:
+            theirs.append(float(subprocess.check_output(peer.format(**shape), shell=True)))
+    ours = (min(whole) - min(start)) / count * 1e6
+    against = (f"{min(theirs):,.1f}", f"{min(theirs) / ours:.2f}×") if peer else ("", "")
+    return label, f"{ours:,.1f}", *against
+
+
+def steps_row(label, flags, steps, peer, **shape):
+    flags = "train", "--quiet", *flags
+    return row(label, [*flags, "--steps", steps], [*flags, "--steps", 1, "--holdout", 0], steps, peer, **shape)
 
 
 def rows(arguments):
-    """Each is the best of a few rounds, less the time of the same command with next to no work."""
-    data = str(arguments.data or "names")
-    yield "work", "µs", *(f"peer {number}" for number, _ in enumerate(arguments.peer, start=1))
-    for layers, width, batch, steps in WORK:
-        flags = "train", "--data", data, "--n-layer", layers, "--n-embd", width, "--batch-size", batch
-        whole = []
-        start = []
-        theirs = []
-        for _ in range(ROUNDS):
-            whole.append(timed(*flags, "--steps", steps)[0])
-            start.append(timed(*flags, "--steps", 1, "--holdout", 0)[0])
-            theirs.append(
-                [p[0] for p in peers(arguments, layers=layers, width=width, batch=batch, steps=steps // 4, samples=1)]
-            )
-        label = f"a step: {layers} × {width}, batch {batch}"
-        yield compared(label, (min(whole) - min(start)) / steps * 1e6, map(min, zip(*theirs)))
+    yield "work", "µs", "the peer's µs", "against it"
+    prose = "--prose", "--data", arguments.prose, *NANOGPT
+    yield steps_row("a step of nanoGPT's shape", prose, PROSE_STEPS, arguments.prose_peer)
+    timed("train", *prose, "--steps", 50, "--holdout", 0, "--save", "run.st")
+    sample = "sample", "run.st", "--length"
+    yield row(
+        "a sampled character, at that shape", [*sample, CHARACTERS], [*sample, 1], CHARACTERS, arguments.sample_peer
+    )
+    for label, (layers, width, heads, batch, precision, steps) in LISTS.items():
+        flags = "--data", arguments.data, "--n-layer", layers, "--n-embd", width, "--n-head", heads
+        flags += "--batch-size", batch, "--precision", precision
+        shape = {"layers": layers, "width": width, "heads": heads, "batch": batch, "steps": steps // 4}
+        with one_core():
+            on_one = steps_row(f"a step on one core: {label}", flags, steps, arguments.peer, **shape)
+        yield on_one
+        if batch > 1:
+            yield steps_row("the same on all cores", flags, steps, peer=None)
+    yield f"a step of `small`, with {STUDENTS} processes at once", f"{crowded():,.1f}", "", ""
 
-    timed("train", "--data", data, "--save", "run.st")
-    theirs = [p[1] for p in peers(arguments, layers=1, width=16, batch=1, steps=1000, samples=10**6)]
-    start = min(timed("sample", "run.st", "--count", 1)[0] for _ in range(ROUNDS))
-    for temperature in (0.5, 1, 2):
-        whole = min(timed("sample", "run.st", "--count", 10**6, "--temperature", temperature)[0] for _ in range(ROUNDS))
-        ours = (whole - start) / Path("out.txt").stat().st_size * 1e6
-        yield compared(f"a sampled token, of a million samples at {temperature}", ours, theirs)
 
-    run = Plan.new({"data": data, "steps": 1_010_000, "holdout": 0}).start()
-    blank = [""] * len(theirs)
-    for first in (1000, 1_000_000):
-        run.seek(first)
-        spans = []
-        for step in range(first + 1000, first + 10_001, 1000):
-            began = time.perf_counter()
-            run.seek(step)
-            spans.append(time.perf_counter() - began)
-        yield f"a bare step, from step {first:,}", f"{min(spans) * 1000:.2f}", *blank
+def crowded():
+    """All their steps together, less their starts."""
+
+    def seconds(steps):
+        words = [*COMMAND, "train", "--quiet", "--preset", "small", "--steps", str(steps), "--seed"]
+        began = time.perf_counter()
+        students = [
+            subprocess.Popen([*words, str(seed)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            for seed in range(STUDENTS)
+        ]
+        assert not any(student.wait() for student in students)
+        return time.perf_counter() - began
+
+    return (seconds(3000) - seconds(1)) / (STUDENTS * 3000) * 1e6

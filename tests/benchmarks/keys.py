@@ -14,9 +14,9 @@ from tests.terminal.emulator import Terminal
 
 from .cases import CASES
 
-APART = {"space", "q", "n", "f", "s", "e", "E", "g", "tab", "shift+tab", "ctrl+p", "ctrl+z", "home", "end"}
+APART = {"space", "q", "n", "f", "s", "e", "E", "D", "g", "tab", "shift+tab", "ctrl+p", "ctrl+z", "home", "end"}
 LONG_OR_FINAL = {("Runs", "m"), ("Runs", "d")}
-TIME = {"left", "right", "shift+left", "shift+right"}
+TIME = {"b", "left", "right", "shift+left", "shift+right"}
 
 
 def answer(terminal, key):

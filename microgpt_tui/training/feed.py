@@ -26,7 +26,7 @@ from .throttle import Throttle
 LIVE = "live"
 HOLDER = "holder.json"
 HISTORY = "history"  # a row for each step from 0: its loss, and the two totals
-NOW = "now.safetensors"
+NOW = "now"  # in the safetensors format
 STOP = "stop"  # another process puts it there
 COLUMNS = 3
 INTERVAL_SECONDS = 1.0

@@ -9,9 +9,10 @@ from tests.support import plan_of
 @pytest.mark.parametrize("batch_size", [1, 600])
 @pytest.mark.parametrize("decay", [0, 0.3])
 @pytest.mark.parametrize("name", OPTIMIZERS)
-def test_the_kernel_follows_the_plain_rule(name, decay, batch_size):
+@pytest.mark.parametrize(("precision", "rtol", "atol"), [(64, 1e-11, 1e-15), (32, 1e-4, 2e-6)])
+def test_the_kernel_follows_the_plain_rule(name, decay, batch_size, precision, rtol, atol):
     """The size is no multiple of a vector's, and the larger batch is shared between two cores."""
-    choices = {"optimizer": name, "weight_decay": decay, "batch_size": batch_size}
+    choices = {"optimizer": name, "weight_decay": decay, "batch_size": batch_size, "precision": precision}
     run = plan_of(n_embd=6, n_head=2, steps=20, warmup=4, lr=0.02, **choices).start()
     for step in range(12):
         before = run.seek(step)
@@ -19,8 +20,8 @@ def test_the_kernel_follows_the_plain_rule(name, decay, batch_size):
         rate = 0.02 * (1 - step / 20) * min(1, (step + 1) / 4)
         cases = zip(before.state.weights.tolist(), gradients(before).tolist(), before.state.optimizer.T.tolist())
         weights, states = zip(*(OPTIMIZERS[name].step(*case, step + 1, rate, decay) for case in cases))
-        np.testing.assert_allclose(after.weights, weights, rtol=1e-12, atol=1e-15)
-        np.testing.assert_allclose(after.optimizer.T, states, rtol=1e-11, atol=1e-18)
+        np.testing.assert_allclose(after.weights, weights, rtol=rtol / 10, atol=atol)
+        np.testing.assert_allclose(after.optimizer.T, states, rtol=rtol, atol=atol / 100)
 
 
 def test_plain_sgd_and_decay_by_hand():

@@ -67,7 +67,7 @@ def test_the_letter_map_is_the_principal_plane_and_never_flips(trained):
 
 @pytest.mark.parametrize("batch_size", [1, 3])
 def test_the_chain_rule_adds_up_everywhere_and_agrees_with_eager_values(batch_size):
-    run = plan_of(batch_size=batch_size).start()
+    run = plan_of(batch_size=batch_size, precision=64).start()
     snapshot = run.seek(40)
     setup = run.setup
     member = batch_size - 1

@@ -147,7 +147,7 @@ def test_a_reload_in_a_tour_stops_where_the_stop_does(worker):
 
 
 def test_a_replaced_run_is_saved_if_the_part_before_its_fork_took_long(worker):
-    first = after(worker, Open(plan_of(steps=100, batch_size=2048), play=True)).run
+    first = after(worker, Open(plan_of(steps=100, batch_size=2048, precision=64), play=True)).run
     after(worker, Fork(first.id, 100, {"steps": 110, "batch_size": 1}))
     after(worker, Reload(built_in("gelu")))
     after(worker, Reload(built_in("bigram")))

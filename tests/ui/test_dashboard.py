@@ -27,7 +27,7 @@ async def test_every_view_shows_at_a_rewound_step_what_it_showed_then():
         seen = []
         for _ in keymap.offered_views(user.app.presenter.context):
             rows = user.text.splitlines()
-            seen.append(re.sub("[\u2800-\u28ff┊━─●\\s]|guessing.{5}|letter \\w+.{5}", "", "".join(rows[1:])))
+            seen.append(re.sub("[\u2800-\u28ff┊━─●\\s]|guessing.{5}|letter \\w+.{5}|◆ best, at \\d+: b|◆|best", "", "".join(rows[1:])))
             await user.press("tab")
         return seen
 
@@ -234,7 +234,7 @@ async def test_a_paused_step_between_two_tests_shows_its_own_figures():
     async with dashboard(plan_of(data="reverse")) as user:
         await user.go_to(150)
         snapshot = user.worker.status.snapshot
-        _, loss, accuracy, _ = forward.held_out(snapshot, frozenset())
+        _, loss, accuracy, *_ = forward.held_out(snapshot, frozenset())
         assert f"{snapshot.history.evaluation_at(150).loss:.2f}" != f"{loss:.2f}"
         assert re.search(rf"accuracy {percent(accuracy)} .* held-out {loss:.2f} ╮", user.text)
 

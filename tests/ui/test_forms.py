@@ -73,7 +73,7 @@ def test_a_typed_context_cuts_long_lines_as_the_flag_does():
 
 def test_after_a_fork_it_starts_from_the_fork():
     fork = plan_of().start().fork(0, {"steps": 50, "lr": 0.02, "batch_size": 3})
-    assert NextRun(summary(fork)).plan({}).settings == plan_of(steps=50, lr=0.02, batch_size=3).settings
+    assert NextRun(summary(fork)).plan({}).settings == plan_of(steps=50, lr=0.02, batch_size=3, precision=64).settings
 
 
 async def test_the_hints_follow_what_is_typed():

@@ -63,7 +63,7 @@ async def test_random_use(case, seed):
                 await user.press("escape" if typed == "enter" and "Palette" in str(user.app.screen) else typed)
             else:
                 await user.press(
-                    rng.choice([key for key in [*known, *["tab"] * 5] if key not in ("q", "e", "E", "ctrl+z")])
+                    rng.choice([key for key in [*known, *["tab"] * 5] if key not in ("q", "e", "E", "D", "ctrl+z")])
                 )
             await user.until(lambda: not user.app.keyboard.type_ahead.waiting)
             assert not log.exists(), log.read_text(encoding="utf-8")

@@ -90,10 +90,13 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
 
 
 def marked_best(context: ViewContext) -> Evaluation | None:
-    """While the latest test is the best, that goes without saying."""
-    history = context.history
-    best = history.best
-    return best if best and best is not history.evaluations[-1] and not context.on_tour else None
+    """While the latest test reads the same as the best, that goes without saying."""
+    best = context.history.best
+    if best is None or context.on_tour:
+        return None
+    latest = context.history.evaluations[-1]
+    is_better = best.accuracy > latest.accuracy or round(best.comparable_loss, 2) < round(latest.comparable_loss, 2)
+    return best if is_better else None
 
 
 def _accuracy(history: History, steps: list[int]) -> str:

@@ -84,6 +84,10 @@ def _add_training(parser: Parser) -> None:
     )
 
 
+def _add_theme(add: Callable[..., object], default: str) -> None:
+    add("--theme", choices=["dark", "light"], default=default, help="light suits a projector (%(default)s)")
+
+
 def _add_appearance(add: Callable[..., object]) -> None:
     add(
         "--fps",
@@ -92,7 +96,7 @@ def _add_appearance(add: Callable[..., object]) -> None:
         metavar="N",
         help="frames a second while playing (%(default)g)",
     )
-    add("--theme", choices=["dark", "light"], default="dark", help="light suits a projector (%(default)s)")
+    _add_theme(add, "dark")
     add("--ascii", action="store_true", help="draw without braille, blocks or box lines")
 
 
@@ -115,6 +119,7 @@ def _add_dashboard(parser: Parser) -> None:
         metavar="FILE",
         help="give the built-in talk, or your own, from a clicker",
     )
+    add("--stop", type=_checked(WholeNumber(1, 10**6)), metavar="N", help="in a tour, the stop to open at")
     add("--arrow-clicker", action="store_true", help="in a tour, the arrow keys change the stop")
     _add_training(parser)
 
@@ -161,6 +166,7 @@ def _add_figures(parser: Parser) -> None:
     add = parser.add_argument
     add("folder", type=_path, metavar="DIR")
     add("--format", choices=["svg", "png", "pdf"], default="svg", help="(%(default)s)")
+    _add_theme(add, "light")
     add("--word", help="the word whose attention is shown (an early one from the data)")
     _add_training(parser)
 
@@ -186,6 +192,14 @@ def _add_compare(parser: Parser) -> None:
         seed=f"the first of the seeds ({OPTIONS['seed'].default})",
         split_seed="fixes which documents are held out (the first seed)",
     )
+
+
+def _add_tour(parser: Parser) -> None:
+    add = parser.add_argument
+    add("file", type=_path, nargs="?", metavar="FILE", help="your own tour (the built-in one)")
+    add("--html", type=_path, metavar="FILE", help="write the whole talk as one page that needs no network")
+    _add_theme(add, "dark")
+    _add_options(parser, "model", model="a model's file that the tour may run")
 
 
 def _add_model(parser: Parser) -> None:
@@ -218,7 +232,7 @@ def build_parser() -> Parser:
     _add_compare(command("compare", "train every combination of some settings on several seeds, and compare them"))
     _add_model(command("model", "print a model as a Python file, to change and train with --model"))
     command("datasets", "list the built-in data")
-    command("tour", "print the built-in tour, to start your own from")
+    _add_tour(command("tour", "print the built-in tour, check your own, or write either as a web page"))
     return parser
 
 

@@ -1,5 +1,6 @@
 """Bars, sliders and histograms."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -51,6 +52,21 @@ def columns(canvas: Canvas, shares: Floats, style: Style) -> None:
         rows_below = canvas.height - 1 - y
         filled = (heights - rows_below * EIGHTHS).clip(0, EIGHTHS)
         canvas.put(0, y, "".join([RISING[height] for height in filled.tolist()]), style)
+
+
+def signed_columns(canvas: Canvas, values: Floats, low: float, high: float, pitch: int) -> int:
+    """Up and down from zero, on an axis from `low` to `high`. Returns the row that stands on zero."""
+    per_row = max(high - low, 1e-30) / max(1, canvas.height - (low < 0 < high))
+    rows_above = clamp(math.ceil(high / per_row), 0, canvas.height)
+    shares = np.repeat(values / per_row, pitch)
+    if pitch > 1:
+        shares[pitch - 1 :: pitch] = 0  # a gap between bars
+    columns(canvas.part(height=rows_above), shares / max(1, rows_above), canvas.palette.accent)
+    halves = np.ceil(-2 * shares)  # no eighths hang from above
+    for y in range(canvas.height - rows_above):
+        filled = (halves - 2 * y).clip(0, 2).astype(int)
+        canvas.put(0, rows_above + y, "".join(" ▀█"[each] for each in filled.tolist()), canvas.palette.secondary)
+    return max(0, rows_above - 1)
 
 
 def histogram(canvas: Canvas, counts: Ints, limit: float, outline: Ints | None = None, top: float = 0) -> None:

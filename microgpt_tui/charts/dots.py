@@ -1,4 +1,4 @@
-"""Lines in braille, with two by four dots to a cell."""
+"""Lines in braille, with two by four dots to a cell, and bold ones in blocks."""
 
 import numpy as np
 from rich.style import Style
@@ -44,6 +44,23 @@ def _rasterize(xs: Floats, ys: Floats) -> tuple[Ints, Ints]:
 def line(canvas: Canvas, xs: Floats, ys: Floats, style: Style) -> None:
     for (x, y), char in trace(canvas, xs, ys).items():
         canvas.put(x, y, char, style)
+
+
+def bold_line(canvas: Canvas, xs: Floats, ys: Floats, style: Style) -> None:
+    """In half blocks, which touch along their sides."""
+    if not (len(xs) and canvas.width and canvas.height):
+        return
+    dot_xs = xs.clip(0, 1) * (ACROSS * canvas.width - 1)
+    dot_ys = (1 - ys.clip(0, 1)) * (DOWN * canvas.height - 1)
+    dot_columns, dot_rows = _rasterize(dot_xs, dot_ys)
+    columns = dot_columns // ACROSS
+    halves = dot_rows // 2
+    grid = np.zeros((2 * canvas.height, canvas.width), int)
+    grid[halves, columns] = 1
+    grid[halves[1:], columns[:-1]] = 1  # fills each corner
+    cells = grid[::2] + 2 * grid[1::2]
+    for y, x in zip(*np.nonzero(cells)):
+        canvas.put(int(x), int(y), " ▀▄█"[cells[y, x]], style)
 
 
 def cell(canvas: Canvas, x: float, y: float) -> tuple[int, int]:

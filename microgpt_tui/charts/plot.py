@@ -100,9 +100,13 @@ def settled_range(curves: Iterable[tuple[Ints, Floats]]) -> tuple[float, float]:
 
 
 class Plot:
-    def __init__(self, canvas: Canvas, steps: int, logarithmic: bool = False, linear_until: float = 1.0) -> None:
+    def __init__(
+        self, canvas: Canvas, steps: int, logarithmic: bool = False, linear_until: float = 1.0, bold: bool = False
+    ) -> None:
         """A logarithmic axis is nearly plain below `linear_until`, so that it can start at 0."""
         self._unit = linear_until
+        self._line = dots.bold_line if bold else dots.line
+        self.bold = bold
         self.canvas = canvas
         self.steps = steps
         self.logarithmic = logarithmic
@@ -205,7 +209,7 @@ class Plot:
         return list(range(0, self.steps, int(interval)))
 
     def curve(self, steps: Ints, values: Floats, style: Style) -> None:
-        dots.line(self.inside, self.x(steps), self.y(values), style)
+        self._line(self.inside, self.x(steps), self.y(values), style)
 
     def clipped_curve(self, steps: Ints, values: Floats, style: Style) -> None:
         """Without what lies above the axis, which `curve` draws along the top."""
@@ -220,7 +224,7 @@ class Plot:
                 for end, next_to_it in ((0, 1), (-1, -2)):
                     if run[end] > self.high:  # move it to where the line leaves the axis
                         run_xs[end] = np.interp(self.high, run[[next_to_it, end]], run_xs[[next_to_it, end]])
-                dots.line(self.inside, run_xs, self.y(run), style)
+                self._line(self.inside, run_xs, self.y(run), style)
 
     def label_curve(self, steps: Ints, values: Floats, label: str, style: Style, along: float = 0.9) -> None:
         """By default short of the end, where curves tend to meet."""
@@ -228,9 +232,15 @@ class Plot:
             xs = self.x(steps)
             x = along * xs[-1]
             column, row = dots.cell(self.inside, x, float(np.interp(x, xs, self.y(values))))
-            self.inside.put(column, row, label, style)
+            if len(label) > 2:
+                self._label_beside(column, row, label, style)
+            else:
+                self.inside.put(column, row, label, style)
 
     def spaced_points(self, steps: Ints, values: Floats, style: Style, gap: int = POINT_GAP) -> None:
+        """In a bold plot they are joined, since single ones would be lost."""
+        if self.bold:
+            return self.curve(steps, values, style)
         free_from = 0
         for step, value in zip(steps.tolist(), values.tolist()):
             if (column := self.column(step)) >= free_from:
@@ -244,14 +254,16 @@ class Plot:
     def flag(self, step: int, value: float, sign: str, label: str, style: Style) -> None:
         """A mark, with its label above or below it."""
         self.mark(step, value, sign, style)
-        x, y = dots.cell(self.inside, *self.place(step, value))
+        self._label_beside(*dots.cell(self.inside, *self.place(step, value)), label, style)
+
+    def _label_beside(self, x: int, y: int, label: str, style: Style) -> None:
         left = clamp(x - len(label) // 2, 0, self.inside.width - len(label))
-        rows = [row for row in (y - 1, y + 1) if 0 <= row < self.inside.height]
-        if rows:
-            row = min(
-                rows, key=lambda row: sum(COSTS.get(char, 1) for char in self.inside.row(row)[left:][: len(label)])
-            )
-            self.inside.put(left, row, label, style)
+
+        def cost(row: int) -> int:
+            return sum(COSTS.get(char, 1) for char in self.inside.row(row)[left : left + len(label)])
+
+        if rows := [row for row in (y - 1, y + 1, y - 2, y + 2) if 0 <= row < self.inside.height]:
+            self.inside.put(left, min(rows, key=cost), label, style)
 
     def upright(self, step: int, style: Style) -> None:
         x = self.column(step)

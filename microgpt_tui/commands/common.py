@@ -10,6 +10,7 @@ from ..model.recording import Recording
 from ..training import feed, saved_runs, saves
 from ..training.plan import Plan
 from ..training.saves import Saved
+from ..training.settings import Choices, flag
 from .printing import note
 
 
@@ -43,6 +44,19 @@ def how_to_resume(command: str, saved: Saved, purpose: str = "go on") -> str:
 def quoted(argument: str, os_name: str) -> str:
     """For the user's shell. cmd.exe would keep single quotes; it and PowerShell both take double ones."""
     return f'"{argument}"' if os_name == "nt" else shlex.quote(argument)
+
+
+def flags_of(choices: Choices) -> list[str]:
+    """As they would be typed."""
+    words = []
+    for name, given in choices.items():
+        if given is True:
+            words.append(flag(name))
+        elif given is not None and given is not False:
+            for value in given if name == "data" else [given]:
+                joint = "=" if str(value).startswith("-") else " "
+                words.append(flag(name) + joint + quoted(str(value), os.name))
+    return words
 
 
 def note_printed(recording: Recording) -> None:

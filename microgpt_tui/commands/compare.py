@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import math
-import os
 import shutil
 import sys
 import textwrap
@@ -25,7 +24,7 @@ from ..training.recipes import is_prose, read_text
 from ..training.results import Results
 from ..training.settings import SHARED_BY_COMPARED, Choices, flag
 from . import results_csv
-from .common import note_printed, note_reading, quoted
+from .common import flags_of, note_printed, note_reading
 from .printing import note, printable
 from .signals import stop_requests
 
@@ -133,15 +132,7 @@ def _command(results: Results, choices: Choices) -> str:
     choices = choices | {"split_seed": plan.settings.split_seed, "seed": results.seeds[-1]}
     if "data" in choices and plan.text.transient:  # a URL's secrets are not repeated
         choices["data"] = [name if sources.folder_named(name) else "THE_SAME_DATA" for name in choices["data"]]
-    words = ["  microgpt-tui train"]
-    for name, given in choices.items():
-        if given is True:
-            words.append(flag(name))
-        elif given is not None:
-            for value in given if name == "data" else [given]:
-                joint = "=" if str(value).startswith("-") else " "
-                words.append(flag(name) + joint + quoted(str(value), os.name))
-    return " ".join(words)
+    return " ".join(["  microgpt-tui train", *flags_of(choices)])
 
 
 def _write(results: Results, csv: Path | None, figure: Path | None) -> None:

@@ -7,17 +7,14 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from ..data.tasks import built_in_task, has_table
 from ..errors import UserError
-from ..model.model import find_model
 from ..model.sampling_options import SamplingOptions
 from ..probes.passages import passage
 from ..probes.samples import shown_samples
 from ..screen.presenter import Presenter
-from ..screen.tour import script
 from ..screen.tour.player import TourPlayer
 from ..screen.widgets.samples import SamplingState
 from ..training.commands import Command, Open
@@ -30,6 +27,7 @@ from ..ui.terminal.environment import prepare_environment
 from .common import how_to_resume, plan_for
 from .printing import note, printable, printable_prose
 from .signals import STOP_SIGNALS
+from .tour import read_tour
 
 if TYPE_CHECKING:
     from ..ui.app import Dashboard
@@ -80,6 +78,8 @@ def _dashboard(arguments: Namespace, presenter: Presenter) -> "Dashboard":
 
 
 def _run_presenter(arguments: Namespace) -> Presenter:
+    if arguments.stop:
+        raise UserError("--stop goes with --tour")
     plan = plan_for(arguments)
     return presenter_for(plan, Open(plan, play=not arguments.paused), arguments.pace)
 
@@ -93,13 +93,15 @@ def presenter_for(plan: Plan, first_command: Command, pace: float) -> Presenter:
 def _tour_presenter(arguments: Namespace) -> Presenter:
     if set(arguments.choices) - {"model"} or "resume" in arguments:
         raise UserError("a tour sets its own data and settings, so --tour takes no training flags but --model")
-    model = find_model(arguments.model) if "model" in arguments else None
-    stops = script.read(Path(arguments.tour) if arguments.tour else script.BUILT_IN, model)
-    tour = TourPlayer(stops, arguments.arrow_clicker)
+    stops = read_tour(arguments.tour, arguments.choices.get("model"))
+    first = (arguments.stop or 1) - 1
+    if first >= len(stops):
+        raise UserError(f"--stop {arguments.stop}: the tour has only {len(stops)}")
+    tour = TourPlayer(stops, arguments.arrow_clicker, first)
     worker = Worker(arguments.pace)
     for command in tour.opening_commands():
         worker.send(command)
-    return Presenter(worker, stops[0].temperature, tour)
+    return Presenter(worker, stops[first].temperature, tour)
 
 
 def _take_terminal() -> None:

@@ -42,7 +42,7 @@ def main(arguments: Namespace) -> int:
     corpus = run.setup.corpus
     with telling_of_replays():
         story = tell_story(run.snapshot(), word or corpus.example, plan.settings.temperature)
-    paths = write_figures(story, folder, arguments.format, absolute=corpus.has_sharp_attention)
+    paths = write_figures(story, folder, arguments.format, corpus.has_sharp_attention, arguments.theme)
     print(printable([str(path) for path in paths]), end="")
     if story.missing:
         note(story.why_missing)

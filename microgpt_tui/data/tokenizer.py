@@ -1,5 +1,6 @@
 """One token for each character, and a last one for the boundary: of a document or, in prose, of a line."""
 
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,6 +27,15 @@ class Tokenizer:
     def unknown(self, text: str) -> str:
         distinct = dict.fromkeys(text)
         return "".join(char for char in distinct if char not in self.alphabet)
+
+    def nearest(self, text: str) -> str:
+        """With an unknown letter in its other case, or without its accents, where that is known."""
+        return "".join(map(self._nearest, text))
+
+    def _nearest(self, char: str) -> str:
+        bare = "".join(part for part in unicodedata.normalize("NFKD", char) if not unicodedata.combining(part))
+        candidates = (way for form in (char, bare) for way in (form, form.lower(), form.upper(), form.casefold()))
+        return next((each for each in candidates if each and not self.unknown(each)), char)
 
     def tokens(self, text: str) -> Ints:
         return self._token_of_code[code_points(text)]

@@ -3,11 +3,10 @@
 import textwrap
 from collections.abc import Sequence
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.image import AxesImage
 
@@ -18,10 +17,13 @@ from ..model.labels import NO_HEADS, Head
 from ..probes.story import Milestone
 from .colours import GREY
 
-ASPECT = 2.3  # of the room for the bands
-MANY_HEADS = 8
+SLIDE_ROOM = 740, 400  # for the bands, in points
+SUMMARY_ROOM = 480, 170
+SMALLEST_CELL = 6.5  # in points, with a letter that can be read
+LARGEST_LETTER = 14
+GAP = 2  # cells between tiles: one for the letters
+MAX_WORD = 24
 MAX_LETTERS_ACROSS = 70
-MAX_LETTERS_DOWN = 45
 MAX_NAMES_DOWN = 12
 
 
@@ -29,19 +31,34 @@ class Tiling(NamedTuple):
     across: int
     down: int
     size: int  # of a tile, in cells
-    pitch: int  # from one tile to the next
+    cell: float  # in points
 
 
 def plot_attention(
-    figure: Figure | SubFigure, heads: Sequence[Head], milestones: Sequence[Milestone], absolute: bool
+    figure: Figure | SubFigure,
+    heads: Sequence[Head],
+    milestones: Sequence[Milestone],
+    absolute: bool,
+    room: tuple[int, int] = SLIDE_ROOM,
 ) -> None:
     if not heads:
         figure.text(0.5, 0.5, textwrap.fill(NO_HEADS, 60), ha="center", va="center", color=GREY)
         return
+    is_prose = milestones[0].passage is not None
+    size = min(MAX_WORD, len(milestones[0].forward.labels))
+    n_heads = len(heads)
+    if not is_prose and _tiling(n_heads, len(milestones), size, room).cell < SMALLEST_CELL:
+        milestones = milestones[-1:]
+        while n_heads > 1 and _tiling(n_heads, 1, size, room).cell < SMALLEST_CELL:
+            n_heads -= 1
     bands = figure.subplots(len(milestones), 1, squeeze=False)[:, 0]
-    draw = _rows if milestones[0].passage else _grids
     for axes, milestone in zip(bands, milestones):
-        image = draw(axes, heads, milestone, absolute, n_bands=len(milestones))
+        if is_prose:
+            image = _rows(axes, heads, milestone, absolute)
+        else:
+            image = _grids(axes, _tiling(n_heads, len(milestones), size, room), heads[:n_heads], milestone, absolute)
+        if n_heads < len(heads):
+            axes.set_xlabel(f"the first {n_heads} of {len(heads)} heads", size=11, color=GREY)
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         axes.set_ylabel(f"step {milestone.step:,}", size=14)
@@ -49,7 +66,7 @@ def plot_attention(
     bar.set_ticks([0, 0.5, 1], labels=["0%", "50%", "100%"] if absolute else ["¼×", "even", "4×"], size=12)
 
 
-def _rows(axes: Axes, heads: Sequence[Head], milestone: Milestone, absolute: bool, n_bands: int) -> AxesImage:
+def _rows(axes: Axes, heads: Sequence[Head], milestone: Milestone, absolute: bool) -> AxesImage:
     """A row for each head, for the last letter of a sentence."""
     labels = milestone.forward.labels[-MAX_LETTERS_ACROSS:]
     shares = attention.shares(milestone.forward.attention, absolute)[:, -1, -len(labels) :]
@@ -59,45 +76,29 @@ def _rows(axes: Axes, heads: Sequence[Head], milestone: Milestone, absolute: boo
     return axes.imshow(shares, vmin=0, vmax=1, cmap="viridis", interpolation="none", aspect="auto")
 
 
-def _grids(axes: Axes, heads: Sequence[Head], milestone: Milestone, absolute: bool, n_bands: int) -> AxesImage:
-    labels = milestone.forward.labels
-    tiling = _tiling(len(heads), n_bands, len(labels))
-    has_room_for_letters = (
-        tiling.across * tiling.pitch <= MAX_LETTERS_ACROSS and tiling.down * tiling.pitch * n_bands <= MAX_LETTERS_DOWN
-    )
-    letters = labels if has_room_for_letters else []
-    letter_size = 8 if len(heads) > MANY_HEADS or len(labels) > 8 else 12
-    image = _band(axes, tiling, heads, milestone, absolute)
-    _letters(axes.xaxis, tiling.across, tiling.pitch, letters, letter_size)
-    _letters(axes.yaxis, tiling.down, tiling.pitch, letters, letter_size)
-    return image
+def _tiling(n_heads: int, n_bands: int, size: int, room: tuple[int, int]) -> Tiling:
+    def with_rows(down: int) -> Tiling:
+        across = ceil(n_heads / down)
+        return Tiling(across, down, size, cell=min(room[0] / across, room[1] / (down * n_bands)) / (size + GAP))
+
+    return max(map(with_rows, range(1, n_heads + 1)), key=lambda tiling: tiling.cell)
 
 
-def _tiling(n_heads: int, n_bands: int, size: int) -> Tiling:
-    def extent(down: int) -> float:
-        return max(ceil(n_heads / down) / ASPECT, down * n_bands)
-
-    down = min(range(1, n_heads + 1), key=extent)
-    gap = max(1, round(size * (0.2 if down == 1 else 0.35)))
-    return Tiling(across=ceil(n_heads / down), down=down, size=size, pitch=size + gap)
-
-
-def _band(axes: Axes, tiling: Tiling, heads: Sequence[Head], milestone: Milestone, absolute: bool) -> AxesImage:
-    across, down, size, pitch = tiling
-    gap = pitch - size
-    tiles = np.full((down * pitch - gap, across * pitch - gap), np.nan)
-    shares = np.where(np.tri(size), attention.shares(milestone.forward.attention, absolute), np.nan)
-    name_size = 6 if len(heads) > MANY_HEADS else 11
+def _grids(axes: Axes, tiling: Tiling, heads: Sequence[Head], milestone: Milestone, absolute: bool) -> AxesImage:
+    """Each has the letters down its left side, and along its bottom."""
+    across, down, size, cell = tiling
+    pitch = size + GAP
+    tiles = np.full((down * pitch - 1, across * pitch - 1), np.nan)
+    shares = attention.shares(milestone.forward.attention, absolute)[:, :size, :size]
+    style: dict[str, Any] = {"size": min(LARGEST_LETTER, 0.9 * cell), "in_layout": False}
     for i, head in enumerate(heads):
         y = i // across * pitch
-        x = i % across * pitch
-        tiles[y : y + size, x : x + size] = shares[i]
-        axes.text(
-            x + size - 0.5, y - 0.5, glyphs.escape_controls(head.name), ha="right", va="top", size=name_size, color=GREY
-        )
+        x = i % across * pitch + 1
+        tiles[y : y + size, x : x + size] = np.where(np.tri(size), shares[i], np.nan)
+        name = glyphs.escape_controls(head.name)
+        axes.text(x + size - 0.5, y - 0.5, name, ha="right", va="top", color=GREY, **style)
+        for j, label in enumerate(milestone.forward.labels[:size]):
+            axes.text(x - 1.1, y + j, label, ha="center", va="center", **style)
+            axes.text(x + j, y + size + 0.1, label, ha="center", va="center", **style)
+    axes.set(xticks=[], yticks=[])
     return axes.imshow(tiles, vmin=0, vmax=1, cmap="viridis", interpolation="none")
-
-
-def _letters(axis: Axis, n_tiles: int, pitch: int, letters: list[str], size: int) -> None:
-    places = [tile * pitch + i for tile in range(n_tiles) for i in range(len(letters))]
-    axis.set_ticks(places, letters * n_tiles, size=size)

@@ -1,4 +1,4 @@
-"""The five figures, and a sixth for a task."""
+"""The figures of one run."""
 
 from collections.abc import Callable
 
@@ -10,10 +10,12 @@ from .. import glyphs
 from ..probes.parameters import Histogram
 from ..probes.samples import SIGNS, Sample, marks_of
 from ..probes.story import Story
+from ..training.snapshot import Snapshot
 from . import passage_plot
 from .accuracy_plot import plot_accuracy
-from .attention_plot import plot_attention
-from .colours import BLUE, GREY, ORANGE
+from .attention_plot import SUMMARY_ROOM, plot_attention
+from .colours import BLUE, GREY, ORANGE, RULE
+from .letter_plot import plot_letters
 from .loss_plot import plot_loss
 
 
@@ -32,7 +34,7 @@ def generated_names(figure: Figure, story: Story, _: bool) -> None:
     axes.text(0.75, 0, "loss", color=GREY)
     axes.text(1.4, 0, _key(story), color=GREY)
     for y, milestone in enumerate(rows, start=1):
-        axes.axhline(y - 0.6, color="#dddddd", linewidth=1)
+        axes.axhline(y - 0.6, color=RULE, linewidth=1)
         axes.text(0.55, y, f"{milestone.step:,}", ha="right", weight="bold", size=18)
         axes.text(0.75, y, f"{milestone.loss:.2f}" if milestone.step else "", color=BLUE, size=18)
         if milestone.passage:
@@ -75,7 +77,7 @@ def summary(figure: Figure, story: Story, absolute: bool) -> None:
     axes.set(xlabel="value of a weight", ylabel="weights")
     axes.legend([f"step {now.step:,}", "step 0"], loc="upper right", fontsize=10, handlelength=1)
     heads.suptitle(f"attention on {_word(story)}", size=15)
-    plot_attention(heads, story.snapshot.setup.recording.heads, [now], absolute)
+    plot_attention(heads, story.snapshot.setup.recording.heads, [now], absolute, room=SUMMARY_ROOM)
     names.suptitle("samples", size=15)
     if now.passage:
         page = names.add_axes((0.04, 0.12, 0.94, 0.72))
@@ -84,6 +86,12 @@ def summary(figure: Figure, story: Story, absolute: bool) -> None:
     for y, sample in enumerate(now.samples):
         names.text(0.2, 0.76 - 0.135 * y, _marked(sample, 22), size=17)
     names.text(0.5, 0.06, _key(story), color=GREY, size=9 if now.passage else 11, ha="center")
+
+
+def letter_map(figure: Figure, story: Story, _: bool) -> None:
+    vowels = "; vowels are circled" if "a" in story.snapshot.setup.corpus.text.symbols else ""
+    figure.suptitle(f"Letters that it treats alike lie close together{vowels}")
+    plot_letters(figure, Snapshot.initial(story.snapshot.setup), story.snapshot)
 
 
 def accuracy(figure: Figure, story: Story, _: bool) -> None:
@@ -120,11 +128,12 @@ def _word(story: Story) -> str:
 
 
 Drawing = Callable[[Figure, Story, bool], None]
-TASK_FIGURES: dict[str, Drawing] = {"06_accuracy": accuracy}
+TASK_FIGURES: dict[str, Drawing] = {"07_accuracy": accuracy}
 FIGURES: dict[str, Drawing] = {
     "01_loss_curve": loss_curve,
     "02_generated_names": generated_names,
     "03_param_distribution": param_distribution,
     "04_attention_weights": attention_weights,
     "05_summary": summary,
+    "06_letter_map": letter_map,
 }

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..probes.story import Milestone, Story, curve
-from .colours import BLUE, GREY, ORANGE, other_run_style
+from .colours import BLUE, GREY, INK, ORANGE, PAPER, other_run_style
 
 CURVE_POINTS = 1000
 
@@ -29,7 +29,7 @@ def plot_loss(axes: Axes, story: Story, label_milestones: bool) -> None:
     axes.set(xlim=(-0.015 * last_step, 1.015 * last_step), xlabel="step", ylabel="loss")
     _baselines(axes, snapshot.setup.corpus.baselines)
     near_top = float(np.interp(0.8, [0, 1], axes.get_ylim()))
-    axes.plot(milestone_steps, [milestone.loss for milestone in passed], "o", color="black", label="milestones")
+    axes.plot(milestone_steps, [milestone.loss for milestone in passed], "o", color=INK, label="milestones")
     if label_milestones:
         for milestone in passed:
             _label(axes, milestone, is_late=milestone.step > 0.9 * last_step, is_high=milestone.loss > near_top)
@@ -66,6 +66,6 @@ def _label(axes: Axes, milestone: Milestone, is_late: bool, is_high: bool) -> No
         textcoords="offset points",
         size=13,
         ha="right" if is_late else "left",
-        bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1},
+        bbox={"facecolor": PAPER, "alpha": 0.8, "linewidth": 0, "pad": 1},
         arrowprops={"arrowstyle": "-", "color": GREY, "relpos": (1.0 if is_late else 0.0, 0)},
     )

@@ -3,9 +3,11 @@
 import contextlib
 import io
 import logging
+import textwrap
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib import font_manager, ft2font
@@ -14,11 +16,15 @@ from matplotlib.figure import Figure
 from .. import files, glyphs
 from ..probes.story import Story
 from ..training.results import Results
+from ..training.run_labels import settings_line
+from .colours import GREY, style_of
 from .comparison_plot import draw_comparison
 from .drawing import FIGURES, TASK_FIGURES
 
 SLIDE_INCHES = (12.8, 7.2)
 DOTS_PER_INCH = 150
+FOOTER_WIDTH = 185  # characters
+FOOTER_HEIGHT = 0.024  # of the figure, for each line
 STYLE = {
     "font.size": 14,
     "figure.constrained_layout.h_pad": 0.1,
@@ -35,29 +41,38 @@ STYLE = {
 }
 
 
-def write_figures(story: Story, folder: Path, kind: str, absolute: bool) -> list[Path]:
+def write_figures(story: Story, folder: Path, kind: str, absolute: bool, theme: str = "light") -> list[Path]:
     setup = story.snapshot.setup
     corpus = setup.corpus
     figures = FIGURES | TASK_FIGURES if corpus.task and corpus.held_out.size else FIGURES
     paths = [folder / f"{name}.{kind}" for name in figures]
     labels = [corpus.text.symbols, corpus.text.name, setup.model.name, *(other.label for other in story.others)]
-    with _style("".join(labels)):
+    with _style("".join(labels), theme):
         for path, draw in zip(paths, figures.values()):
             with _figure(path) as figure:
                 draw(figure, story, absolute)
+                _footer(figure, settings_line(story.snapshot))
     return paths
+
+
+def _footer(figure: Figure, text: str) -> None:
+    lines = textwrap.wrap(text, FOOTER_WIDTH)
+    height = FOOTER_HEIGHT * len(lines)
+    figure.set_layout_engine("constrained", rect=(0, height, 1, 1 - height))
+    figure.text(0.5, 0.008, "\n".join(lines), ha="center", va="bottom", size=9, color=GREY)
 
 
 def write_comparison(results: Results, path: Path) -> None:
     labels = [results.rows[0].plan.text.name, *(row.label for row in results.rows)]
-    with _style("".join(labels)), _figure(path) as figure:
+    with _style("".join(labels), "light"), _figure(path) as figure:
         draw_comparison(figure, results)
 
 
 @contextlib.contextmanager
-def _style(symbols: str) -> Iterator[None]:
+def _style(symbols: str, theme: str) -> Iterator[None]:
     fonts, _ = fonts_for(symbols)
-    with matplotlib.rc_context(STYLE | {"font.family": [*fonts, "sans-serif"]}), warnings.catch_warnings():  # type: ignore[arg-type]
+    style: Any = STYLE | style_of(theme) | {"font.family": [*fonts, "sans-serif"]}
+    with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")  # see `fonts_for`
         logging.getLogger("matplotlib").setLevel(logging.ERROR)
         yield

@@ -9,6 +9,7 @@ from ..model.labels import EMBEDDING_TABLE
 from ..training.snapshot import Snapshot
 
 ROUNDS = 8
+VOWELS = "aeiouy"
 
 
 class LetterMap(NamedTuple):

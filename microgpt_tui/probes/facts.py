@@ -46,6 +46,11 @@ def _accuracy(snapshot: Snapshot, conditions: Conditions) -> str:
     return percent(evaluation.accuracy) if evaluation else UNKNOWN
 
 
+def _trained_accuracy(snapshot: Snapshot, conditions: Conditions) -> str:
+    evaluation = _evaluation(snapshot, conditions)
+    return percent(evaluation.trained_accuracy) if evaluation else UNKNOWN
+
+
 def _training_loss(snapshot: Snapshot, _: Conditions) -> str:
     return f"{snapshot.history.smoothed_at(snapshot.step):.2f}" if snapshot.step else UNKNOWN
 
@@ -77,6 +82,8 @@ FACTS: dict[str, Fact] = {
     "loss": _training_loss,
     "held_out": _held_out_loss,
     "accuracy": _accuracy,
+    "accuracy_before": lambda snapshot, conditions: _accuracy(snapshot, conditions._replace(off=frozenset())),
+    "trained_accuracy": _trained_accuracy,
     "spread": lambda snapshot, _: f"{snapshot.state.weights.std():.2f}",
     "first_spread": lambda snapshot, _: f"{snapshot.setup.initial_weights.std():.2f}",
     "temperature": lambda _, conditions: f"{conditions.temperature:g}",

@@ -12,6 +12,7 @@ from .core.navigation import Navigation, Overlay
 from .core.questions import Failure, Question
 from .frame import body, footer, help, keymap, model_diff, status_bar
 from .tour.caption import Caption
+from .tour.headline import draw_text
 
 TOP_ROWS = 2
 OVERLAYS = {Overlay.HELP: help.draw_help, Overlay.MODEL_DIFF: model_diff.draw_model_diff}
@@ -35,9 +36,9 @@ def questions(context: ViewContext, size: Size, caption: Caption | None) -> dict
     """Only of what is in sight. A fault here comes again in `draw_screen`, which tells of it."""
     problems = Problems()
     asked: dict[Hashable, Question[object]] = {}
-    if context.state(Navigation).overlay is None:
+    if context.state(Navigation).overlay is None and not (caption and caption.shows_text(context)):
         with problems.showing("this view"):
-            area = _body_area(size, caption, problems)
+            area = _body_area(size, context, caption, problems)
             asked |= body.questions(context, area._replace(y=0))
     if caption:
         with problems.showing("the caption"):
@@ -46,18 +47,20 @@ def questions(context: ViewContext, size: Size, caption: Caption | None) -> dict
     return asked
 
 
-def draw_screen(canvas: Canvas, context: ViewContext, caption: Caption | None) -> None:
+def draw_screen(canvas: Canvas, context: ViewContext, caption: Caption | None) -> Canvas:
+    """Returns the part for messages, which must not cover a caption."""
     problems = Problems()
     navigation = context.state(Navigation)
-    area = _body_area(Size(canvas.width, canvas.height), caption, problems)
+    area = _body_area(Size(canvas.width, canvas.height), context, caption, problems)
     above_footer = canvas.part(height=area.y + area.height)
-    with problems.showing("the status"):
-        status_bar.draw_status(above_footer.part(height=1), context)
-    with problems.showing("the views"):
-        status_bar.draw_tabs(above_footer.part(y=1, height=1), context)
-    with problems.showing("this view"):
-        draw = OVERLAYS[navigation.overlay] if navigation.overlay else body.draw_body
-        draw(canvas.part(*area), context)
+    if caption and caption.shows_text(context):
+        with problems.showing("the text"):
+            draw_text(above_footer, caption.filled(caption.stop.text, context))
+    else:
+        _draw_top(above_footer.part(height=area.y), context, problems)
+        with problems.showing("this view"):
+            draw = OVERLAYS[navigation.overlay] if navigation.overlay else body.draw_body
+            draw(canvas.part(*area), context)
     if caption:
         with problems.showing("the caption"):
             caption.draw(canvas.part(y=above_footer.height), context)
@@ -70,6 +73,30 @@ def draw_screen(canvas: Canvas, context: ViewContext, caption: Caption | None) -
         _model_report(above_footer, report)
     if problems.latest:
         footer.draw_message(above_footer, problems.latest, is_bad=True)
+    return above_footer if caption else canvas
+
+
+def _is_on_stage(context: ViewContext) -> bool:
+    navigation = context.state(Navigation)
+    has_one_picture = navigation.overlay is Overlay.MODEL_DIFF if navigation.overlay else navigation.zoom > 0
+    return context.on_tour and has_one_picture
+
+
+def _draw_top(canvas: Canvas, context: ViewContext, problems: Problems) -> None:
+    on_stage = _is_on_stage(context)
+    with problems.showing("the status"):
+        draw = status_bar.draw_stage_status if on_stage else status_bar.draw_status
+        draw(canvas.part(height=1), context)
+    if not on_stage:
+        with problems.showing("the views"):
+            status_bar.draw_tabs(canvas.part(y=1, height=1), context)
+
+
+def draw_opening(canvas: Canvas, caption: Caption) -> None:
+    """A tour's first text needs no run."""
+    above = canvas.part(height=canvas.height - caption.height(canvas.width))
+    draw_text(above, caption.filled(caption.stop.text, None))
+    caption.draw(canvas.part(y=above.height), None)
 
 
 def draw_start(canvas: Canvas, status: Status) -> None:
@@ -89,7 +116,7 @@ def standing_message(status: Status, context: ViewContext | None) -> Say | None:
         return None
     if status.busy:
         return Say(f"{status.busy}…")
-    if context.diverged and not context.state(Navigation).typing:
+    if context.diverged and not (context.state(Navigation).typing or context.run.is_scripted):
         why = divergence_message(context.step + 1, context.run.schedule.steps)
         return Say(f"{why}: ← winds back, {keymap.FORK.label} forks", is_bad=True)
     return None
@@ -110,10 +137,11 @@ def _model_report(canvas: Canvas, report: Notice) -> None:
         inside.put(1, y, line, palette.bad)
 
 
-def _body_area(size: Size, caption: Caption | None, problems: Problems) -> Rect:
+def _body_area(size: Size, context: ViewContext, caption: Caption | None, problems: Problems) -> Rect:
     bottom_rows = 1
     if caption:
         with problems.showing("the caption"):
             bottom_rows = caption.height(size.width)
     height = max(0, size.height - bottom_rows)
-    return Rect(0, TOP_ROWS, size.width, height - TOP_ROWS)
+    top = 1 if _is_on_stage(context) else TOP_ROWS
+    return Rect(0, top, size.width, height - top)

@@ -84,7 +84,7 @@ class Presenter:
 
     def press(self, key: str, character: str | None = None) -> None:
         self.dispatcher.say(None)
-        if self.tour and self.tour.takes(key):
+        if self.tour and self.tour.takes(key) and not (character and self.states.get(Navigation).typing):
             self.dispatch(self.tour.press(key))
         else:
             self.dispatch(lambda context: keys.action_for(context, key, character))
@@ -120,15 +120,18 @@ class Presenter:
         canvas = Canvas(size.width, size.height, palette)
         status = self.worker.status
         context = self.context
+        for_messages = canvas
         if context:
-            drawing.draw_screen(canvas, context, self._caption)
+            for_messages = drawing.draw_screen(canvas, context, self._caption)
+        elif self._caption and self._caption.stop.text:
+            drawing.draw_opening(canvas, self._caption)
         else:
             drawing.draw_start(canvas, status)
         progress = replay_progress()
         self._shows_progress = progress is not None
         message = self.dispatcher.message if progress is None else Say(f"replaying the milestones… {progress:.0%}")
         if message := message or drawing.standing_message(status, context):
-            footer.draw_message(canvas, message.text, message.is_bad)
+            footer.draw_message(for_messages, message.text, message.is_bad)
         self._measurements = canvas.measurements
         return canvas
 
@@ -152,6 +155,8 @@ class Presenter:
         if self.tour and self.tour.arrives_with(status) and (context := self._context_of(status, Answers())):
             dispatcher.start_over(States())
             dispatcher.dispatch(self.tour.open_stop, context, what="this stop")
+        elif self.tour and _has_left_the_script(before, status) and (context := self._context_of(status, Answers())):
+            dispatcher.dispatch(self.tour.show_comparison, context, what="the comparison")
 
     def _context_of(self, status: Status, quick_answers: Answers) -> ViewContext | None:
         if not (status.run and status.snapshot):
@@ -170,3 +175,9 @@ class Presenter:
     def _on_slow_answers(self, answers: Answers) -> None:
         if answers.results:
             self.on_answers()
+
+
+def _has_left_the_script(before: Status, status: Status) -> bool:
+    """With a new run of the speaker's own: a fork, an edited model, or one from the form."""
+    is_new = status.run_id not in [before.run_id, *(run.id for run in before.runs)]
+    return is_new and status.run is not None and not status.run.is_scripted

@@ -1,11 +1,13 @@
 """What other threads may ask of the worker."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..model.model import Model
 from .feed import Activity
 from .plan import Plan
+from .run import Run
 from .settings import Choices
 from .snapshot import Snapshot
 from .status import ExperimentStatus, Notice, RunId
@@ -75,10 +77,15 @@ class ReportOnModel(Command):
 
 @dataclass(frozen=True)
 class Prepare(Command):
-    """Train a tour's run out of sight, so that `Show` has nothing to wait for."""
+    """Train a tour's runs out of sight, so that `Show` has nothing to wait for."""
 
+    steps: Mapping[Plan, range]  # from the first that is shown of each to the last
+
+
+@dataclass(frozen=True)
+class Prepared(Command):
     plan: Plan
-    step: int
+    run: Run  # from now on it is the worker's
 
 
 @dataclass(frozen=True)
@@ -89,6 +96,7 @@ class Show(Command):
     step: int
     play_to: int | None
     pace: float
+    beside: tuple[Plan, ...]  # the runs that it is compared with
     request_id: int  # comes back in the status, once the step is reached
 
 

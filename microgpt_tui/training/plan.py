@@ -69,6 +69,11 @@ class Plan:
         return self.schedule.segments[-1].first_step if self.schedule else 0
 
     @property
+    def last_step(self) -> int:
+        schedule = self.schedule or (self.saved.schedule if self.saved else None)
+        return schedule.steps if schedule else self.settings.steps
+
+    @property
     def first_shown_step(self) -> int:
         if self.saved is None:
             return 0

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from .. import glyphs
 from .plan import Plan
-from .schedule import FORKABLE
+from .schedule import FORKABLE, Segment
 from .settings import OPTIONS
+from .snapshot import Snapshot
 
 MAX_NAME = 24
 ALL_ALIKE = "the same"
@@ -21,6 +22,21 @@ def differences(plans: Sequence[Plan]) -> list[str]:
     columns.append([f"from {plan.fork_step}" if plan.fork_step else "" for plan in plans])
     differing = [column for column in columns if len(set(column)) > 1]
     return [", ".join(column[i] for column in differing if column[i]) or ALL_ALIKE for i in range(len(plans))]
+
+
+def settings_line(snapshot: Snapshot) -> str:
+    """All that made a run, in short."""
+    setup = snapshot.setup
+    facts = [f"data {_name(setup.corpus.text.name)}", f"model {_name(setup.model.title)}"]
+    for name, option in OPTIONS.items():
+        value = getattr(setup.settings, name, None)
+        if option.run_label and value is not None:
+            facts.append(f"{option.run_label} {_written([value])[0]}")
+    for segment in snapshot.schedule.segments:
+        if segment.choices != Segment.of(vars(setup.settings)).choices or segment.first_step:
+            changes = (f"{OPTIONS[name].run_label} {_written([value])[0]}" for name, value in segment.choices.items())
+            facts.append(f"from step {segment.first_step}: {', '.join(changes)}")
+    return " · ".join(facts)
 
 
 def _data_names(plans: Sequence[Plan]) -> list[str]:

@@ -23,6 +23,7 @@ class _Entry:
     run: Run
     keeper: Keeper | None  # None for a run that is not this dashboard's to save
     activity: Activity | None = None  # of the process that trains a followed run
+    is_scripted: bool = False
     is_reload: bool = False
     is_replaced: bool = False
 
@@ -33,13 +34,14 @@ class _Entry:
 
     @property
     def is_listed(self) -> bool:
-        """A tour's runs are not."""
+        """A tour's runs are so only at their own stops."""
         return bool(self.keeper or self.activity)
 
 
 class RunStore:
     def __init__(self) -> None:
         self._entries: dict[Run, _Entry] = {}  # in the order in which they started
+        self._of_stop: list[Run] | None = None
         self._ids = map(RunId, itertools.count())
 
     def add(self, run: Run) -> Run:
@@ -59,7 +61,15 @@ class RunStore:
             self._entries[run].activity = activity
 
     def add_for_tour(self, run: Run) -> Run:
-        return self._add(_Entry(next(self._ids), run, keeper=None))
+        return self._add(_Entry(next(self._ids), run, keeper=None, is_scripted=True))
+
+    def forget(self, run: Run) -> None:
+        """One of a tour's."""
+        del self._entries[run]
+
+    def begin_stop(self, runs: list[Run]) -> None:
+        """List these, and from now on only those that are started after them."""
+        self._of_stop = runs
 
     def add_reload(self, run: Run, replaced: Run) -> Run:
         self._entries[replaced].is_replaced = True
@@ -78,6 +88,8 @@ class RunStore:
 
     def drop(self, run: Run) -> Saved | None:
         """It is saved first, if it took a step. If that fails, it stays."""
+        if self._entries[run].is_scripted:
+            raise UserError("it belongs to the tour")
         keeper = self._entries[run].keeper
         saved = keeper.autosave.save(run.newest) if keeper and run.newest.step else None
         if keeper:
@@ -112,7 +124,9 @@ class RunStore:
 
     def summary(self, run: Run) -> RunSummary:
         entry = self._entries[run]
-        return RunSummary(entry.id, run.setup, run.schedule, run.history, run.diverges_at, entry.activity)
+        return RunSummary(
+            entry.id, run.setup, run.schedule, run.history, run.diverges_at, entry.activity, entry.is_scripted
+        )
 
     def summaries(self) -> tuple[RunSummary, ...]:
         return tuple(self.summary(run) for run in self._listed())
@@ -143,11 +157,15 @@ class RunStore:
 
     def _add(self, entry: _Entry) -> Run:
         self._entries[entry.run] = entry
+        if self._of_stop is not None and entry.is_listed:
+            self._of_stop.append(entry.run)
         for run in self._entries:
             run.keyframes.fit(BUDGET_BYTES // len(self._entries))
         return entry.run
 
     def _listed(self) -> list[Run]:
+        if self._of_stop is not None:
+            return [run for run in self._of_stop if run in self._entries]
         return [entry.run for entry in self._entries.values() if entry.is_listed]
 
     def _keepers(self) -> list[Keeper]:

@@ -25,6 +25,7 @@ class RunSummary:
     history: History
     diverges_at: int | None  # the step whose loss is out of bounds; it is never reached
     activity: Activity | None = None  # of the other process that trains it, if it is only watched here
+    is_scripted: bool = False  # whether it is a tour's own
 
     @property
     def plan(self) -> Plan:
@@ -73,7 +74,7 @@ class ExperimentStatus:
 class Status:
     run: RunSummary | None = None  # the one shown
     snapshot: Snapshot | None = None
-    runs: tuple[RunSummary, ...] = ()  # the user's own, without a tour's
+    runs: tuple[RunSummary, ...] = ()  # in a tour, those of the stop and those started from it
     playing: bool = False
     pace: float = paces.AUTOMATIC
     speed: float = 0.0  # steps a second, as measured

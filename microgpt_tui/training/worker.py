@@ -29,6 +29,7 @@ from .run_store import RunStore
 from .saves import Saved
 from .snapshot import Snapshot
 from .status import ExperimentStatus, Notice, RunId, Status
+from .tour_preparer import TourPreparer
 
 if TYPE_CHECKING:
     from .model_watcher import ModelWatcher
@@ -53,6 +54,8 @@ class Worker:
         self._thread = threading.Thread(target=self._serve, name="training", daemon=True)
         self._store = RunStore()
         self._tour_runs: dict[Plan, Run] = {}
+        self._prepared: dict[Plan, Run] = {}  # each takes the place of its like at the next stop
+        self._preparer: TourPreparer | None = None
         self._playhead: Playhead | None = None
         self._watcher: ModelWatcher | None = None
         self._comparison: Comparison | None = None
@@ -92,6 +95,8 @@ class Worker:
             self._watcher.stop()
         if self._follower:
             self._follower.stop()
+        if self._preparer:
+            self._preparer.stop()
         if self._thread.is_alive() and self.status.run:
             self._thread.join(STOP_SECONDS)
 
@@ -166,12 +171,19 @@ class Worker:
             case commands.ReportOnExperiment(experiment):
                 self.status = replace(self.status, experiment=experiment)
             case commands.Fork(run_id, step, changes):
-                fork = self._store.add(self._store.find(run_id).fork(step, changes))
+                parent = self._store.find(run_id)
+                fork = self._store.add(parent.fork(step, changes))
+                self._train_ahead(parent)
                 self._show(fork).go(fork.step, play=True)
-            case commands.Prepare(plan, step):
-                self._tour_run(plan).seek(step)
-            case commands.Show(plan, step, play_to, pace, request_id):
-                playhead = self._show(self._tour_run(plan))
+            case commands.Prepare(steps):
+                self._preparer = TourPreparer(steps, lambda plan, run: self.send(commands.Prepared(plan, run)))
+            case commands.Prepared(plan, run):
+                self._prepared[plan] = run
+            case commands.Show(plan, step, play_to, pace, beside, request_id):
+                others = [self._tour_run(other, at_least=play_to or step) for other in beside if other is not plan]
+                run = self._tour_run(plan)
+                self._store.begin_stop([*others, run])
+                playhead = self._show(run)
                 playhead.pacer.pace = pace
                 playhead.go(step, play=play_to is not None, play_to=play_to)
                 self._request_id = request_id
@@ -249,7 +261,7 @@ class Worker:
         try:
             saved = self._store.drop(run)
         except UserError as error:
-            return self._notify(Notice(f"The run stays, because it cannot be saved: {error}", is_bad=True))
+            return self._notify(Notice(f"The run stays: {error}", is_bad=True))
         if playhead.run is run:
             self._switch(playhead, following)
         self._notify(Notice(f"Dropped. It is saved as {saved.path}" if saved else "Dropped."))
@@ -292,11 +304,23 @@ class Worker:
         self._playhead.run = run
         return self._playhead
 
-    def _tour_run(self, plan: Plan) -> Run:
-        if plan not in self._tour_runs:
+    def _tour_run(self, plan: Plan, at_least: int = 0) -> Run:
+        if prepared := self._prepared.pop(plan, None):
+            if plan in self._tour_runs:
+                self._store.forget(self._tour_runs[plan])
+            self._tour_runs[plan] = self._store.add_for_tour(prepared)
+        elif plan not in self._tour_runs:
             self._tour_runs[plan] = self._store.add_for_tour(self._start_run(plan))
-            self._watch(plan.model)
-        return self._tour_runs[plan]
+        self._watch(plan.model)
+        run = self._tour_runs[plan]
+        if run.furthest_step < at_least:
+            run.seek(at_least)
+        return run
+
+    def _train_ahead(self, run: Run) -> None:
+        """A tour trains only as far as its stops go, but a fork should have the rest to be compared with."""
+        if self._store.summary(run).is_scripted and run.is_quick_in_all:
+            run.seek(run.schedule.steps)
 
     def _start_run(self, plan: Plan, moved_on: Callable[[Snapshot], Snapshot] = lambda first: first) -> Run:
         is_first = not (self._playhead or self._tour_runs)
@@ -336,7 +360,7 @@ class Worker:
 
     def _judge_end(self, run: Run) -> None:
         run_id = self._store.summary(run).id
-        if run_id not in self._judged and run not in self._tour_runs.values() and (why := setback(run.snapshot())):
+        if run_id not in self._judged and not self._tour_runs and (why := setback(run.snapshot())):
             self.status = replace(self.status, notice=Notice(f"It {why}. b goes there, and s saves it."))
         self._judged.add(run_id)
 

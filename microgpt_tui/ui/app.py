@@ -181,8 +181,7 @@ class Dashboard(App[None]):
                 say(Say("Saving…", seconds=UNTIL_NEXT_KEY))
                 self.jobs.start("saving", lambda: f"Saved {saves.save_beside(context.snapshot, Path())}")
             case Request.EXPORT:
-                canvas = self.canvas_widget.canvas
-                assert canvas
+                canvas = self.presenter.draw(Size(*self.canvas_widget.size), palette_for(self.appearance.theme, 256))
                 say(Say("Exporting…", seconds=UNTIL_NEXT_KEY))
                 self.jobs.start("exporting", lambda: f"Exported the figures to {export(context, canvas, Path())}/")
             case Request.OTHER_THEME:

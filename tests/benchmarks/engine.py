@@ -19,7 +19,7 @@ LISTS = {  # layers, width, heads, batch, precision, steps
     "the default run, float64": (1, 16, 4, 1, 64, 300_000),
 }
 NANOGPT = "--n-layer", 4, "--n-embd", 128, "--n-head", 4, "--block-size", 64, "--batch-size", 12
-PROSE_STEPS = 400
+PROSE_STEPS = 800
 CHARACTERS = 40_000
 STUDENTS = 30
 
@@ -49,9 +49,10 @@ def row(label, work, next_to_none, count, peer, **shape):
     return label, f"{ours:,.1f}", *against
 
 
-def steps_row(label, flags, steps, peer, **shape):
-    flags = "train", "--quiet", *flags
-    return row(label, [*flags, "--steps", steps], [*flags, "--steps", 1, "--holdout", 0], steps, peer, **shape)
+def steps_row(label, flags, count, peer, **shape):
+    """The peers test nothing on the way, so nothing is held out."""
+    flags = "train", "--quiet", "--holdout", 0, *flags
+    return row(label, [*flags, "--steps", count], [*flags, "--steps", 1], count, peer, **shape)
 
 
 def rows(arguments):

@@ -27,7 +27,13 @@ async def test_every_view_shows_at_a_rewound_step_what_it_showed_then():
         seen = []
         for _ in keymap.offered_views(user.app.presenter.context):
             rows = user.text.splitlines()
-            seen.append(re.sub("[\u2800-\u28ff┊━─●\\s]|guessing.{5}|letter \\w+.{5}|◆ best, at \\d+: b|◆|best", "", "".join(rows[1:])))
+            seen.append(
+                re.sub(
+                    "[\u2800-\u28ff┊━─●\\s]|guessing.{5}|letter \\w+.{5}|◆ best, at \\d+: b|◆|best",
+                    "",
+                    "".join(rows[1:]),
+                )
+            )
             await user.press("tab")
         return seen
 

@@ -61,6 +61,15 @@ class ViewContext:
         return answers if answers.status.run_id == self.run.id else Answers()
 
     @property
+    def on_stage(self) -> bool:
+        """Whether the pane is a tour's one picture, for the back row."""
+        return self.on_tour and self.is_zoomed
+
+    def history_of(self, run: RunSummary) -> History:
+        """A tour has trained ahead, and must not give the ending away."""
+        return run.history.until(self.step) if self.on_tour else run.history
+
+    @property
     def step(self) -> int:
         return self.snapshot.step
 
@@ -78,8 +87,7 @@ class ViewContext:
 
     @property
     def history(self) -> History:
-        """A tour has trained ahead, and must not give the ending away."""
-        return self.snapshot.history.until(self.step) if self.on_tour else self.snapshot.history
+        return self.history_of(self.run)
 
     @property
     def diverged(self) -> bool:

@@ -23,6 +23,7 @@ class TextField:
     allowed: str | None = None  # the characters that it takes, if not all
     max_length: int = MAX_LENGTH
     in_footer: bool = True  # whether the footer shows the text
+    takes_letters: bool = False  # of the data: one that it lacks becomes the nearest that it has
     takes_passages: bool = False  # with line breaks, if the data is prose
 
     def takes_lines(self, context: ViewContext) -> bool:
@@ -38,4 +39,6 @@ class TextField:
         if self.allowed is not None:
             text = "".join(char for char in text if char in self.allowed)
         whole = unicodedata.normalize("NFC", self.read(context) + text)
+        if self.takes_letters:
+            whole = context.corpus.tokenizer.nearest(whole)
         return self.write(context, whole[: self.max_length])

@@ -49,7 +49,8 @@ def _layout(context: ViewContext, area: Rect, top: int) -> Layout:
 
 def _within(context: ViewContext, at: Rect) -> ViewContext:
     is_zoomed = context.state(Navigation).zoom > 0
-    return replace(context, pane_size=Size(at.width - 2, at.height - 2), is_zoomed=is_zoomed)
+    size = Size(at.width, at.height - 1) if context.on_tour and is_zoomed else Size(at.width - 2, at.height - 2)
+    return replace(context, pane_size=size, is_zoomed=is_zoomed)
 
 
 def questions(context: ViewContext, area: Rect) -> dict[Hashable, Question[object]]:
@@ -88,6 +89,8 @@ def _hidden_panes(canvas: Canvas, view: View, numbers: Sequence[int]) -> None:
 
 
 def _pane(canvas: Canvas, context: ViewContext, pane: Pane, number: int) -> None:
+    if context.on_stage:
+        return _on_stage(canvas, context, pane)
     palette = canvas.palette
     captions = _contents(canvas.box(), context, pane)
     x = canvas.line(1, 0, (f" {number} ", palette.dim), (f"{pane.title} ", palette.strong))
@@ -95,6 +98,14 @@ def _pane(canvas: Canvas, context: ViewContext, pane: Pane, number: int) -> None
     if top := _fitting(canvas, captions.top, canvas.width - x - 1):
         canvas.right(0, *top, margin=1)
     canvas.line(1, canvas.height - 1, *_fitting(canvas, captions.bottom, canvas.width - 2))
+
+
+def _on_stage(canvas: Canvas, context: ViewContext, pane: Pane) -> None:
+    """No border and no title: only its legend, or what is wrong."""
+    captions = _contents(canvas.part(height=canvas.height - 1), context, pane)
+    problems = [way for way in captions.top if any(style is canvas.palette.bad for _, style in way)]
+    spans = _fitting(canvas, problems or captions.bottom, canvas.width)
+    canvas.line((canvas.width - span_width(*spans)) // 2, canvas.height - 1, *spans)
 
 
 def _contents(canvas: Canvas, context: ViewContext, pane: Pane) -> Captions:

@@ -1,7 +1,9 @@
 """How the model of the run shown differs from the original."""
 
+from rich.style import Style
+
 from ... import glyphs
-from ...charts.canvas import Canvas, wrap
+from ...charts.canvas import Canvas, Span, wrap
 from ...model.diff import DiffLine, diff_from_original
 from ...model.variants import VARIANTS
 from ..core.context import ViewContext
@@ -20,6 +22,8 @@ def draw_model_diff(canvas: Canvas, context: ViewContext) -> None:
     width = canvas.width - 4
     palette = canvas.palette
     diff = diff_from_original(model.source)
+    if context.on_tour and diff:
+        return _on_stage(canvas, diff)
     lines = _prose(canvas, _introduction(context, has_changes=bool(diff)), width)
     for line in diff:
         lines += _diff_line(canvas, line, width)
@@ -33,6 +37,28 @@ def draw_model_diff(canvas: Canvas, context: ViewContext) -> None:
         lines += [[], [("The last that it printed", palette.strong)]]
         lines += [[(text, palette.dim)] for text in recording.printed.splitlines()[-MAX_PRINTED_LINES:]]
     draw_page(canvas, context, f"Model: {glyphs.shorten(model.title, canvas.width // 2)}", [lines])
+
+
+def _on_stage(canvas: Canvas, diff: list[DiffLine | None]) -> None:
+    """The changed lines as bands, and the lines around them faint."""
+    palette = canvas.palette
+    styles = {"+": palette.good + Style(reverse=True), "-": palette.bad + Style(reverse=True)}
+    width = canvas.width - 2
+    n_changed = sum(line is not None and line.sign in styles for line in diff)
+    margin = [""] if len(diff) + 2 * n_changed <= canvas.height else []
+    rows: list[Span] = []
+    for line in diff:
+        if line is None:
+            rows.append(("", palette.faint))
+        elif line.sign in styles:
+            code = [f" {line.sign} {part}" for part in _wrap_code(line.text, width - 4)]
+            rows += [(text.ljust(width), styles[line.sign]) for text in [*margin, *code, *margin]]
+        elif line.text.strip():
+            rows.append((glyphs.shorten(f"   {line.text}", width), palette.faint))
+    top = max(0, (canvas.height - 1 - len(rows)) // 2)
+    for y, row in enumerate(rows[: canvas.height - 1], start=top):
+        canvas.line(1, y, row)
+    canvas.centre(canvas.height - 1, "the model's code: - is deleted, + is added", palette.dim)
 
 
 def _introduction(context: ViewContext, has_changes: bool) -> str:

@@ -90,3 +90,11 @@ def draw_tabs(canvas: Canvas, context: ViewContext) -> None:
         low = latest.min()
         line = bars.sparkline((latest - low) / max(latest.max() - low, 1e-9))
         canvas.right(0, ("loss ", palette.dim), (line, palette.accent), (f" {latest[-1]:.2f}", palette.text), margin=1)
+
+
+def draw_stage_status(canvas: Canvas, context: ViewContext) -> None:
+    palette = canvas.palette
+    text, style = _state(canvas, context)
+    step = f"step {context.step}/{context.run.schedule.steps}", palette.dim
+    state = [(f"{text} · ", style)] if context.diverged else []
+    canvas.right(0, *state, step, margin=1)

@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ... import glyphs
 from ...charts.canvas import Canvas, wrap
 from ...probes.facts import Conditions, facts
 from ..core.context import ViewContext
+from ..core.navigation import Navigation
 from ..core.questions import Question, question
 from ..frame.keymap import QUIT
 from ..views.prompt.state import heads_off
 from ..widgets.samples import SamplingState
-from .stop import Stop
+from .stop import PLACEHOLDER, Stop
 
-PLACEHOLDER = re.compile(r"\{(\w+)\}")
 MAX_WIDTH = 120
+OFF_SCRIPT = "This run is your own, beside the talk's. The next click goes on with the talk."
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,11 @@ class Caption:
         texts = (PLACEHOLDER.sub("00000", stop.caption) for stop in self.stops)
         return 1 + max(len(wrap(text, min(MAX_WIDTH, width - 2))) for text in texts)
 
-    def draw(self, canvas: Canvas, context: ViewContext) -> None:
+    def shows_text(self, context: ViewContext) -> bool:
+        """Until the speaker opens a view."""
+        return bool(self.stop.text) and replace(context.state(Navigation), typing=None) == self.stop.navigation
+
+    def draw(self, canvas: Canvas, context: ViewContext | None) -> None:
         palette = canvas.palette
         number = self.index + 1
         count = len(self.stops)
@@ -43,17 +48,25 @@ class Caption:
             canvas.put(1, 0, f" {glyphs.shorten(self.stop.title, canvas.width - 30)} ", palette.key)
         hint = f"{QUIT.label} quits" if number == count else self.next_hint
         canvas.right(0, (f" {number}/{count} · {hint} ", palette.dim), margin=1)
-        figures: dict[str, str] = {}
+        text = PLACEHOLDER.sub("…", self.stop.caption)
         try:
-            figures = context.answer_if_ready(self.ask) or {}
+            if context:
+                text = self.filled(self.stop.caption, context) if context.run.is_scripted else OFF_SCRIPT
         finally:  # the words are shown even if the figures fail
-            text = PLACEHOLDER.sub(lambda match: figures.get(match[1], "…"), self.stop.caption)
             canvas.part(1, 1, min(MAX_WIDTH, canvas.width - 2)).paragraph(0, text, palette.strong)
 
+    def filled(self, text: str, context: ViewContext | None) -> str:
+        figures = (context and context.answer_if_ready(self.ask)) or {}
+
+        def figure(match: re.Match[str]) -> str:
+            return figures.get(match[1], "…")
+
+        return PLACEHOLDER.sub(figure, text)
+
     def ask(self, context: ViewContext) -> Question[dict[str, str]] | None:
-        if context.setup.settings != self.stop.plan.settings:  # the speaker has started a run of their own
+        if not context.run.is_scripted:
             return None
         sampling = context.state(SamplingState)
         off = heads_off(context)
         conditions = Conditions(sampling.temperature, sampling.redraws, off, context.status.playing)
-        return question(facts, tuple(PLACEHOLDER.findall(self.stop.caption)), conditions)
+        return question(facts, tuple(PLACEHOLDER.findall(f"{self.stop.words} {self.stop.notes}")), conditions)

@@ -4,7 +4,7 @@ import contextlib
 import os
 import tomllib
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,8 @@ from ...errors import UserError
 from ...model.model import Model, built_in
 from ...model.variants import VARIANTS
 from ...probes.facts import FACTS
-from ...training.parsers import AnyText, Number, OneOf, Parser, WholeNumber
+from ...training import checkpoint, saves
+from ...training.parsers import AnyText, Number, OneOf, Parser, SomeTexts, WholeNumber
 from ...training.plan import Plan
 from ...training.recipes import read_text
 from ...training.settings import DEFAULT_DATA, MAX_STEPS, OPTIONS, Choices
@@ -26,19 +27,23 @@ from ..core.text_field import MAX_LENGTH
 from ..views import VIEWS
 from ..views.weights.state import Mode
 from ..widgets.samples import MAX_TEMPERATURE
-from .caption import PLACEHOLDER
-from .stop import Stop
+from .stop import PLACEHOLDER, Stop, TourRun
 
 BUILT_IN = Path(__file__).with_name("talk.toml")
 MAX_BYTES = 1_000_000
 MAX_RUNS = 20
 MAX_CAPTION = 400
+MAX_NOTES = 4000
 RUN_KEYS: dict[str, Parser] = {name: option.parser for name, option in OPTIONS.items()}
 RUN_KEYS["first_lines"] = WholeNumber(1, 10**9)
+RUN_KEYS["checkpoint"] = AnyText()
 STOP_KEYS: dict[str, Parser] = {
     "title": AnyText(),
     "caption": AnyText(),
+    "text": AnyText(),
+    "notes": AnyText(),
     "run": AnyText(),
+    "beside": SomeTexts(),
     "view": OneOf(tuple(VIEWS)),
     "zoom": AnyText(),
     "step": WholeNumber(0, MAX_STEPS),
@@ -50,6 +55,9 @@ STOP_KEYS: dict[str, Parser] = {
     "prefix": AnyText(),
     "head": WholeNumber(1, 10**6),
     "head_off": WholeNumber(1, 10**6),
+    "letter": WholeNumber(0, 10**6),
+    "line": AnyText(),
+    "direction": OneOf(("forwards", "backwards")),
     "node": OneOf(("loss", "weight")),
     "axis": OneOf(("plain", "log")),
     "matrix": AnyText(),
@@ -83,17 +91,15 @@ def _tour(document: dict[str, Any], folder: Path, model: Model | None) -> list[S
     has_runs = isinstance(run_tables, dict) and 0 < len(run_tables) <= MAX_RUNS
     if not (has_stops and has_runs):
         raise ValueError(f"a tour needs at least one [[stop]], and from 1 to {MAX_RUNS} [runs.NAME] if it has any")
-    plans = {}
+    runs = {}
     for name, table in run_tables.items():
         with _within(f"run {urls.public(name)}"):
-            plans[name] = _plan(_checked(table, RUN_KEYS), folder, model)
+            runs[name] = _run(_checked(table, RUN_KEYS), folder, model)
     stops: list[Stop] = []
     for number, table in enumerate(stop_tables, start=1):
         with _within(f"stop {number}"):
-            stops.append(_stop(_checked(table, STOP_KEYS), plans, before=stops[-1] if stops else None))
-            if (
-                stops[-1].plan.model is not model
-            ):  # the tour was not written for that one, so its panes say what it lacks
+            stops.append(_stop(_checked(table, STOP_KEYS), runs, before=stops[-1] if stops else None))
+            if stops[-1].plan.model is not model:  # the tour was not written for that, so its panes say what it lacks
                 _check_fits_model(stops[-1])
     return stops
 
@@ -120,18 +126,43 @@ def _checked(table: object, parsers: Mapping[str, Parser]) -> Choices:
     return values
 
 
+def _run(choices: Choices, folder: Path, model: Model | None) -> TourRun:
+    if "checkpoint" in choices:
+        return TourRun(_saved_plan(choices, folder, model), flags=None)
+    flags = None if "first_lines" in choices else choices.copy()
+    return TourRun(_plan(choices, folder, model), flags)
+
+
+def _saved_plan(choices: Choices, folder: Path, model: Model | None) -> Plan:
+    name = choices.pop("checkpoint")
+    path = folder / name if (folder / name).exists() else saves.find_id(name) or folder / name
+    saved_model = checkpoint.read(path).settings.model
+    if "model" in choices:
+        choices["model"] = _named_model(choices["model"], folder, model).setting
+    elif saved_model not in VARIANTS:
+        if model is None:
+            raise ValueError(f"{name} was trained with {Path(saved_model).name}, which runs only if given with --model")
+        choices["model"] = model.setting
+    if "data" in choices:
+        choices["data"] = _within_folder(choices["data"], folder)
+    return Plan.resume(path, choices)
+
+
+def _within_folder(names: Sequence[str], folder: Path) -> list[str]:
+    return [str(folder.resolve() / name) if sources.is_path(name, folder) else name for name in names]
+
+
 def _plan(choices: Choices, folder: Path, model: Model | None) -> Plan:
     if "model" in choices:
         model = _named_model(choices["model"], folder, model)
     first_lines = choices.pop("first_lines", None)
-    names = choices.get("data", [DEFAULT_DATA])
-    choices["data"] = [str(folder.resolve() / name) if sources.is_path(name, folder) else name for name in names]
+    choices["data"] = _within_folder(choices.get("data", [DEFAULT_DATA]), folder)
     choices.setdefault("whole_rows", "column" not in choices)  # nobody is there to be asked
     text = read_text(choices)
     if first_lines:
         if text.is_prose:
             raise ValueError("first_lines is for a list, not for prose")
-        text = texts.from_documents([f"{first_lines} of {text.name}"], text.documents[:first_lines])
+        text = texts.from_documents([f"the start of {text.name}"], text.documents[:first_lines])
         text = replace(text, transient=True)
     return Plan.new(choices, text, model)
 
@@ -147,29 +178,37 @@ def _named_model(name: str, folder: Path, given: Model | None) -> Model:
     )
 
 
-def _stop(values: Choices, plans: Mapping[str, Plan], before: Stop | None) -> Stop:
+def _stop(values: Choices, runs: Mapping[str, TourRun], before: Stop | None) -> Stop:
     """A stop goes on with the run of the one before, from where that ended, unless it says otherwise."""
-    plan = _plan_of(values.pop("run", None), plans, before)
-    _check_caption(values.get("caption", ""))
-    if (values.get("view"), values.get("zoom", "").lower()) == ("prompt", "inside"):
+    run = before.run if before else next(iter(runs.values()))
+    if "run" in values:
+        run = _run_named(values["run"], runs)
+    plan = run.plan
+    values["run"] = run
+    values["beside"] = tuple(_run_named(name, runs).plan for name in values.get("beside", ()))
+    _check_words(values)
+    place = values.get("view"), values.get("zoom", "").lower()
+    if place == ("prompt", "inside"):
         values |= {"view": "model", "zoom": "flow", "replaces_inside": True}
+    elif place == ("model", "diff"):
+        del values["zoom"]
+        values["shows_diff"] = True
     if "zoom" in values:
         titles = [pane.title.lower() for pane in VIEWS[values.get("view", Stop.view)].panes]
         values["zoom"] = _index("zoom", values["zoom"].lower(), titles) + 1
-    if before and before.plan is plan:
+    if before and before.run is run:
         values.setdefault("step", before.last_step)
+    values.setdefault("step", plan.saved.step if plan.saved else 0)
     values.setdefault("temperature", min(MAX_TEMPERATURE, plan.settings.temperature))
-    stop = Stop(plan, **values)
+    stop = Stop(**values)
     _check_fits_run(stop)
     return stop
 
 
-def _plan_of(name: str | None, plans: Mapping[str, Plan], before: Stop | None) -> Plan:
-    if name is None:
-        return before.plan if before else next(iter(plans.values()))
-    if name not in plans:
+def _run_named(name: str, runs: Mapping[str, TourRun]) -> TourRun:
+    if name not in runs:
         raise ValueError(f"there is no [runs.{urls.public(name)}]")
-    return plans[name]
+    return runs[name]
 
 
 def _index(key: str, value: str, known: list[str]) -> int:
@@ -178,26 +217,36 @@ def _index(key: str, value: str, known: list[str]) -> int:
     return known.index(value)
 
 
-def _check_caption(caption: str) -> None:
-    if not 0 < glyphs.width(caption) <= MAX_CAPTION:
-        raise ValueError(f"needs a caption, of at most {MAX_CAPTION} characters")
-    for name in PLACEHOLDER.findall(caption):
-        if name not in FACTS:
-            raise ValueError(f"the caption's {{{name}}} is not known; use {', '.join(FACTS)}")
+def _check_words(values: Choices) -> None:
+    if "caption" not in values and "text" not in values:
+        raise ValueError("needs a caption, or a text")
+    if "text" in values and ("view" in values or "zoom" in values):
+        raise ValueError("a text takes the place of a picture, so it cannot go with view or zoom")
+    for key, limit in {"caption": MAX_CAPTION, "text": MAX_CAPTION, "notes": MAX_NOTES}.items():
+        if glyphs.width(values.get(key, "")) > limit:
+            raise ValueError(f"the {key} may have at most {limit} characters")
+        for name in PLACEHOLDER.findall(values.get(key, "")):
+            if name not in FACTS:
+                raise ValueError(f"the {key}'s {{{name}}} is not known; use {', '.join(FACTS)}")
 
 
 def _check_fits_run(stop: Stop) -> None:
     plan = stop.plan
-    if stop.last_step > plan.settings.steps or (stop.play_to and stop.play_to <= stop.step):
-        raise ValueError(f"step must come before play_to, and neither after the run's last, {plan.settings.steps}")
-    for typed in (stop.word or "", stop.prefix or ""):
-        if len(typed) >= MAX_LENGTH or not plan.can_read(typed):
+    if stop.last_step > plan.last_step or (stop.play_to and stop.play_to <= stop.step):
+        raise ValueError(f"step must come before play_to, and neither after the run's last, {plan.last_step}")
+    for typed, any_length in ((stop.word or "", False), (stop.prefix or "", plan.text.is_prose)):
+        pieces = list(typed) if any_length else [typed]
+        if len(typed) >= MAX_LENGTH or not all(map(plan.can_read, pieces)):
             raise ValueError(f"{typed!r} has a letter that is not in the data, or is longer than the context")
+    if any(other.text.sha256 != plan.text.sha256 for other in stop.beside):
+        raise ValueError("the runs beside it must have the same data")
 
 
 def _check_fits_model(stop: Stop) -> None:
     head = max(stop.head, stop.head_off)
     if head and head > len(stop.plan.recording.heads):
         raise ValueError(f"the model has only {len(stop.plan.recording.heads)} heads")
+    if stop.line not in stop.plan.model.source:
+        raise ValueError(f"no line of the model holds {stop.line!r}")
     if stop.matrix:
         _index("matrix", stop.matrix, list(stop.plan.recording.layout.sizes))

@@ -1,26 +1,42 @@
 """One stop of a tour, and the screen that it asks for."""
 
+import re
 from dataclasses import dataclass, replace
 
 from ...training.plan import Plan
+from ...training.settings import Choices
 from ..core.actions import Action, update
 from ..core.context import ViewContext
-from ..core.navigation import Navigation
+from ..core.navigation import Navigation, Overlay
 from ..views.graph.keys import descend
 from ..views.prompt.keys import switch_head
 from ..views.prompt.state import PromptState, prefix_of
+from ..views.runs.state import RunsState
+from ..views.task.state import TaskState
 from ..views.weights.state import Mode, WeightsState
+from ..widgets.focus import Focus
 from ..widgets.heads import AttentionState
 from ..widgets.loss_chart import ChartState
 from ..widgets.samples import SamplingState
 from ..widgets.word import WordState
 
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+@dataclass(frozen=True, eq=False)
+class TourRun:
+    plan: Plan
+    flags: Choices | None  # as the tour gives them; None if no flags could repeat it
+
 
 @dataclass(frozen=True)
 class Stop:
-    plan: Plan
-    caption: str
+    run: TourRun
     temperature: float
+    caption: str = ""
+    text: str = ""  # in place of a picture
+    notes: str = ""
+    beside: tuple[Plan, ...] = ()  # the runs that it is compared with
     title: str = ""
     view: str = "live"
     zoom: int = 0
@@ -33,10 +49,27 @@ class Stop:
     head: int = 0  # counted from 1 through all layers; 0 is none
     head_off: int = 0
     node: str = "loss"
-    axis: str = "plain"
+    axis: str = ""
+    letter: int | None = None
+    line: str = ""
+    direction: str = "forwards"
+    shows_diff: bool = False
     matrix: str = ""
     showing: str = Mode.VALUES
     replaces_inside: bool = False  # the stop zooms on Prompt's Inside pane, whose place Flow has taken
+
+    @property
+    def plan(self) -> Plan:
+        return self.run.plan
+
+    @property
+    def words(self) -> str:
+        """All that the audience reads."""
+        return f"{self.text} {self.caption}"
+
+    @property
+    def navigation(self) -> Navigation:
+        return Navigation(self.view, self.zoom, Overlay.MODEL_DIFF if self.shows_diff else None)
 
     @property
     def last_step(self) -> int:
@@ -46,7 +79,10 @@ class Stop:
         """They lead to its screen from one on which nothing has been chosen."""
         head = max(0, (self.head or self.head_off) - 1)
         actions: list[Action] = [
-            Navigation(self.view, self.zoom),
+            self.navigation,
+            Focus(frozenset(PLACEHOLDER.findall(self.words))),
+            RunsState(shows_accuracy=True, log_steps=self.axis == "log"),
+            TaskState(log_steps=self.axis == "log" if self.axis else None),
             SamplingState(self.temperature, redraws=self.draws),
             ChartState(log_steps=self.axis == "log"),
             AttentionState(self.word, one_head=self.head > 0, first_head=head),
@@ -65,7 +101,9 @@ class Stop:
         """In the Model view: the stop's word, or the letter that Inside showed."""
         off = context.state(PromptState).off
         if not self.replaces_inside:
-            return WordState(self.word, off=off)
+            turn = max(0, self.head - 1)
+            is_backwards = self.direction == "backwards"
+            return WordState(self.word, self.letter, off, None, self.line, turn, is_backwards)
         letters = prefix_of(context).letters
         return WordState(letters, position=len(letters), off=off)
 

@@ -75,7 +75,7 @@ def draw(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> list[Mor
         labels=forward.labels,
         absolute=is_absolute(context),
         scroll=(min(state.rows_back, page.hidden_rows), min(state.columns_back, page.hidden_columns)),
-        numbers=context.is_zoomed,
+        numbers=context.is_zoomed and not context.on_stage,
     )
     more = _more_heads(context, shown)
     if page.hidden_rows:
@@ -147,6 +147,8 @@ def captions(canvas: Canvas, context: ViewContext, more: list[More]) -> Captions
     looker = "the marked letter" if shows_rows(context) else "that letter"
     explained = (f" · each row: where {looker} looks", dim)
     hints = [(f" · {keys} {what}", dim) for keys, what in more]
+    if context.on_stage:
+        return Captions(_word_captions(canvas, context), [[*legend, explained], legend])
     bottom = [[*legend, explained, *hints], legend + hints]
     if more:
         bottom.append([*legend, (f" · {' '.join(keys for keys, _ in more)} more", dim)])
@@ -213,6 +215,7 @@ WORD_FIELD = TextField(
     hint="enter keeps it; with none, it follows the training data",
     read=lambda context: context.state(AttentionState).word or "",
     write=lambda context, word: replace(context.state(AttentionState), word=word),
+    takes_letters=True,
     on_escape=update(AttentionState, lambda now: replace(now, word=now.word or None)),
 )
 TYPE_WORD = shortcut(

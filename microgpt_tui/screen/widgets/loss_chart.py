@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...charts import bars
+from ...charts import bars, dots
 from ...charts.canvas import Canvas
 from ...charts.plot import Plot, steady_range
 from ...probes.story import curve
@@ -18,6 +18,7 @@ from ..core.context import ViewContext
 from ..core.shortcuts import shortcut
 from ..core.state import State, following
 from . import compared_runs
+from .focus import in_focus
 
 BEST = "◆"
 SMOOTHINGS = (1.0, 2.0, 4.0, 0.0, 0.25)
@@ -53,31 +54,50 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
     smoothing = context.state(ChartState).smoothing
     runs = [] if milestones else compared_runs.compared_runs(context)
     canvas = canvas.part(y=compared_runs.legend(canvas, context, runs))
-    has_accuracy_row = bool(context.corpus.task and history.evaluations and canvas.height > 6)
+    has_accuracy_row = bool(context.corpus.task and history.evaluations and canvas.height > 6 and not context.on_stage)
     last_step = max(run.schedule.steps for run in [context.run, *(each.run for each in runs)])
-    plot = Plot(canvas.part(y=1) if has_accuracy_row else canvas, last_step, context.state(ChartState).log_steps)
+    plot = Plot(
+        canvas.part(y=1) if has_accuracy_row else canvas,
+        last_step,
+        context.state(ChartState).log_steps,
+        bold=context.is_zoomed,
+    )
 
     sampled = np.append(plot.spaced_steps(2 * plot.inside.width), [1, step])
     steps, losses = curve(history, sampled, smoothing)
-    others = {each: curve(each.run.history, sampled, smoothing) for each in runs if each.run.id != context.run.id}
+    others = {
+        each: curve(context.history_of(each.run), sampled, smoothing) for each in runs if each.run.id != context.run.id
+    }
     held_out = [evaluation.loss for evaluation in history.evaluations]
     drawn = np.concatenate([losses, *(ys for _, ys in others.values()), held_out])
-    plot.axes(*steady_range([*context.corpus.baselines.values(), *drawn.tolist()]), milestones)
+    shown = in_focus(context, {"loss": "train", "held_out": "held-out"}).values()
+    if context.on_stage:  # the run has been trained ahead, so the scale can hold still
+        whole = context.run.history
+        trained = curve(whole, sampled, smoothing)[1] if "train" in shown else np.empty(0)
+        drawn = np.concatenate([trained, *(ys for _, ys in others.values()), whole.tests(Measure.LOSS)[1]])
+    names = {name.replace(" ", "_"): name for name in context.corpus.baselines}
+    baselines = {name: context.corpus.baselines[name] for name in in_focus(context, names).values()}
+    plot.axes(*steady_range([*baselines.values(), *drawn.tolist()]), milestones)
 
     for milestone in milestones:
         plot.upright(milestone, palette.faint)
     if step < history.last_step:
         plot.upright(step, palette.key)
-    labels = plot.levels(context.corpus.baselines)
+    labels = plot.levels(baselines)
     for each, (xs, ys) in others.items():
         plot.curve(xs, ys, compared_runs.style_of(canvas, each))
-    plot.curve(steps[steps >= step], losses[steps >= step], palette.dim)
-    plot.curve(steps[steps <= step], losses[steps <= step], palette.key)
-    plot.spaced_points(*history.tests(Measure.LOSS), palette.secondary)
+    if "train" in shown:
+        plot.curve(steps[steps >= step], losses[steps >= step], palette.dim)
+        plot.curve(steps[steps <= step], losses[steps <= step], palette.key)
+    if "held-out" in shown:
+        plot.spaced_points(*history.tests(Measure.LOSS), palette.secondary)
+    if plot.bold and len(shown) > 1 and history.last_step > last_step / 5:
+        plot.label_curve(steps, losses, "train", palette.key, along=0.6)
+        plot.label_curve(*history.tests(Measure.LOSS), "held-out", palette.secondary, along=0.8)
     for each, (xs, ys) in others.items():
         plot.label_curve(xs, ys, str(each.number), compared_runs.style_of(canvas, each))
     for at in (*milestones, step):
-        if 0 < at <= step:
+        if 0 < at <= step and not context.on_stage:
             plot.mark(at, history.smoothed_at(at, smoothing), "●", palette.strong if milestones else palette.key)
     plot.label_levels(labels)
     if best := marked_best(context):
@@ -87,6 +107,11 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
     if has_accuracy_row:
         canvas.line(0, 0, ("right".ljust(plot.margin), palette.dim), (_accuracy(history, column_steps), palette.good))
     plot.inside.on_press(lambda x, _: Seek(column_steps[x]), drags=True)
+
+
+def signs(context: ViewContext) -> tuple[str, str]:
+    """For a legend: of a line, and of the tests."""
+    return ("▄▄", "▄▄") if context.is_zoomed else ("⠤⠒", dots.BLOBS[1])
 
 
 def marked_best(context: ViewContext) -> Evaluation | None:

@@ -82,7 +82,7 @@ def grid(canvas: Canvas, context: ViewContext, samples: Sequence[Sample]) -> int
 def marked(canvas: Canvas, sample: Sample, width: int, keep_end: bool = False) -> list[Span]:
     text = glyphs.shorten(sample.label, width - 2, keep_end)
     style = canvas.palette.text if sample.text else canvas.palette.faint
-    return [_sign(canvas, sample.mark), (" " + text, style)]
+    return [sign(canvas, sample.mark), (" " + text, style)]
 
 
 def legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
@@ -102,11 +102,11 @@ def _legend(canvas: Canvas, marks: list[Mark], gap: str, names: dict[Mark, str])
     dim = canvas.palette.dim
     spans: list[Span] = []
     for mark in marks:
-        spans += [(gap, dim), _sign(canvas, mark), (f" {names.get(mark, mark.value)}", dim)]
+        spans += [(gap, dim), sign(canvas, mark), (f" {names.get(mark, mark.value)}", dim)]
     return spans[1:]
 
 
-def _sign(canvas: Canvas, mark: Mark) -> Span:
+def sign(canvas: Canvas, mark: Mark) -> Span:
     palette = canvas.palette
     styles = {Mark.NEW: palette.good, Mark.RIGHT: palette.good, Mark.WRONG: palette.bad}
     return SIGNS[mark], styles.get(mark, palette.secondary)

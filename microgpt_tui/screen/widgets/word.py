@@ -26,6 +26,8 @@ class WordState(State):
     position: int | None = None  # None is a letter worth looking at
     off: PartsOff = frozenset()
     path: Path | None = None  # of the line at the cursor; None is the first
+    line_text: str = ""  # without a path, the cursor is at a line that holds this
+    line_turn: int = 0  # which of the times that such a line runs
     is_backwards: bool = False
 
 

@@ -10,13 +10,14 @@ from ...widgets import loss_chart
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
     loss_chart.draw(canvas, context, milestone_steps(context.run.schedule.steps))
+    line_sign, test_sign = loss_chart.signs(context)
     marks = [
         ("●", palette.strong),
         (" milestones  ", palette.dim),
-        ("⠶", palette.secondary),
+        (test_sign, palette.secondary),
         (" held-out", palette.dim),
     ]
-    whole = [("⠤⠒", palette.accent), (" train  ", palette.dim), *marks, (" · by step", palette.dim)]
+    whole = [(line_sign, palette.accent), (" train  ", palette.dim), *marks, (" · by step", palette.dim)]
     return Captions(bottom=[whole, marks])
 
 

@@ -2,22 +2,22 @@
 
 import math
 
-from ....charts import digits, dots
 from ....charts.canvas import Canvas, Span
 from ....charts.plot import MARGIN
 from ....probes.facts import percent
 from ....training.history import Evaluation
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane
-from ...widgets import loss_chart
+from ...widgets import large, loss_chart
 from ...widgets.evaluation import ask, shown
+from ...widgets.focus import in_focus
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     evaluation = shown(context)
     figures = _figures(canvas, context, evaluation)
     if context.is_zoomed and canvas.height >= 12:
-        canvas = canvas.part(y=_large_figures(canvas, figures))
+        canvas = canvas.part(y=large.figures(canvas, figures, left=MARGIN))
     loss_chart.draw(canvas, context)
     return Captions(_headlines(canvas, context, figures, evaluation), _legends(canvas, context))
 
@@ -32,7 +32,8 @@ def _figures(canvas: Canvas, context: ViewContext, evaluation: Evaluation | None
     if evaluation:
         loss = f"{evaluation.loss:.2f}" if evaluation.loss < 1e4 else f"{evaluation.loss:.0e}"
         figures["held-out"] = loss, palette.secondary
-    return figures
+    names = in_focus(context, {"accuracy": "accuracy", "loss": "train", "held_out": "held-out"}).values()
+    return {name: figure for name, figure in figures.items() if name in names}
 
 
 def _headlines(
@@ -55,29 +56,21 @@ def _legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
     palette = canvas.palette
     dim = palette.dim
     state = context.state(loss_chart.ChartState)
-    line = "⠤⠒ ", palette.key
+    line_sign, test_sign = loss_chart.signs(context)
+    line = f"{line_sign} ", palette.key
     axis = " · by step (log)" if state.log_steps else " · by step"
+    if context.on_stage:
+        return [[(f"the loss{axis}", dim)]]
     if context.is_zoomed:
         axis += f" · smoothing ×{state.smoothing:g}"
     if context.corpus.held_out.size:
-        legend = [line, ("train, smoothed  ", dim), (dots.BLOBS[1], palette.secondary), (" held-out", dim)]
+        legend = [line, ("train, smoothed  ", dim), (test_sign, palette.secondary), (" held-out", dim)]
         if best := loss_chart.marked_best(context):
             legend += [(f"  {loss_chart.BEST}", palette.good), (f" best, at {best.step}: b", dim)]
             return [[*legend, (axis, dim)], legend, [line, ("train  ", dim), *legend[2:]]]
         return [[*legend, (axis, dim)], legend]
     why = f"no held-out loss: {context.corpus.why_none_held_out}"
     return [[line, (f"train{axis} · {why}", dim)], [line, (f"train · {why}", dim)], [(why, dim)]]
-
-
-def _large_figures(canvas: Canvas, figures: dict[str, Span]) -> int:
-    """Returns the rows taken."""
-    scale = digits.scale_for(canvas)
-    height = digits.height(scale)
-    x = MARGIN
-    for name, (number, style) in figures.items():
-        x = digits.large(canvas, x, 0, number, style, scale)
-        x = canvas.put(x + 1, height - 1, name, canvas.palette.dim) + 2 * scale
-    return height + 1 if canvas.height > 20 else height
 
 
 LOSS = Pane(

@@ -6,6 +6,7 @@ from ....probes.parameters import Histogram, histograms
 from ...core.context import ViewContext
 from ...core.questions import Question, question
 from ...core.view import Captions, Pane
+from ...widgets import large
 
 MAX_BINS = 80
 
@@ -17,6 +18,9 @@ def ask(context: ViewContext) -> Question[tuple[Histogram, Histogram]]:
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
     now, start = context.answer(ask)
+    if context.on_stage:
+        canvas = canvas.padded()
+        canvas = canvas.part(y=large.figures(canvas, {"spread": (f"{now.std:.2f}", palette.accent)}) - 1)
     bars.histogram(canvas, now.counts, now.limit, outline=start.counts)
 
     figure = f"{now.std:.2f}", palette.accent

@@ -1,7 +1,8 @@
 """What the model writes, and the temperature control."""
 
-from ....charts import bars, digits
+from ....charts import bars, large_text
 from ....charts.canvas import Canvas, Span, clamp
+from ....data.list_corpus import as_list
 from ....model.sampling_options import SamplingOptions
 from ....probes.passages import Passage, Room, passage
 from ....probes.samples import Samples, shown_samples
@@ -9,7 +10,7 @@ from ....training.setup import FINAL_SAMPLES
 from ...core.context import ViewContext
 from ...core.questions import Question, question
 from ...core.view import Captions, Pane
-from ...widgets import passages, samples
+from ...widgets import large, passages, samples
 from ...widgets.samples import MAX_TEMPERATURE, SamplingState
 
 MAX_SAMPLES = 100
@@ -44,17 +45,28 @@ def ask(context: ViewContext) -> Question[Samples] | None:
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     if canvas.width > 30:
         canvas = canvas.padded()
-    below = canvas.part(y=_temperature(canvas, context))
+    below = canvas.part(y=1 if context.on_stage else _temperature(canvas, context))
     if context.corpus.is_prose:
         prose = context.answer(ask_passage)
         passages.draw(below, prose)
         return Captions(_age(canvas, context, prose.step), passages.legends(canvas))
     written = context.answer(ask)
+    if context.on_stage:
+        return _on_stage(below, context, written)
     n_shown = samples.grid(below, context, written.items)
     notes = _age(canvas, context, written.step)
     if n_shown < len(written.items) and context.snapshot.done:
         notes.append([(f"{n_shown} of {len(written.items)}", canvas.palette.dim)])
     return Captions(notes, samples.legends(canvas, context))
+
+
+def _on_stage(canvas: Canvas, context: ViewContext, written: Samples) -> Captions:
+    if large.can_write(written.items):
+        large.sample_grid(canvas, written.items, as_list(context.corpus).usual_width)
+    else:
+        samples.grid(canvas, context, written.items)
+    temperature = f"   temperature {context.state(SamplingState).temperature:.2f}", canvas.palette.dim
+    return Captions(bottom=[[*legend, temperature] for legend in samples.legends(canvas, context)])
 
 
 def _age(canvas: Canvas, context: ViewContext, step: int) -> list[list[Span]]:
@@ -66,10 +78,10 @@ def _temperature(canvas: Canvas, context: ViewContext) -> int:
     """Returns the rows taken."""
     temperature = context.state(SamplingState).temperature
     if context.is_zoomed and canvas.height >= 12:
-        scale = digits.scale_for(canvas)
-        x = digits.large(canvas, 0, 0, f"{temperature:.2f}", canvas.palette.accent, scale)
-        _slider(canvas.part(x + 3, digits.height(scale) - 3), temperature)
-        return digits.height(scale) + 1
+        scale = large_text.scale_for(canvas)
+        x = large_text.draw(canvas, 0, 0, f"{temperature:.2f}", canvas.palette.accent, scale)
+        _slider(canvas.part(x + 3, large_text.height(scale) - 3), temperature)
+        return large_text.height(scale) + 1
     _slider(canvas, temperature)
     return 3 if canvas.height > 13 else 2
 

@@ -14,6 +14,7 @@ from ...core.context import ViewContext
 from ...core.view import Captions, Pane, on_click
 from ...widgets.vectors import draw_vector
 from . import keys
+from .large import draw_line
 from .state import Cursor, ask_walkthrough, cursor_of
 
 HANGING_INDENT = 4
@@ -31,6 +32,8 @@ class Row(NamedTuple):
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
     cursor = cursor_of(context, context.answer(ask_walkthrough))
+    if context.on_stage:
+        return draw_line(canvas, context, cursor)
     source = cursor.walk.trace.source
     statement = source.statements[cursor.line.number]
     current = range(statement.first_line, statement.last_line + 1)

@@ -143,13 +143,18 @@ def _scroll(by: int) -> Handler:
 
 
 WORD_FIELD = TextField(
-    label="word: ", hint="enter keeps it", read=lambda context: context.state(WordState).word or "", write=set_word
+    label="word: ",
+    hint="enter keeps it",
+    read=lambda context: context.state(WordState).word or "",
+    write=set_word,
+    takes_letters=True,
 )
 CANDIDATE_FIELD = TextField(
     label="why: ",
     hint="type one letter; enter explains the end of the word",
     read=lambda _: "",
     write=_type_candidate,
+    takes_letters=True,
     on_enter=lambda context: (explain(context.corpus.tokenizer.boundary), _show_why),
 )
 

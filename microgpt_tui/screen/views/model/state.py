@@ -54,8 +54,16 @@ class Cursor(NamedTuple):
 
 def cursor_of(context: ViewContext, walk: Walkthrough) -> Cursor:
     state = context.state(WordState)
-    path = stepping.first(walk) if state.path is None else walk.root.nearest(state.path)
+    path = _start(walk, state) if state.path is None else walk.root.nearest(state.path)
     return Cursor(walk, path, state.is_backwards)
+
+
+def _start(walk: Walkthrough, state: WordState) -> Path:
+    if not state.line_text:
+        return stepping.first(walk)
+    text_of = walk.trace.source.text_of
+    paths = [path for path, line in walk.root.walk() if state.line_text in text_of(line.number)]
+    return paths[state.line_turn % len(paths)] if paths else stepping.first(walk)
 
 
 def ask_walkthrough(context: ViewContext) -> Question[Walkthrough]:

@@ -13,12 +13,14 @@ from ...core.view import Captions, Pane, on_click
 from ...widgets import passages as prose
 from ...widgets import samples
 from ...widgets.samples import SamplingState
+from .large import draw_temperatures
 from .state import heads_off, prefix_of, sampling_options
 
 TEMPERATURES = (0.0, 2.0, 1.0, 0.5, 1.5, 0.25, 0.75)  # as many as there is room for, beside the chosen one
 PROSE_TEMPERATURES = (0.0, 1.5, 0.5, 1.0)
 PROSE_COLUMN = 26
 PREFIX_SHOWN = 12  # of its last line
+STAGE_ROW = 4
 NAMES = {0.0: " greedy", 2.0: " wild"}
 SECONDS = 0.01  # of sampling for one answer, so that a large model gets fewer rows and not a slower key
 
@@ -52,6 +54,8 @@ def ask(context: ViewContext) -> Question[dict[float, Samples]] | None:
     setup = context.setup
     width, height = context.pane_size
     n_columns = clamp((width - 1) // max(13, _widest(context) + 3), 2, len(TEMPERATURES))
+    if context.on_stage:
+        n_columns = clamp(height // STAGE_ROW, 2, 4)
     affordable_rows = int(SECONDS / (setup.seconds_per_token * setup.corpus.tokens_per_document * n_columns))
     asked = question(
         completions,
@@ -71,6 +75,8 @@ def _widest(context: ViewContext) -> int:
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
+    if context.on_stage and not context.corpus.is_prose:
+        return draw_temperatures(canvas, context, context.answer(ask))
     columns: Mapping[float, Passage | Samples] = context.answer_if_ready(ask_passages) or context.answer(ask)
     width = (canvas.width - 1) // len(columns)
     prefix = prefix_of(context).until_chosen

@@ -75,14 +75,19 @@ PREFIX_FIELD = TextField(
     write=lambda context, prefix: replace(context.state(PromptState), prefix=prefix),
     max_length=MAX_PREFIX,
     in_footer=False,
+    takes_letters=True,
     takes_passages=True,
 )
-START_TYPING = (
-    update(PromptState, lambda now: replace(now, prefix=now.prefix or "", letters_back=0)),
-    type_into(PREFIX_FIELD),
-)
 
-TYPE_PREFIX = shortcut("w enter", "type the prefix", START_TYPING, brief="type")
+
+def start_typing(context: ViewContext) -> Action:
+    """A word is typed anew. A passage takes longer to type, so off stage it is added to."""
+    state = context.state(PromptState)
+    kept = state.prefix if context.corpus.is_prose and not context.on_tour else None
+    return replace(state, prefix=kept or "", letters_back=0), type_into(PREFIX_FIELD)
+
+
+TYPE_PREFIX = shortcut("w enter", "type the prefix", start_typing, brief="type")
 TAKE_DRAW = shortcut(
     "d",
     "put the drawn letter after the chosen one: one step of sampling",

@@ -12,6 +12,7 @@ from ....probes.forward import NextLetter
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane
 from .keys import TAKE_DRAW
+from .large import draw_odds
 from .state import Prefix, ask_next_letter, prefix_of
 
 LABELS = 3  # columns
@@ -22,6 +23,8 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
     tokenizer = context.corpus.tokenizer
     answer = context.answer(ask_next_letter)
+    if context.on_stage:
+        return draw_odds(canvas, context, answer)
     prefix = prefix_of(context)
     canvas = canvas.padded()
     likeliest = np.argsort(-answer.raw, kind="stable")[: max(0, canvas.height - 4)].tolist()

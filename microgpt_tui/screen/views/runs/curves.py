@@ -4,13 +4,15 @@ import numpy as np
 
 from ....arrays import Floats, Ints
 from ....charts.canvas import Canvas
-from ....charts.plot import Plot, settled_range
+from ....charts.plot import MARGIN, Plot, settled_range
+from ....probes.facts import percent
 from ....probes.story import curve
-from ....training.history import Measure
+from ....training.history import History, Measure
 from ....training.status import RunSummary
 from ...core.context import ViewContext
 from ...core.questions import Absent
 from ...core.view import Captions, Pane
+from ...widgets import large
 from ...widgets.compared_runs import is_drawn, style_of
 from .state import RunsState, all_runs, chosen_run
 
@@ -24,15 +26,23 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     measure = Measure.ACCURACY if state.shows_accuracy and context.corpus.task and has_tests else Measure.LOSS
     chosen = chosen_run(context)
     runs = [each for each in all_runs(context) if is_drawn(context, each.run)]
-    curves = {each.number: each.run.history.tests(measure) if has_tests else _training(each.run) for each in runs}
+
+    def curve_of(run: RunSummary, history: History) -> tuple[Ints, Floats]:
+        return history.tests(measure) if has_tests else _training(run, history)
+
+    curves = {each.number: curve_of(each.run, context.history_of(each.run)) for each in runs}
+    styles = {each.number: palette.key if each.run.id == context.run.id else style_of(canvas, each) for each in runs}
+    if context.on_stage:
+        latest = {each: _written(curves[each.number][1], measure) for each in runs}
+        figures = {f"{each.number} {each.label}": (text, styles[each.number]) for each, text in latest.items()}
+        canvas = canvas.part(y=large.figures(canvas, figures, left=MARGIN))
     if not any(len(steps) for steps, _ in curves.values()):
         raise Absent("No run on this data has taken a step yet.")
-    plot = Plot(canvas, max(each.run.schedule.steps for each in runs), state.log_steps)
+    plot = Plot(canvas, max(each.run.schedule.steps for each in runs), state.log_steps, bold=context.is_zoomed)
     if measure is Measure.ACCURACY:
         plot.percent_axes()
     else:
-        plot.axes(*settled_range(curves.values()))
-    styles = {each.number: palette.key if each.run.id == context.run.id else style_of(canvas, each) for each in runs}
+        plot.axes(*settled_range(curve_of(each.run, each.run.history) for each in runs))
     for number in sorted(curves, key=lambda number: number == chosen.number):  # the chosen one on top
         plot.clipped_curve(*curves[number], styles[number])
     for i, (number, (steps, values)) in enumerate(curves.items()):
@@ -40,11 +50,20 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     what = f"held-out {measure.value}" if has_tests else "training loss, smoothed"
     axis = "by step (log)" if state.log_steps else "by step"
     cut = "" if measure is Measure.ACCURACY else " · the start and any spikes are off the top"
+    if context.on_stage:
+        return Captions(bottom=[[(f"{what} · {axis}", palette.dim)]])
     return Captions([[(what, palette.dim)]], [[(axis + cut, palette.dim)], [(axis, palette.dim)]])
 
 
-def _training(run: RunSummary) -> tuple[Ints, Floats]:
-    return curve(run.history, np.linspace(1, run.schedule.steps, TRAINING_POINTS).astype(np.int64))
+def _written(values: Floats, measure: Measure) -> str:
+    """The latest."""
+    if not len(values):
+        return "-"
+    return percent(values[-1]) if measure is Measure.ACCURACY else f"{values[-1]:.2f}"[:6]
+
+
+def _training(run: RunSummary, history: History) -> tuple[Ints, Floats]:
+    return curve(history, np.linspace(1, run.schedule.steps, TRAINING_POINTS).astype(np.int64))
 
 
 CURVES = Pane(

@@ -3,9 +3,8 @@
 import math
 from dataclasses import replace
 
-from ....charts import dots
 from ....charts.canvas import Canvas, Span
-from ....charts.plot import Plot
+from ....charts.plot import MARGIN, Plot
 from ....probes.facts import percent
 from ....training.commands import Seek
 from ....training.history import Measure
@@ -13,7 +12,7 @@ from ...core.actions import Action
 from ...core.context import ViewContext
 from ...core.shortcuts import shortcut
 from ...core.view import Captions, Pane
-from ...widgets import compared_runs, evaluation
+from ...widgets import compared_runs, evaluation, large, loss_chart
 from .state import TaskState, has_table, tested_task
 
 
@@ -33,19 +32,33 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     compared = compared_runs.compared_runs(context)
     canvas = canvas.part(y=compared_runs.legend(canvas, context, compared))
     last_step = max(run.schedule.steps for run in [context.run, *(each.run for each in compared)])
-    plot = Plot(canvas, last_step, _is_logarithmic(context), linear_until=last_step / 100)
+    if context.is_zoomed and canvas.height >= 12:
+        canvas = canvas.part(y=large.figures(canvas, _figures(canvas, context), left=MARGIN))
+    plot = Plot(canvas, last_step, _is_logarithmic(context), linear_until=last_step / 100, bold=context.is_zoomed)
     plot.percent_axes()
     plot.upright(context.step, palette.faint)
     for other in compared:
         if other.run.id != context.run.id:
-            steps, values = other.run.history.tests(Measure.ACCURACY)
+            steps, values = context.history_of(other.run).tests(Measure.ACCURACY)
             plot.curve(steps, values, compared_runs.style_of(canvas, other))
             plot.label_curve(steps, values, str(other.number), compared_runs.style_of(canvas, other))
     plot.curve(*history.tests(Measure.TRAINED_ACCURACY), palette.accent)
     plot.spaced_points(*history.tests(Measure.ACCURACY), palette.secondary, gap=2)
+    if plot.bold and history.last_step > last_step / 20:
+        plot.label_curve(*history.tests(Measure.TRAINED_ACCURACY), "trained", palette.accent, along=0.8)
+        plot.label_curve(*history.tests(Measure.ACCURACY), "held-out", palette.secondary, along=0.8)
     column_steps = plot.spaced_steps(plot.inside.width).tolist()
     plot.inside.on_press(lambda x, _: Seek(column_steps[x]), drags=True)
     return Captions(_headlines(canvas, context), _legends(canvas, context))
+
+
+def _figures(canvas: Canvas, context: ViewContext) -> dict[str, Span]:
+    now = evaluation.shown(context)
+    if now is None:
+        return {}
+    palette = canvas.palette
+    trained = percent(now.trained_accuracy), palette.accent
+    return {"trained": trained, "held-out": (percent(now.accuracy), palette.secondary)}
 
 
 def _headlines(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
@@ -64,8 +77,9 @@ def _headlines(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
 
 def _legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
     palette = canvas.palette
-    trained = [("⠤⠒", palette.accent), (" trained  ", palette.dim)]
-    held_out = [(dots.BLOBS[1], palette.secondary), (" held-out", palette.dim)]
+    line_sign, test_sign = loss_chart.signs(context)
+    trained = [(line_sign, palette.accent), (" trained  ", palette.dim)]
+    held_out = [(test_sign, palette.secondary), (" held-out", palette.dim)]
     axis = " · by step (log)" if _is_logarithmic(context) else " · by step", palette.dim
     return [[*trained, *held_out, axis], [*trained, *held_out]]
 

@@ -4,17 +4,15 @@ import itertools
 
 import numpy as np
 
-from .... import glyphs
-from ....charts.canvas import Canvas, Span
+from ....charts.canvas import Canvas, Span, span_width
 from ....model.labels import EMBEDDING_TABLE, NO_EMBEDDINGS
-from ....probes.embeddings import LetterMap, letter_map
+from ....probes.embeddings import VOWELS, LetterMap, letter_map
 from ...core.context import ViewContext
 from ...core.questions import Absent, Question, question
 from ...core.view import Captions, Pane
 
 MAX_LETTERS = 150
 CELLS_PER_LETTER = 14
-VOWELS = "aeiouy"
 WIDENING = 1.25  # the axes grow in steps of this factor
 NUDGES = sorted(itertools.product(range(-6, 7), range(-3, 4)), key=lambda by: abs(by[0]) + 2.1 * abs(by[1]))
 """Where a letter may go when its place is taken, the nearest first. A cell is about twice as tall as wide."""
@@ -39,7 +37,10 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     _cross(canvas, round(middle_x), round(middle_y))
     taken: set[tuple[int, int]] = set()
     for token, (x, y) in zip(tokens, (points / limits).tolist()):
-        _place(canvas, taken, round(middle_x * (1 + x)), round(middle_y * (1 - y)), tokenizer.label(token))
+        label = tokenizer.label(token)
+        style = palette.chosen if label in VOWELS else palette.dim if context.on_stage else palette.strong
+        wide = f" {label} " if context.on_stage and label in VOWELS else label
+        _place(canvas, taken, round(middle_x * (1 + x)), round(middle_y * (1 - y)), (wide, style))
 
     scale = f"±{limits[0]:.2g} by ±{limits[1]:.2g}"
     if len(tokens) < tokenizer.size:
@@ -58,8 +59,8 @@ def _cross(canvas: Canvas, middle_x: int, middle_y: int) -> None:
         canvas.put(middle_x, y, "┼" if y == middle_y else "│", canvas.palette.faint)
 
 
-def _place(canvas: Canvas, taken: set[tuple[int, int]], x: int, y: int, label: str) -> None:
-    size = glyphs.width(label)
+def _place(canvas: Canvas, taken: set[tuple[int, int]], x: int, y: int, label: Span) -> None:
+    size = span_width(label)
     for across, down in NUDGES:
         left = x + across
         row = y + down
@@ -67,7 +68,7 @@ def _place(canvas: Canvas, taken: set[tuple[int, int]], x: int, y: int, label: s
         with_margins = {(column, row) for column in range(left - 1, left + size + 1)}
         if fits and not with_margins & taken:
             taken.update((column, row) for column in range(left, left + size))
-            canvas.put(left, row, label, canvas.palette.chosen if label in VOWELS else canvas.palette.strong)
+            canvas.line(left, row, label)
             return
 
 

@@ -66,7 +66,7 @@ def _heat_map(canvas: Canvas, context: ViewContext, at: Cursor, numbers: Floats,
         style = palette.key if row == at.row else palette.dim
         canvas.put(left - 1 - glyphs.width(label), top + y * height, label, style)
         heat.row(grid, 0, y * height, levels[y].tolist(), palette.signed, width, height)
-    if at.row in rows and at.column in columns:
+    if at.row in rows and at.column in columns and not context.on_stage:
         x = at.column - columns.start
         y = at.row - rows.start
         _, style = palette.signed[levels[y, x]]

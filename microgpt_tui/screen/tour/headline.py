@@ -1,0 +1,37 @@
+"""A stop's own text, as large as it fits."""
+
+from ...charts import large_text
+from ...charts.canvas import Canvas, wrap
+
+MAX_SCALE = 4
+MARGIN = 2
+
+
+def draw_text(canvas: Canvas, text: str) -> None:
+    """The first line is the headline. The others are written as they are, so that a link can be read off."""
+    palette = canvas.palette
+    headline, *rest = text.strip().split("\n")
+    width = canvas.width - 2 * MARGIN
+    small = [row for line in rest for row in wrap(line, width)]
+    room = canvas.height - (len(small) + 1 if small else 0)
+    lines, scale = _largest(headline, width, room)
+    pitch = large_text.height(scale) + 1 if scale else 1
+    y = max(0, (room - len(lines) * pitch + 1) // 2)
+    for line in lines:
+        if scale:
+            large_text.draw(canvas, (canvas.width - large_text.width(line, scale)) // 2, y, line, palette.key, scale)
+        else:
+            canvas.centre(y, line, palette.key)
+        y += pitch
+    for i, line in enumerate(small, start=1 if not scale else 0):
+        canvas.centre(y + i, line, palette.strong)
+
+
+def _largest(headline: str, width: int, height: int) -> tuple[list[str], int]:
+    """Its lines, and their scale: 0 for plain text."""
+    if large_text.can_write(headline):
+        for scale in range(MAX_SCALE, 0, -1):
+            lines = large_text.wrapped(headline, width, scale)
+            if lines and len(lines) * (large_text.height(scale) + 1) - 1 <= height:
+                return lines, scale
+    return wrap(headline, width), 0

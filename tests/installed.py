@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,7 @@ with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
     os.environ |= {"XDG_CACHE_HOME": folder, "XDG_STATE_HOME": folder}
     assert b"sample 20: jalie" in subprocess.check_output([*program, "train", "--save", "run"])
     subprocess.check_output([*program, "figures", "out", "--resume", "run"])
-    assert len(list(Path("out").glob("*.svg"))) == 5
+    assert len(list(Path("out").glob("*.svg"))) == 6
     with Terminal("--data", "japanese-names", "--pace", "max", program=program) as terminal:
         terminal.wait("done")
         for title in ("Vocabulary", "Writing", "Completions", "Numbers", "Matrix", "Consumers"):
@@ -28,7 +29,22 @@ with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         terminal.press("q")
         assert terminal.finish() == 0
     with Terminal("--tour", program=program) as terminal:
-        terminal.wait("31,904 real first names")
+        terminal.wait("1/20")
         terminal.press(*["pagedown"] * 16)
-        terminal.wait("Switch it off, and only \\d+%")
+        terminal.wait("Without attention it gets \\d+%")
+    Path("my_gpt.py").write_bytes(subprocess.check_output([*program, "model", "gelu"]))
+    table = subprocess.check_output([*program, "compare", "--model", "original", "my_gpt.py", "--batch-size", "2"])
+    assert b"my_gpt.py" in table
+    subprocess.check_call([*program, "tour", "--html", "talk.html"])
+    assert Path("talk.html").read_text(encoding="utf-8").count("<section") == 20
+    with Terminal("--prose", "--data", "my_gpt.py", "--steps", 10**6, program=program) as terminal:
+        terminal.wait(lambda: terminal.step > 0)
+        terminal.press("D")
+        assert terminal.finish() == 0
+        name = re.search(r"microgpt-tui watch (\w+)", terminal.text)[1]
+    try:
+        with Terminal("watch", program=program) as terminal:
+            terminal.wait("watching")
+    finally:
+        subprocess.check_call([*program, "runs", "stop", name])
 print(subprocess.check_output([*program, "--version"], text=True).strip(), "works as installed")

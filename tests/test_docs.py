@@ -35,7 +35,7 @@ def test_the_examples_run(page):
     for line in "".join(blocks(page, "sh")).splitlines():
         if re.match(r"microgpt-tui( --|$)", line):
             with Terminal(program=["bash", "-c", DEFINITION + line]) as terminal:
-                terminal.wait("1/18" if "--tour" in line else r"step [1-9]\d*/")
+                terminal.wait("1/20" if "--tour" in line else r"step [1-9]\d*/")
                 terminal.press("ctrl+c")
                 assert terminal.finish() == 0
         else:

@@ -63,7 +63,7 @@ def test_the_log_and_the_figures_have_the_accuracy():
     assert f"accuracy {lines[-1]['held_out_accuracy']:.1%}" in result.stderr
     assert lines[-2]["accuracy"] is None and 0 < lines[-1]["accuracy"] != lines[-1]["held_out_accuracy"]
     command("figures", "out", "--resume", "run")
-    assert "held-out cases" in Path("out/06_accuracy.svg").read_text(encoding="utf-8")
+    assert "held-out cases" in Path("out/07_accuracy.svg").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("choices", [{}, {"seed": 1}, {"seed": 1, "split_seed": 2, "holdout": 100}])
@@ -75,7 +75,7 @@ def test_modular_sums_are_held_out_with_their_mirrors(choices):
 
 def test_the_logarithmic_axis_of_the_figure_has_plain_numbers():
     command("figures", "out", "--data", "modular", "--n-embd", 8, "--batch-size", 1, "--steps", 1000)
-    assert "1,000" in ElementTree.parse("out/06_accuracy.svg").getroot().itertext()
+    assert "1,000" in ElementTree.parse("out/07_accuracy.svg").getroot().itertext()
 
 
 def test_modular_sums_are_right():

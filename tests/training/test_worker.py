@@ -89,14 +89,16 @@ def test_a_status_holds_nothing_that_changes(worker):
 
 def test_a_tours_runs_are_neither_listed_nor_saved(worker):
     plan = plan_of()
-    status = after(worker, Prepare(plan, 300), Show(plan, 100, play_to=200, pace=pace.UNLIMITED, request_id=7))
+    status = after(
+        worker, Prepare({plan: range(300)}), Show(plan, 100, play_to=200, pace=pace.UNLIMITED, beside=(), request_id=7)
+    )
     assert (status.snapshot.step, status.snapshot.history.last_step, status.request_id) == (200, 300, 7)
     assert status.runs == () and worker.stop_and_save() == []
 
 
 def test_the_pace_goes_up_and_down_a_ladder(worker):
     plan = plan_of()
-    after(worker, Show(plan, 0, play_to=None, pace=20, request_id=1))
+    after(worker, Show(plan, 0, play_to=None, pace=20, beside=(), request_id=1))
     assert after(worker, ChangePace(faster=True)).pace == 50
     assert after(worker, ChangePace(faster=False), ChangePace(faster=False)).pace == 10
 
@@ -141,7 +143,7 @@ def test_an_edit_that_diverges_says_so_and_the_next_goes_back_to_the_step(worker
 
 
 def test_a_reload_in_a_tour_stops_where_the_stop_does(worker):
-    stop = Show(plan_of(), 100, play_to=200, pace=500, request_id=1)
+    stop = Show(plan_of(), 100, play_to=200, pace=500, beside=(), request_id=1)
     status = after(worker, stop, Reload(built_in("gelu")))
     assert (status.run.setup.model.name, status.snapshot.step) == ("gelu", 200)
 

@@ -6,13 +6,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from microgpt_tui.charts import large_text
+from microgpt_tui.charts.canvas import Canvas
 from microgpt_tui.errors import UserError
+from microgpt_tui.model.model import built_in, find_model
 from microgpt_tui.model.sampling_options import SamplingOptions
-from microgpt_tui.probes import embeddings, forward, parameters, samples
+from microgpt_tui.probes import embeddings, forward, samples
+from microgpt_tui.probes.letter import Letter, letter_pass
 from microgpt_tui.screen.tour import script
-from microgpt_tui.training.commands import Seek
-from microgpt_tui.training.trainer import rewound
-from tests.support import command
+from microgpt_tui.screen.views.prompt.state import PromptState
+from microgpt_tui.training import saves
+from microgpt_tui.training.commands import Fork, Reload, Seek
+from tests.support import FIXTURES, PROSE, QUICK_PROSE, command, flags_of
 
 from .driving import dashboard
 
@@ -38,42 +43,33 @@ def talk():
     return {stop.title: (stop, runs[stop.plan], runs[stop.plan].seek(stop.last_step)) for stop in stops}
 
 
-def test_the_loss_passes_each_baseline_at_its_stop(talk):
-    for title, name in [
-        ("Better than guessing", "guessing"),
-        ("Common letters", "letter counts"),
-        ("Pairs of letters", "letter pairs"),
-    ]:
-        stop, run, end = talk[title]
-        assert (
-            end.history.evaluation_at(stop.step).loss
-            > run.setup.corpus.baselines[name]
-            > end.history.evaluation_at(end.step).loss
-        )
-    _, run, end = talk["Pairs of letters"]
-    assert all(
-        evaluation.loss > run.setup.corpus.baselines["letter pairs"]
-        for evaluation in end.history.evaluations
-        if evaluation.step < 200
-    )
-
-
-def test_the_untrained_model_writes_noise_and_knows_nothing(talk):
-    stop, _, start = talk["Before learning"]
+def test_noise_turns_into_names_and_the_loss_passes_the_baselines(talk):
+    stop, _, start = talk["Noise"]
     assert {sample.mark for sample in samples.shown_samples(start, stop.temperature).items} == {samples.Mark.NEW}
-    odds = forward.next_letter(start, talk["One job"][0].prefix, SamplingOptions(1), 0, frozenset()).raw
-    assert odds.min() > 0.3 / 27 and odds.max() < 2.2 / 27
+    _, run, end = talk["Less and less surprised"]
+    baselines = run.setup.corpus.baselines
+    assert end.history.evaluations[0].loss > baselines["guessing"] > baselines["letter pairs"]
+    assert end.history.evaluations[-1].loss < baselines["letter pairs"] - 0.05
 
 
-def test_one_step_moves_the_letters_that_were_read_against_their_gradients(talk):
-    _, run, after = talk["One step"]
-    changes = parameters.matrix(after, "wte").changes
-    gradients = parameters.matrix(rewound(run.newest, 0), "wte").gradients
-    assert set(np.flatnonzero(changes.any(axis=1))) == {
-        26,
-        *run.setup.corpus.tokenizer.encode(run.setup.corpus.texts[0]),
-    }
-    np.testing.assert_equal(np.sign(changes), -np.sign(gradients))
+def test_the_letter_that_is_followed_is_what_the_captions_say(talk):
+    stop, run, end = talk["The blame goes back"]
+    assert stop.word[stop.letter - 1 : stop.letter + 1] == "ri"
+    assert run.setup.shape.n_embd == 16
+    assert len(run.setup.model.source.splitlines()) < 100
+    numbers = letter_pass(end, Letter(stop.word, stop.letter))
+    must_rise = np.flatnonzero(numbers.grads[numbers.logits] < 0).tolist()
+    assert must_rise == run.setup.corpus.tokenizer.encode("i")
+
+
+def test_without_attention_reverse_fails_and_sums_are_grokked(talk):
+    stop, _, broken = talk["It cannot learn"]
+    assert broken.history.evaluations[-1].accuracy < 0.01
+    assert stop.beside == (talk["A job for attention"][0].plan,)
+    by_heart = forward.held_out(talk["By heart"][2])
+    assert by_heart.trained_accuracy > 0.9
+    assert by_heart.accuracy < 0.1
+    assert forward.held_out(talk["Grokking"][2]).accuracy > 0.8
 
 
 def test_the_weights_spread_and_the_vowels_gather(talk):
@@ -110,6 +106,8 @@ def test_one_head_draws_the_diagonal_and_does_the_work(talk):
 def test_no_step_of_any_stop_shows_an_offensive_sample(talk):
     shown = set()
     for stop, run, end in talk.values():
+        if stop.text:
+            continue
         if stop.view == "live" and stop.zoom in (0, 4):
             for step in range(stop.step, stop.last_step + 1):
                 shown |= {s.text for s in samples.shown_samples(run.seek(step), stop.temperature, 20, stop.draws).items}
@@ -124,8 +122,9 @@ def test_no_step_of_any_stop_shows_an_offensive_sample(talk):
     assert len(shown) > 1000 and not [text for text in shown if OFFENSIVE.search(text)]
 
 
-async def test_the_whole_talk_from_a_clicker_at_80_by_24():
-    stops = script.read(script.BUILT_IN)
+@pytest.mark.parametrize("path", [script.BUILT_IN, FIXTURES / "tour-0.1.0.toml"], ids=lambda path: path.name)
+async def test_a_whole_talk_from_a_clicker_at_80_by_24(path):
+    stops = script.read(path)
     async with dashboard(stops=stops, size=(80, 24)) as user:
         pictures = []
         for number, stop in enumerate(stops, start=1):
@@ -133,6 +132,7 @@ async def test_the_whole_talk_from_a_clicker_at_80_by_24():
             await user.settle()
             caption = " ".join(user.text.split(f" {number}/{len(stops)} ")[1].split("\n", 1)[1].split())
             assert re.fullmatch(r"[\d.,%]+".join(map(re.escape, re.split(r"\{\w+\}", stop.caption))), caption)
+            assert "cannot show" not in user.text
             pictures.append(user.picture)
             await user.press("f5", "escape", ".", "b")
             assert user.picture == pictures[-1]
@@ -174,8 +174,12 @@ def test_the_printed_tour_is_a_tour():
         ("run = 'other'", r"no \[runs.other\]"),
         ("head_off = 5", "only 4 heads"),
         ("word = 'A'", "not in the data"),
-        ("[[stop]]\ncaption = '{lost}'", "stop 3: the caption's {lost} is not known"),
+        ("[[stop]]\ncaption = '{lost}'", "stop 3: in the caption, {lost} is not known"),
         ("step = ", "line 5"),
+        ("text = 'a'\nzoom = 'loss'", "takes the place of a picture"),
+        ("notes = '{lost}'", "{lost} is not known"),
+        ("line = 'nonsense'", "no line of the model"),
+        ("beside = 'other'", r"no \[runs.other\]"),
     ],
 )
 def test_a_mistake_anywhere_is_found_before_the_talk(line, message):
@@ -185,7 +189,7 @@ def test_a_mistake_anywhere_is_found_before_the_talk(line, message):
 
 
 def test_a_mangled_tour_is_read_or_refused_in_a_line():
-    Path("list.txt").write_text("".join(f"abcdem={i}\n" for i in range(300)))
+    Path("list.txt").write_text("".join(f"abcdemri={i}\n" for i in range(300)))
     whole = re.sub(r'data = "\w+"', 'data = "list.txt"', script.BUILT_IN.read_text(encoding="utf-8")).splitlines()
     rng = random.Random(0)
     junk = ["-1", "1e99", "nan", "[]", "{}", "true", '""', '"\\u0000"', "2027-01-01", "3"]
@@ -201,3 +205,123 @@ def test_a_mangled_tour_is_read_or_refused_in_a_line():
         except UserError as error:
             refused += "\n" not in str(error)
     assert 100 < refused < 300
+
+
+def tour_of(text, model=None):
+    Path("tour.toml").write_text(text, encoding="utf-8")
+    return script.read(Path("tour.toml"), model)
+
+
+def shows_large(user, text, scale=1):
+    canvas = Canvas(large_text.width(text, scale), large_text.height(scale), user.app.canvas_widget.canvas.palette)
+    large_text.draw(canvas, 0, 0, text, canvas.palette.text, scale)
+    rows = ["".join(row) for row in canvas.chars]
+    screen = user.text.splitlines()
+    return any(
+        all(line[x:].startswith(row) for line, row in zip(screen[y:], rows))
+        for y in range(len(screen) - len(rows))
+        for x in range(len(screen[0]))
+    )
+
+
+async def test_the_stage_has_what_the_caption_speaks_of_in_large_and_nothing_else():
+    stops = tour_of("""
+        [[stop]]
+        zoom = "loss"
+        step = 1000
+        caption = "{held_out} against {letter_pairs}"
+        [[stop]]
+        zoom = "samples"
+        caption = "names"
+    """)
+    async with dashboard(stops=stops, size=(80, 24)) as user:
+        snapshot = user.worker.status.snapshot
+        assert shows_large(user, f"{snapshot.history.evaluations[-1].loss:.2f}")
+        assert "letter pairs" in user.text
+        assert not [word for word in ("train", "guessing", "Live", "╭") if word in user.text]
+        await user.press("pagedown")
+        first, *_, last = samples.shown_samples(snapshot, 0.5).items
+        assert shows_large(user, first.text)
+        assert last.text in user.text
+
+
+async def test_a_name_from_the_floor_replaces_the_old_one_in_the_nearest_letters():
+    stops = tour_of('[[stop]]\nview = "prompt"\nzoom = "next letter"\nprefix = "ma"\ncaption = "a"')
+    async with dashboard(stops=stops, size=(80, 24)) as user:
+        await user.press("w", *"Née", "enter")
+        assert user.app.presenter.states.get(PromptState).prefix == "nee"
+        assert shows_large(user, "nee")
+        await user.press("w", *"bjørn", "enter")
+        assert "ø" in user.text
+        assert "the data" in user.text
+
+
+async def test_a_fork_and_an_edit_show_their_comparison_until_the_next_click():
+    stops = tour_of('[[stop]]\nzoom = "samples"\nstep = 200\ncaption = "one"\n[[stop]]\nzoom = "loss"\ncaption = "two"')
+    async with dashboard(stops=stops, size=(100, 28)) as user:
+        user.worker.send(Fork(user.worker.status.run.id, 200, {"lr": 0.05}))
+        await user.until("step 1000/1000")
+        await user.settle()
+        for run in user.worker.status.runs:
+            assert shows_large(user, f"{run.history.evaluation_at(1000).loss:.2f}")
+        assert len(user.worker.status.runs) == 2
+        assert "lr 0.05" in user.text
+        await user.press("pagedown")
+        assert len(user.worker.status.runs) == 1
+        assert "two" in user.text
+        user.worker.send(Reload(built_in("bigram")))
+        await user.until("2 bigram")
+        assert "1 original" in user.text
+
+
+async def test_a_stop_that_diverges_keeps_its_caption_and_notes_are_a_key_away():
+    stops = tour_of(
+        '[runs.a]\nlr = 50\n[[stop]]\nzoom = "loss"\nstep = 900\ncaption = "It blows up"\nnotes = "at {step}"'
+    )
+    async with dashboard(stops=stops, size=(80, 24)) as user:
+        assert "diverged" in user.text
+        await user.press("N")
+        assert "It blows up" in user.text
+        assert f"at {user.worker.status.snapshot.step}" in user.text
+
+
+async def test_a_run_of_prose_from_a_checkpoint_and_a_text_in_any_script():
+    Path("play.txt").write_text(PROSE)
+    command("train", "--data", "play.txt", *flags_of(QUICK_PROSE), "--save", "run.safetensors")
+    stops = tour_of("""
+        runs.a.checkpoint = "run.safetensors"
+        stop = [
+            {text = "こんにちは\\nexample.org/A?b"},
+            {zoom = "samples", caption = "{step}"},
+            {view = "prompt", zoom = "next letter", prefix = "the king is not what he was", step = 50, caption = "b"},
+            {view = "model", zoom = "code", line = "softmax(scores)", head = 2, caption = "c"},
+        ]
+    """)
+    async with dashboard(stops=stops) as user:
+        assert "こんにちは" in user.text
+        assert "example.org/A?b" in user.text
+        for expected in ("step 200/200", "step 50/200", "in attend"):
+            await user.press("pagedown")
+            assert expected in user.text
+
+
+def test_a_checkpoint_in_a_tour_runs_no_code_unless_its_file_is_given():
+    Path("my_gpt.py").write_text(command("model").stdout + "open('ran', 'w').close()\n")
+    command("train", "--model", "my_gpt.py", "--steps", 200_000, "--quiet")
+    Path("ran").unlink()
+    text = f'runs.a.checkpoint = "{saves.short_id(saves.newest())}"\n[[stop]]\ncaption = "a"'
+    with pytest.raises(UserError, match="only if given with --model"):
+        tour_of(text)
+    assert not Path("ran").exists()
+    assert tour_of(text, find_model("my_gpt.py"))[0].step == 200_000
+
+
+async def test_the_first_stop_does_not_wait_for_the_later_runs():
+    stops = tour_of("""
+        runs.quick = {}
+        runs.slow = {steps = 20000000, batch_size = 64}
+        stop = [{caption = "first"}, {run = "slow", step = 20000000, caption = "last"}]
+    """)
+    async with dashboard(stops=stops) as user:
+        await user.press("right")
+        assert "step 1/1000" in user.text

@@ -227,7 +227,7 @@ def _check_words(values: Choices) -> None:
             raise ValueError(f"the {key} may have at most {limit} characters")
         for name in PLACEHOLDER.findall(values.get(key, "")):
             if name not in FACTS:
-                raise ValueError(f"the {key}'s {{{name}}} is not known; use {', '.join(FACTS)}")
+                raise ValueError(f"in the {key}, {{{name}}} is not known; use {', '.join(FACTS)}")
 
 
 def _check_fits_run(stop: Stop) -> None:

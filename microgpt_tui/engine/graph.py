@@ -88,9 +88,10 @@ class Symbol(Value):
 
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refusal("compare a Value")
     __bool__ = _refusal("branch on a Value")
-    __float__ = __int__ = __round__ = __trunc__ = _refusal(
-        "turn a Value into a number", "write x.exp(), not math.exp(x)"
+    __float__ = _refusal(
+        "turn a Value into a number", "write x.exp(), not math.exp(x), and (x.log() * y).exp() for x ** y"
     )
+    __int__ = __round__ = __trunc__ = _refusal("round a Value", "a rounded number would have no gradient anyway")
     __index__ = _refusal("index or count with a Value", "write pick(xs, token), not xs[token]")
     __hash__ = _refusal("look a Value up in a set or dict")
     data: Any = property(_refusal("read a Value's .data"), _refusal("set a Value's .data"))

@@ -7,7 +7,6 @@ from pathlib import Path
 from ..model.model import Model
 from .feed import Activity
 from .plan import Plan
-from .run import Run
 from .settings import Choices
 from .snapshot import Snapshot
 from .status import ExperimentStatus, Notice, RunId
@@ -39,7 +38,6 @@ class CatchUp(Command):
 
     newest: Snapshot
     activity: Activity
-    speed: float  # steps a second
 
 
 @dataclass(frozen=True)
@@ -80,12 +78,6 @@ class Prepare(Command):
     """Train a tour's runs out of sight, so that `Show` has nothing to wait for."""
 
     steps: Mapping[Plan, range]  # from the first that is shown of each to the last
-
-
-@dataclass(frozen=True)
-class Prepared(Command):
-    plan: Plan
-    run: Run  # from now on it is the worker's
 
 
 @dataclass(frozen=True)

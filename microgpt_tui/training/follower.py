@@ -13,9 +13,15 @@ from .commands import CatchUp
 from .feed import Activity
 from .restore import restored
 from .snapshot import Snapshot
+from .status import Notice
 
 POLL_SECONDS = 0.15
 SPEED_SECONDS = 5.0  # after so long without news, a speed is out of date
+NEWS_OF_TRAINER = {
+    Activity.FINISHED: Notice("The trainer has finished."),
+    Activity.STOPPED: Notice("The trainer has stopped before the last step."),
+    Activity.DIED: Notice("The trainer has died. train --resume goes on from its last save.", is_bad=True),
+}
 
 
 class Follower:
@@ -25,7 +31,7 @@ class Follower:
         self._saved = saved
         self._versions = self._file_versions()
         self._stopped = threading.Event()
-        self._speed = 0.0
+        self.speed = 0.0  # steps a second
         self._heard_at: float | None = None
         self.activity = feed.live_activity(path) or self._ended(saved)
         news = self._news()
@@ -61,7 +67,7 @@ class Follower:
             return None
         known = {state.step for state in self.newest.keyframes}
         self.newest = replace(self.newest, keyframes=(*self.newest.keyframes, *stored_states.load(self.newest, known)))
-        return CatchUp(self.newest, self.activity, self._speed)
+        return CatchUp(self.newest, self.activity)
 
     def _take(self, snapshot: Snapshot | None) -> None:
         """If it is further along the same way."""
@@ -73,8 +79,8 @@ class Follower:
         now = time.monotonic()
         if self._heard_at is not None:
             latest = (snapshot.step - step) / (now - self._heard_at)
-            is_steady = self._speed and now - self._heard_at < SPEED_SECONDS
-            self._speed = 0.7 * self._speed + 0.3 * latest if is_steady else latest
+            is_steady = self.speed and now - self._heard_at < SPEED_SECONDS
+            self.speed = 0.7 * self.speed + 0.3 * latest if is_steady else latest
         self._heard_at = now
         self.newest = replace(snapshot, keyframes=self.newest.keyframes)
 

@@ -79,6 +79,9 @@ class Plan:
             return 0
         return self.saved.step if self.schedule else self.saved.shown_step
 
+    def with_model(self, model: Model) -> Plan:
+        return replace(self, settings=replace(self.settings, model=model.setting), model=model)
+
     def can_read(self, word: str) -> bool:
         """Whether the model knows all of its letters, and has room for it."""
         unknown = Tokenizer(self.text.symbols, self.text.is_prose).unknown(word)

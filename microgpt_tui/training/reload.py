@@ -1,20 +1,12 @@
-"""The same run once more with an edited model, and what that changed."""
+"""What an edited model changed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from ..model.model import Model
 from .history import Evaluation
-from .plan import Plan
 from .run import Run, divergence_message
 from .status import Notice
 
 MAX_PRINTED = 80
-
-
-def plan_again(run: Run, model: Model) -> Plan:
-    """With the same data, settings and forks."""
-    settings = replace(run.setup.settings, model=model.setting)
-    return Plan(settings, run.setup.corpus.text, model, schedule=run.schedule)
 
 
 @dataclass(frozen=True)

@@ -18,29 +18,23 @@ from . import commands
 from .background_experiment import BackgroundExperiment
 from .best import setback
 from .commands import Command
-from .feed import Activity
-from .follower import Follower
+from .follower import NEWS_OF_TRAINER, Follower
 from .pace import UNLIMITED
 from .plan import Plan
 from .playhead import Playhead
-from .reload import Comparison, plan_again
+from .reload import Comparison
 from .run import Run
 from .run_store import RunStore
 from .saves import Saved
 from .snapshot import Snapshot
 from .status import ExperimentStatus, Notice, RunId, Status
-from .tour_preparer import TourPreparer
+from .tour_runs import TourRuns
 
 if TYPE_CHECKING:
     from .model_watcher import ModelWatcher
 
 PUBLISH_SECONDS = 0.04
 STOP_SECONDS = 0.3  # enough for a slice of steps
-NEWS_OF_TRAINER = {
-    Activity.FINISHED: Notice("The trainer has finished."),
-    Activity.STOPPED: Notice("The trainer has stopped before the last step."),
-    Activity.DIED: Notice("The trainer has died. train --resume goes on from its last save.", is_bad=True),
-}
 
 
 class Worker:
@@ -53,16 +47,13 @@ class Worker:
         self._commands: queue.SimpleQueue[Command | None] = queue.SimpleQueue()  # None only wakes the thread
         self._thread = threading.Thread(target=self._serve, name="training", daemon=True)
         self._store = RunStore()
-        self._tour_runs: dict[Plan, Run] = {}
-        self._prepared: dict[Plan, Run] = {}  # each takes the place of its like at the next stop
-        self._preparer: TourPreparer | None = None
+        self._tour = TourRuns(self._store, self._start_run)
         self._playhead: Playhead | None = None
         self._watcher: ModelWatcher | None = None
         self._comparison: Comparison | None = None
         self._experiment: BackgroundExperiment | None = None
         self._followed: Run | None = None
         self._follower: Follower | None = None
-        self._followed_speed = 0.0
         self._judged: set[RunId] = set()  # the runs whose end has been compared with their best
         self._sending = threading.Lock()
         self._request_id = 0
@@ -95,8 +86,7 @@ class Worker:
             self._watcher.stop()
         if self._follower:
             self._follower.stop()
-        if self._preparer:
-            self._preparer.stop()
+        self._tour.stop()
         if self._thread.is_alive() and self.status.run:
             self._thread.join(STOP_SECONDS)
 
@@ -173,17 +163,13 @@ class Worker:
             case commands.Fork(run_id, step, changes):
                 parent = self._store.find(run_id)
                 fork = self._store.add(parent.fork(step, changes))
-                self._train_ahead(parent)
+                self._tour.train_ahead(parent)
                 self._show(fork).go(fork.step, play=True)
             case commands.Prepare(steps):
-                self._preparer = TourPreparer(steps, lambda plan, run: self.send(commands.Prepared(plan, run)))
-            case commands.Prepared(plan, run):
-                self._prepared[plan] = run
+                self._tour.prepare(steps)
             case commands.Show(plan, step, play_to, pace, beside, request_id):
-                others = [self._tour_run(other, at_least=play_to or step) for other in beside if other is not plan]
-                run = self._tour_run(plan)
-                self._store.begin_stop([*others, run])
-                playhead = self._show(run)
+                playhead = self._show(self._tour.begin_stop(plan, beside, last_step=play_to or step))
+                self._watch(plan.model)
                 playhead.pacer.pace = pace
                 playhead.go(step, play=play_to is not None, play_to=play_to)
                 self._request_id = request_id
@@ -237,7 +223,6 @@ class Worker:
             self.status = replace(self.status, notice=replace(NEWS_OF_TRAINER[news.activity]))
         run.catch_up(news.newest)
         self._store.note_activity(run, news.activity)
-        self._followed_speed = news.speed
         if is_following:
             playhead.go(run.furthest_step, play=run.is_growing)
 
@@ -291,7 +276,7 @@ class Worker:
     def _reload(self, playhead: Playhead, model: Model) -> None:
         old = playhead.run
         self.status = replace(self.status, watched=model, model_report=None)
-        run = self._store.add_reload(plan_again(old, model).start(), replaced=old)
+        run = self._store.add_reload(self._store.summary(old).plan.with_model(model).start(), replaced=old)
         if self._comparison and self._comparison.run is old:  # it was never shown
             self._comparison = replace(self._comparison, run=run)
         else:
@@ -304,26 +289,8 @@ class Worker:
         self._playhead.run = run
         return self._playhead
 
-    def _tour_run(self, plan: Plan, at_least: int = 0) -> Run:
-        if prepared := self._prepared.pop(plan, None):
-            if plan in self._tour_runs:
-                self._store.forget(self._tour_runs[plan])
-            self._tour_runs[plan] = self._store.add_for_tour(prepared)
-        elif plan not in self._tour_runs:
-            self._tour_runs[plan] = self._store.add_for_tour(self._start_run(plan))
-        self._watch(plan.model)
-        run = self._tour_runs[plan]
-        if run.furthest_step < at_least:
-            run.seek(at_least)
-        return run
-
-    def _train_ahead(self, run: Run) -> None:
-        """A tour trains only as far as its stops go, but a fork should have the rest to be compared with."""
-        if self._store.summary(run).is_scripted and run.is_quick_in_all:
-            run.seek(run.schedule.steps)
-
     def _start_run(self, plan: Plan, moved_on: Callable[[Snapshot], Snapshot] = lambda first: first) -> Run:
-        is_first = not (self._playhead or self._tour_runs)
+        is_first = self._playhead is None
         self._publish(replace(self.status, busy="starting"))
         from ..engine import jit  # here, so that Numba loads after the first frame
 
@@ -359,14 +326,14 @@ class Worker:
             self._publish(self._status_at(playhead, now), is_urgent)
 
     def _judge_end(self, run: Run) -> None:
-        run_id = self._store.summary(run).id
-        if run_id not in self._judged and not self._tour_runs and (why := setback(run.snapshot())):
+        summary = self._store.summary(run)
+        if summary.id not in self._judged and not summary.is_scripted and (why := setback(run.snapshot())):
             self.status = replace(self.status, notice=Notice(f"It {why}. b goes there, and s saves it."))
-        self._judged.add(run_id)
+        self._judged.add(summary.id)
 
     def _status_at(self, playhead: Playhead, now: float) -> Status:
         run = playhead.run
-        speed = self._followed_speed if run.is_growing else playhead.pacer.speed(now, run.step)
+        speed = self._follower.speed if self._follower and run.is_growing else playhead.pacer.speed(now, run.step)
         return replace(
             self.status,
             run=self._store.summary(run),

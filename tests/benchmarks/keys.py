@@ -15,7 +15,7 @@ from tests.terminal.emulator import Terminal
 from .cases import CASES
 
 APART = {"space", "q", "n", "f", "s", "e", "E", "D", "g", "tab", "shift+tab", "ctrl+p", "ctrl+z", "home", "end"}
-LONG_OR_FINAL = {("Runs", "m"), ("Runs", "d")}
+LONG_OR_FINAL = {("Runs", "m"), ("Runs", "delete")}
 TIME = {"b", "left", "right", "shift+left", "shift+right"}
 
 

@@ -72,11 +72,11 @@ class User:
 
 
 @contextlib.asynccontextmanager
-async def dashboard(plan=None, size=(120, 36), stops=None, arrows=False, faults=False):
+async def dashboard(plan=None, size=(120, 36), stops=None, arrows=False, faults=False, opening=None):
     """The dashboard survives faults, so unless the test causes `faults`, any in the log fails it."""
     worker = Worker(pace=float("inf"))
     tour = TourPlayer(stops, arrows) if stops else None
-    for command in tour.opening_commands() if tour else [Open(plan or plan_of(), play=False)]:
+    for command in tour.opening_commands() if tour else [opening or Open(plan or plan_of(), play=False)]:
         worker.send(command)
     app = Dashboard(Presenter(worker, 0.5, tour), Appearance("dark", ascii=False, fps=12))
     async with app.run_test(size=size) as pilot:

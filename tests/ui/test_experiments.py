@@ -64,17 +64,17 @@ async def test_runs_are_shown_hidden_from_the_figures_too_and_dropped_without_lo
         await user.go_to(50)
         await also_run(user, plan_of(steps=50, model="gelu"))
         await also_run(user, plan_of(steps=50, model="bigram", seed=1))
-        await user.press("shift+tab", "up", "h", "up", "enter")
+        await user.press("shift+tab", "up", "v", "up", "enter")
         assert "hidden: gelu" in user.text and "● 1  original" in user.text and "* tested on other" in user.text
         await user.press("e")
         await user.until("Exported")
         figure = Path("microgpt-step-50/01_loss_curve.svg").read_text(encoding="utf-8")
         assert "run 3: bigram" in figure and "gelu" not in figure
-        await user.press("d")
+        await user.press("delete")
         assert [run.setup.model.name for run in user.worker.status.runs] == ["gelu", "bigram"]
         (path,) = folders.state().rglob("*.safetensors")
         assert (checkpoint.read(path).step, checkpoint.read(path).settings.model) == (50, "original")
-        await user.press("d", "d")
+        await user.press("delete", "backspace")
         assert "only run" in user.text and len(user.worker.status.runs) == 1
 
 

@@ -7,9 +7,13 @@ import numpy as np
 import pytest
 
 from microgpt_tui import folders
+from microgpt_tui.model.model import built_in
+from microgpt_tui.model.variants import VARIANTS
 from microgpt_tui.screen.core.navigation import Navigation
 from microgpt_tui.screen.frame import keymap
-from microgpt_tui.training.commands import Open
+from microgpt_tui.training.commands import Follow, Open, Reload
+from microgpt_tui.training.keeper import Keeper
+from microgpt_tui.training.plan import Plan
 from tests.support import ODD_DATA, PROSE, plan_of
 
 from .driving import dashboard
@@ -29,6 +33,9 @@ CASES = {
     "no attention": (None, {"model": "no-attention", "n_layer": 6}),
     "prose": (PROSE, {"prose": True, "n_embd": 8, "block_size": 9, "batch_size": 2}),
     "odd prose": (ODD_DATA["coloured log"] + ODD_DATA["wide"], {"prose": True, "n_embd": 4, "block_size": 1}),
+    "float32": (None, {"precision": 32}),
+    "float64 batches": (None, {"precision": 64, "batch_size": 32, "n_embd": 32}),
+    "watched": (None, {}),
     "many symbols": (ODD_DATA["thousand symbols"], {}),
 }
 SIZES = [(80, 24), (80, 24), (120, 36), (200, 50), (60, 18), (40, 12), (20, 8), (3, 3), (250, 7), (30, 60)]
@@ -41,7 +48,14 @@ async def test_random_use(case, seed):
     plan = plan_of(content, steps=60, **choices)
     rng = random.Random(f"{case}{seed}")
     log = folders.state() / "faults.log"
-    async with dashboard(plan) as user:
+    trainer = plan.start()
+    keeper = Keeper(trainer, is_watchable=True, is_dashboard=False)
+    opening = None
+    if case == "watched":
+        keeper.announce()
+        path = keeper.autosave.save(trainer.seek(1)).path
+        opening = Follow(Plan.resume(path, {}), path)
+    async with dashboard(plan, opening=opening) as user:
         first = user.worker._store.find(user.worker.status.run.id)
         if plan.start().setup.corpus.task:  # from the last views, which few random keys would reach
             user.worker.send(Open(plan, play=True))
@@ -54,7 +68,12 @@ async def test_random_use(case, seed):
             known = [
                 key for each in keymap.shortcuts(states) for binding in each.bindings for key in binding.keys.split()
             ]
-            if luck < 0.05:
+            if opening and trainer.step < 60 and rng.random() < 0.4:
+                keeper.feed.publish(path, trainer.seek(trainer.step + 1))
+            if luck > 0.99:
+                user.worker.send(Reload(built_in(rng.choice(list(VARIANTS)))))
+                await user.settle()
+            elif luck < 0.05:
                 await user.pilot.resize_terminal(*rng.choice(SIZES))
             elif luck < 0.13:
                 await user.click(rng.randrange(width), rng.randrange(height - 1))
@@ -68,5 +87,6 @@ async def test_random_use(case, seed):
             await user.until(lambda: not user.app.keyboard.type_ahead.waiting)
             assert not log.exists(), log.read_text(encoding="utf-8")
             assert "cannot show" not in user.text and not user.worker.status.error
-    untouched = plan.start().seek(60)
-    np.testing.assert_equal(first.seek(60).state.weights, untouched.state.weights)
+    end = first.seek(60)
+    assert end.step > 1 or case == "diverging"
+    np.testing.assert_equal(end.state.weights, plan.start().seek(end.step).state.weights)

@@ -13,6 +13,7 @@ from .keymap import current_view, offered_views
 
 NARROW = 70
 WIDE = 100
+ROOMY_SPARKLINE = 28  # columns, with its label and figure
 MAX_SPARKLINE = 80
 
 
@@ -78,10 +79,16 @@ def _duration(seconds: float) -> str:
 def draw_tabs(canvas: Canvas, context: ViewContext) -> None:
     palette = canvas.palette
     x = 0
-    for name, view in offered_views(context).items():
+    views = offered_views(context)
+    is_tight = canvas.width - sum(len(view.name) + 2 for view in views.values()) < ROOMY_SPARKLINE
+    for name, view in views.items():
         is_current = view is current_view(context.states)
         if is_current or canvas.width >= NARROW:
-            end = canvas.put(x, 0, f" {view.name} ", palette.chosen if is_current else palette.dim)
+            text = f" {view.name} "
+            if is_tight and x:  # neighbours share a space, which goes to the one that is chosen
+                text = text if is_current else text[1:]
+                x -= is_current
+            end = canvas.put(x, 0, text, palette.chosen if is_current else palette.dim)
             on_click(canvas.part(x, 0, end - x, 1), show_view(name))
             x = end
     room = clamp(canvas.width - x - 13, 1, MAX_SPARKLINE)

@@ -1,32 +1,25 @@
 """Read a tour from TOML, and check all of it. docs/talks.md describes the format."""
 
 import contextlib
-import os
 import tomllib
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import webencodings
 
 from ... import glyphs, urls
-from ...data import sources
-from ...data import text as texts
 from ...errors import UserError
-from ...model.model import Model, built_in
-from ...model.variants import VARIANTS
+from ...model.model import Model
 from ...probes.facts import FACTS
-from ...training import checkpoint, saves
 from ...training.parsers import AnyText, Number, OneOf, Parser, SomeTexts, WholeNumber
-from ...training.plan import Plan
-from ...training.recipes import read_text
-from ...training.settings import DEFAULT_DATA, MAX_STEPS, OPTIONS, Choices
+from ...training.settings import MAX_STEPS, Choices
 from ..core.text_field import MAX_LENGTH
 from ..views import VIEWS
 from ..views.weights.state import Mode
 from ..widgets.samples import MAX_TEMPERATURE
+from .runs import RUN_KEYS, tour_run
 from .stop import PLACEHOLDER, Stop, TourRun
 
 BUILT_IN = Path(__file__).with_name("talk.toml")
@@ -34,9 +27,6 @@ MAX_BYTES = 1_000_000
 MAX_RUNS = 20
 MAX_CAPTION = 400
 MAX_NOTES = 4000
-RUN_KEYS: dict[str, Parser] = {name: option.parser for name, option in OPTIONS.items()}
-RUN_KEYS["first_lines"] = WholeNumber(1, 10**9)
-RUN_KEYS["checkpoint"] = AnyText()
 STOP_KEYS: dict[str, Parser] = {
     "title": AnyText(),
     "caption": AnyText(),
@@ -94,7 +84,7 @@ def _tour(document: dict[str, Any], folder: Path, model: Model | None) -> list[S
     runs = {}
     for name, table in run_tables.items():
         with _within(f"run {urls.public(name)}"):
-            runs[name] = _run(_checked(table, RUN_KEYS), folder, model)
+            runs[name] = tour_run(_checked(table, RUN_KEYS), folder, model)
     stops: list[Stop] = []
     for number, table in enumerate(stop_tables, start=1):
         with _within(f"stop {number}"):
@@ -124,58 +114,6 @@ def _checked(table: object, parsers: Mapping[str, Parser]) -> Choices:
         except ValueError as error:
             raise ValueError(f"{key} {error}") from None
     return values
-
-
-def _run(choices: Choices, folder: Path, model: Model | None) -> TourRun:
-    if "checkpoint" in choices:
-        return TourRun(_saved_plan(choices, folder, model), flags=None)
-    flags = None if "first_lines" in choices else choices.copy()
-    return TourRun(_plan(choices, folder, model), flags)
-
-
-def _saved_plan(choices: Choices, folder: Path, model: Model | None) -> Plan:
-    name = choices.pop("checkpoint")
-    path = folder / name if (folder / name).exists() else saves.find_id(name) or folder / name
-    saved_model = checkpoint.read(path).settings.model
-    if "model" in choices:
-        choices["model"] = _named_model(choices["model"], folder, model).setting
-    elif saved_model not in VARIANTS:
-        if model is None:
-            raise ValueError(f"{name} was trained with {Path(saved_model).name}, which runs only if given with --model")
-        choices["model"] = model.setting
-    if "data" in choices:
-        choices["data"] = _within_folder(choices["data"], folder)
-    return Plan.resume(path, choices)
-
-
-def _within_folder(names: Sequence[str], folder: Path) -> list[str]:
-    return [str(folder.resolve() / name) if sources.is_path(name, folder) else name for name in names]
-
-
-def _plan(choices: Choices, folder: Path, model: Model | None) -> Plan:
-    if "model" in choices:
-        model = _named_model(choices["model"], folder, model)
-    first_lines = choices.pop("first_lines", None)
-    choices["data"] = _within_folder(choices.get("data", [DEFAULT_DATA]), folder)
-    choices.setdefault("whole_rows", "column" not in choices)  # nobody is there to be asked
-    text = read_text(choices)
-    if first_lines:
-        if text.is_prose:
-            raise ValueError("first_lines is for a list, not for prose")
-        text = texts.from_documents([f"the start of {text.name}"], text.documents[:first_lines])
-        text = replace(text, transient=True)
-    return Plan.new(choices, text, model)
-
-
-def _named_model(name: str, folder: Path, given: Model | None) -> Model:
-    """A tour alone runs no code."""
-    if name in VARIANTS:
-        return built_in(name)
-    if given and given.path and os.path.realpath(given.path) == os.path.realpath(folder / name):
-        return given
-    raise ValueError(
-        f"model must be one of {', '.join(VARIANTS)}; the file {name!r} runs only if it is also given with --model"
-    )
 
 
 def _stop(values: Choices, runs: Mapping[str, TourRun], before: Stop | None) -> Stop:

@@ -12,12 +12,11 @@ from ..views.graph.keys import descend
 from ..views.prompt.keys import switch_head
 from ..views.prompt.state import PromptState, prefix_of
 from ..views.runs.state import RunsState
-from ..views.task.state import TaskState
 from ..views.weights.state import Mode, WeightsState
 from ..widgets.focus import Focus
 from ..widgets.heads import AttentionState
-from ..widgets.loss_chart import ChartState
 from ..widgets.samples import SamplingState
+from ..widgets.step_axis import AxisState
 from ..widgets.word import WordState
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -81,10 +80,9 @@ class Stop:
         actions: list[Action] = [
             self.navigation,
             Focus(frozenset(PLACEHOLDER.findall(self.words))),
-            RunsState(shows_accuracy=True, log_steps=self.axis == "log"),
-            TaskState(log_steps=self.axis == "log" if self.axis else None),
+            RunsState(shows_accuracy=True),
             SamplingState(self.temperature, redraws=self.draws),
-            ChartState(log_steps=self.axis == "log"),
+            AxisState(self.axis == "log" if self.axis else None),
             AttentionState(self.word, one_head=self.head > 0, first_head=head),
             PromptState(self.prefix, head=head),
             self._show_matrix,

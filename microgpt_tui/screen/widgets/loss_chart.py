@@ -9,15 +9,14 @@ import numpy as np
 
 from ...charts import bars, dots
 from ...charts.canvas import Canvas
-from ...charts.plot import Plot, steady_range
+from ...charts.plot import steady_range
 from ...probes.story import curve
-from ...training.commands import Seek
 from ...training.history import Evaluation, History, Measure
 from ..core.actions import update
 from ..core.context import ViewContext
 from ..core.shortcuts import shortcut
 from ..core.state import State, following
-from . import compared_runs
+from . import compared_runs, step_axis
 from .focus import in_focus
 
 BEST = "◆"
@@ -27,7 +26,6 @@ SMOOTHINGS = (1.0, 2.0, 4.0, 0.0, 0.25)
 @dataclass(frozen=True)
 class ChartState(State):
     smoothing: float = SMOOTHINGS[0]
-    log_steps: bool = False
 
     def for_other_data(self) -> ChartState:
         return self
@@ -38,12 +36,6 @@ SMOOTHING = shortcut(
     "more or less smoothing of the loss",
     update(ChartState, lambda now: replace(now, smoothing=following(now.smoothing, SMOOTHINGS))),
     zoomed_brief="smoothing",
-)
-LOG_STEPS = shortcut(
-    "x",
-    "a logarithmic step axis, or a plain one",
-    update(ChartState, lambda now: replace(now, log_steps=not now.log_steps)),
-    zoomed_brief="log axis",
 )
 
 
@@ -56,12 +48,7 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
     canvas = canvas.part(y=compared_runs.legend(canvas, context, runs))
     has_accuracy_row = bool(context.corpus.task and history.evaluations and canvas.height > 6 and not context.on_stage)
     last_step = max(run.schedule.steps for run in [context.run, *(each.run for each in runs)])
-    plot = Plot(
-        canvas.part(y=1) if has_accuracy_row else canvas,
-        last_step,
-        context.state(ChartState).log_steps,
-        bold=context.is_zoomed,
-    )
+    plot = step_axis.plot(canvas.part(y=1) if has_accuracy_row else canvas, context, last_step)
 
     sampled = np.append(plot.spaced_steps(2 * plot.inside.width), [1, step])
     steps, losses = curve(history, sampled, smoothing)
@@ -103,10 +90,10 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
     if best := marked_best(context):
         plot.flag(best.step, best.loss, BEST, "best", palette.good)
 
-    column_steps = plot.spaced_steps(plot.inside.width).tolist()
     if has_accuracy_row:
+        column_steps = plot.spaced_steps(plot.inside.width).tolist()
         canvas.line(0, 0, ("right".ljust(plot.margin), palette.dim), (_accuracy(history, column_steps), palette.good))
-    plot.inside.on_press(lambda x, _: Seek(column_steps[x]), drags=True)
+    step_axis.wind_on_press(plot)
 
 
 def signs(context: ViewContext) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 from ....charts.canvas import Rect
 from ...core.context import ViewContext
 from ...core.view import Layout, View
-from ...widgets import heads, loss_chart
+from ...widgets import heads, step_axis
 from .attention import HEADS
 from .curve import CURVE
 from .spread import SPREAD
@@ -32,5 +32,5 @@ HISTORY = View(
     about="The story of this run, milestone by milestone.",
     panes=(CURVE, WRITING, SPREAD, HEADS, SUMMARY),
     layout=layout,
-    shortcuts=(heads.TYPE_WORD, heads.PAGES, heads.SCALE, heads.ROWS, heads.COLUMNS, loss_chart.LOG_STEPS),
+    shortcuts=(heads.TYPE_WORD, heads.PAGES, heads.SCALE, heads.ROWS, heads.COLUMNS, step_axis.LOG_STEPS),
 )

@@ -4,7 +4,7 @@ from ....charts.canvas import Canvas
 from ....probes.story import milestone_steps
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane
-from ...widgets import loss_chart
+from ...widgets import loss_chart, step_axis
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
@@ -17,7 +17,12 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
         (test_sign, palette.secondary),
         (" held-out", palette.dim),
     ]
-    whole = [(line_sign, palette.accent), (" train  ", palette.dim), *marks, (" · by step", palette.dim)]
+    whole = [
+        (line_sign, palette.accent),
+        (" train  ", palette.dim),
+        *marks,
+        (f" · {step_axis.label(context)}", palette.dim),
+    ]
     return Captions(bottom=[whole, marks])
 
 

@@ -3,7 +3,7 @@
 from ....charts.canvas import Rect, clamp
 from ...core.context import ViewContext
 from ...core.view import Layout, View
-from ...widgets import heads, loss_chart
+from ...widgets import heads, loss_chart, step_axis
 from .attention import ATTENTION
 from .loss import LOSS
 from .parameters import PARAMETERS
@@ -46,6 +46,6 @@ LIVE = View(
         heads.ROWS,
         heads.COLUMNS,
         loss_chart.SMOOTHING,
-        loss_chart.LOG_STEPS,
+        step_axis.LOG_STEPS,
     ),
 )

@@ -8,7 +8,7 @@ from ....probes.facts import percent
 from ....training.history import Evaluation
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane
-from ...widgets import large, loss_chart
+from ...widgets import large, loss_chart, step_axis
 from ...widgets.evaluation import ask, shown
 from ...widgets.focus import in_focus
 
@@ -58,7 +58,7 @@ def _legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
     state = context.state(loss_chart.ChartState)
     line_sign, test_sign = loss_chart.signs(context)
     line = f"{line_sign} ", palette.key
-    axis = " · by step (log)" if state.log_steps else " · by step"
+    axis = f" · {step_axis.label(context)}"
     if context.on_stage:
         return [[(f"the loss{axis}", dim)]]
     if context.is_zoomed:
@@ -84,5 +84,5 @@ LOSS = Pane(
     "each of the latest steps, unsmoothed.",
     draw,
     questions=[ask],
-    shortcuts=[loss_chart.SMOOTHING, loss_chart.LOG_STEPS],
+    shortcuts=[loss_chart.SMOOTHING, step_axis.LOG_STEPS],
 )

@@ -3,6 +3,7 @@
 from ....charts.canvas import Rect, clamp
 from ...core.context import ViewContext
 from ...core.view import Layout, View
+from ...widgets import step_axis
 from . import keys, seeds
 from .curves import CURVES
 from .listing import LISTING
@@ -26,6 +27,6 @@ RUNS = View(
     about="Which run did best, and is that more than luck?",
     panes=(LISTING, CURVES, SEEDS),
     layout=layout,
-    shortcuts=(keys.CHOOSE, keys.SHOW, keys.MORE_SEEDS, keys.HIDE, keys.DROP, keys.MEASURE, keys.LOG_STEPS),
+    shortcuts=(keys.CHOOSE, keys.SHOW, keys.MORE_SEEDS, keys.HIDE, keys.DROP, keys.MEASURE, step_axis.LOG_STEPS),
     applies=lambda context: len(context.status.runs) > 1,
 )

@@ -4,7 +4,7 @@ import numpy as np
 
 from ....arrays import Floats, Ints
 from ....charts.canvas import Canvas
-from ....charts.plot import MARGIN, Plot, settled_range
+from ....charts.plot import MARGIN, settled_range
 from ....probes.facts import percent
 from ....probes.story import curve
 from ....training.history import History, Measure
@@ -12,7 +12,7 @@ from ....training.status import RunSummary
 from ...core.context import ViewContext
 from ...core.questions import Absent
 from ...core.view import Captions, Pane
-from ...widgets import large
+from ...widgets import large, step_axis
 from ...widgets.compared_runs import is_drawn, style_of
 from .state import RunsState, all_runs, chosen_run
 
@@ -38,7 +38,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
         canvas = canvas.part(y=large.figures(canvas, figures, left=MARGIN))
     if not any(len(steps) for steps, _ in curves.values()):
         raise Absent("No run on this data has taken a step yet.")
-    plot = Plot(canvas, max(each.run.schedule.steps for each in runs), state.log_steps, bold=context.is_zoomed)
+    plot = step_axis.plot(canvas, context, max(each.run.schedule.steps for each in runs))
     if measure is Measure.ACCURACY:
         plot.percent_axes()
     else:
@@ -48,7 +48,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     for i, (number, (steps, values)) in enumerate(curves.items()):
         plot.label_curve(steps, values, str(number), styles[number], along=0.95 - 0.45 * i / len(curves))
     what = f"held-out {measure.value}" if has_tests else "training loss, smoothed"
-    axis = "by step (log)" if state.log_steps else "by step"
+    axis = step_axis.label(context)
     cut = "" if measure is Measure.ACCURACY else " · the start and any spikes are off the top"
     if context.on_stage:
         return Captions(bottom=[[(f"{what} · {axis}", palette.dim)]])
@@ -71,4 +71,5 @@ CURVES = Pane(
     "The held-out loss of each run on this data, marked with its number. The axis covers only where the runs settle, "
     "so that small differences show.",
     draw,
+    shortcuts=[step_axis.LOG_STEPS],
 )

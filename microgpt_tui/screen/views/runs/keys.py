@@ -50,8 +50,6 @@ def _more_seeds(context: ViewContext) -> Action:
     run_ids = tuple(
         run.id for run in context.status.runs if run.could_share_cases(context.run) and not is_hidden(context, run)
     )
-    if not run_ids:
-        return Say("A tour's runs cannot be repeated here. Fork this one, or start another.")
     is_again = latest and latest.run_ids == run_ids and latest.is_complete
     return commands.RepeatRuns(run_ids, 2 * latest.n_seeds if latest and is_again else DEFAULT_SEEDS)
 
@@ -69,8 +67,8 @@ def _other_measure(context: ViewContext) -> Action:
 
 CHOOSE = pair("↑↓", Binding("up k", "previous run", _move(-1)), Binding("down j", "next run", _move(1)), "run")
 SHOW = shortcut("enter", "show this run, at the same step", _show, brief="show")
-HIDE = shortcut("h", "hide it from the charts and figures, or bring it back", _hide, brief="hide")
-DROP = shortcut("d", "drop it, after saving it", _drop, brief="drop")
+HIDE = shortcut("v", "hide it from the charts and figures, or bring it back", _hide, brief="hide")
+DROP = shortcut("delete backspace", "drop it, after saving it", _drop, brief="drop")
 MORE_SEEDS = Shortcut(
     "m", (Binding("m", "repeat the runs on more seeds, or stop that", _more_seeds),), live_hint=_seeds_hint
 )
@@ -78,10 +76,4 @@ MEASURE = Shortcut(
     "a",
     (Binding("a", "curves of the accuracy, or of the loss", _other_measure),),
     live_hint=lambda context: Hint("a", "accuracy/loss") if context.corpus.task else None,
-)
-LOG_STEPS = shortcut(
-    "x",
-    "a logarithmic step axis, or a plain one",
-    update(RunsState, lambda now: replace(now, log_steps=not now.log_steps)),
-    brief="axis",
 )

@@ -13,15 +13,13 @@ from ...widgets.compared_runs import Numbered, numbered
 class RunsState(State):
     chosen: RunId | None = None  # None, or one that is gone, is the run shown
     shows_accuracy: bool = False
-    log_steps: bool = False
 
     def for_other_data(self) -> Self:
         return self
 
 
 def all_runs(context: ViewContext) -> list[Numbered]:
-    """In a tour there may be only the one shown."""
-    return numbered(dict(enumerate(context.status.runs or [context.run], start=1)))
+    return numbered(dict(enumerate(context.status.runs, start=1)))
 
 
 def chosen_run(context: ViewContext) -> Numbered:

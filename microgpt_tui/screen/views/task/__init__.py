@@ -3,7 +3,8 @@
 from ....charts.canvas import Rect
 from ...core.context import ViewContext
 from ...core.view import Layout, View
-from . import accuracy, mistakes, table
+from ...widgets import step_axis
+from . import mistakes, table
 from .accuracy import ACCURACY
 from .mistakes import MISTAKES
 from .state import has_task
@@ -32,6 +33,6 @@ TASK = View(
     about="Does it answer questions that it has never seen, or only those that it has?",
     panes=(ACCURACY, MISTAKES, TABLE),
     layout=layout,
-    shortcuts=(mistakes.CHOOSE, mistakes.OPEN_IN_PROMPT, mistakes.OPEN_IN_MODEL, accuracy.LOG_STEPS),
+    shortcuts=(mistakes.CHOOSE, mistakes.OPEN_IN_PROMPT, mistakes.OPEN_IN_MODEL, step_axis.LOG_STEPS),
     applies=has_task,
 )

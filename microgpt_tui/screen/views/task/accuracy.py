@@ -1,28 +1,15 @@
 """The share of right answers over the run, on trained and on held-out cases."""
 
 import math
-from dataclasses import replace
 
 from ....charts.canvas import Canvas, Span
-from ....charts.plot import MARGIN, Plot
+from ....charts.plot import MARGIN
 from ....probes.facts import percent
-from ....training.commands import Seek
 from ....training.history import Measure
-from ...core.actions import Action
 from ...core.context import ViewContext
-from ...core.shortcuts import shortcut
 from ...core.view import Captions, Pane
-from ...widgets import compared_runs, evaluation, large, loss_chart
-from .state import TaskState, has_table, tested_task
-
-
-def _is_logarithmic(context: ViewContext) -> bool:
-    chosen = context.state(TaskState).log_steps
-    return has_table(context) if chosen is None else chosen
-
-
-def _other_axis(context: ViewContext) -> Action:
-    return replace(context.state(TaskState), log_steps=not _is_logarithmic(context))
+from ...widgets import compared_runs, evaluation, large, loss_chart, step_axis
+from .state import tested_task
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
@@ -34,7 +21,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     last_step = max(run.schedule.steps for run in [context.run, *(each.run for each in compared)])
     if context.is_zoomed and canvas.height >= 12:
         canvas = canvas.part(y=large.figures(canvas, _figures(canvas, context), left=MARGIN))
-    plot = Plot(canvas, last_step, _is_logarithmic(context), linear_until=last_step / 100, bold=context.is_zoomed)
+    plot = step_axis.plot(canvas, context, last_step)
     plot.percent_axes()
     plot.upright(context.step, palette.faint)
     for other in compared:
@@ -47,8 +34,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     if plot.bold and history.last_step > last_step / 20:
         plot.label_curve(*history.tests(Measure.TRAINED_ACCURACY), "trained", palette.accent, along=0.8)
         plot.label_curve(*history.tests(Measure.ACCURACY), "held-out", palette.secondary, along=0.8)
-    column_steps = plot.spaced_steps(plot.inside.width).tolist()
-    plot.inside.on_press(lambda x, _: Seek(column_steps[x]), drags=True)
+    step_axis.wind_on_press(plot)
     return Captions(_headlines(canvas, context), _legends(canvas, context))
 
 
@@ -80,11 +66,10 @@ def _legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
     line_sign, test_sign = loss_chart.signs(context)
     trained = [(line_sign, palette.accent), (" trained  ", palette.dim)]
     held_out = [(test_sign, palette.secondary), (" held-out", palette.dim)]
-    axis = " · by step (log)" if _is_logarithmic(context) else " · by step", palette.dim
+    axis = f" · {step_axis.label(context)}", palette.dim
     return [[*trained, *held_out, axis], [*trained, *held_out]]
 
 
-LOG_STEPS = shortcut("x", "a logarithmic step axis, or a plain one", _other_axis, "axis", zoomed_brief="axis")
 ACCURACY = Pane(
     "Accuracy",
     "The share of questions whose whole answer is right, when the likeliest letter is always taken. The line is for "
@@ -92,5 +77,5 @@ ACCURACY = Pane(
     "the line is high, it knows its cases by heart. Click or drag to wind the run.",
     draw,
     questions=[evaluation.ask],
-    shortcuts=[LOG_STEPS],
+    shortcuts=[step_axis.LOG_STEPS],
 )

@@ -1,4 +1,4 @@
-"""The chosen mistake, and the axis of the chart."""
+"""The chosen mistake, and whether there is a task to show."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,6 @@ RENEWAL_SECONDS = 0.2  # while playing
 @dataclass(frozen=True)
 class TaskState(State):
     mistake: int = 0
-    log_steps: bool | None = None  # None is what suits the task
 
 
 def has_task(context: ViewContext) -> bool:

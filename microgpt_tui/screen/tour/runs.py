@@ -1,0 +1,73 @@
+"""The runs that a tour names."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...data import sources
+from ...data import text as texts
+from ...model.model import Model, built_in
+from ...model.variants import VARIANTS
+from ...training import checkpoint, saves
+from ...training.parsers import AnyText, Parser, WholeNumber
+from ...training.plan import Plan
+from ...training.recipes import read_text
+from ...training.settings import DEFAULT_DATA, OPTIONS, Choices
+from .stop import TourRun
+
+RUN_KEYS: dict[str, Parser] = {name: option.parser for name, option in OPTIONS.items()}
+RUN_KEYS["first_lines"] = WholeNumber(1, 10**9)
+RUN_KEYS["checkpoint"] = AnyText()
+
+
+def tour_run(choices: Choices, folder: Path, model: Model | None) -> TourRun:
+    if "checkpoint" in choices:
+        return TourRun(_saved_plan(choices, folder, model), flags=None)
+    flags = None if "first_lines" in choices else choices.copy()
+    return TourRun(_plan(choices, folder, model), flags)
+
+
+def _saved_plan(choices: Choices, folder: Path, model: Model | None) -> Plan:
+    name = choices.pop("checkpoint")
+    path = folder / name if (folder / name).exists() else saves.find_id(name) or folder / name
+    saved_model = checkpoint.read(path).settings.model
+    if "model" in choices:
+        choices["model"] = _named_model(choices["model"], folder, model).setting
+    elif saved_model not in VARIANTS:
+        if model is None:
+            raise ValueError(f"{name} was trained with {Path(saved_model).name}, which runs only if given with --model")
+        choices["model"] = model.setting
+    if "data" in choices:
+        choices["data"] = _within_folder(choices["data"], folder)
+    return Plan.resume(path, choices)
+
+
+def _within_folder(names: Sequence[str], folder: Path) -> list[str]:
+    return [str(folder.resolve() / name) if sources.is_path(name, folder) else name for name in names]
+
+
+def _plan(choices: Choices, folder: Path, model: Model | None) -> Plan:
+    if "model" in choices:
+        model = _named_model(choices["model"], folder, model)
+    first_lines = choices.pop("first_lines", None)
+    choices["data"] = _within_folder(choices.get("data", [DEFAULT_DATA]), folder)
+    choices.setdefault("whole_rows", "column" not in choices)  # nobody is there to be asked
+    text = read_text(choices)
+    if first_lines:
+        if text.is_prose:
+            raise ValueError("first_lines is for a list, not for prose")
+        text = texts.from_documents([f"the start of {text.name}"], text.documents[:first_lines])
+        text = replace(text, transient=True)
+    return Plan.new(choices, text, model)
+
+
+def _named_model(name: str, folder: Path, given: Model | None) -> Model:
+    """A tour alone runs no code."""
+    if name in VARIANTS:
+        return built_in(name)
+    if given and given.path and os.path.realpath(given.path) == os.path.realpath(folder / name):
+        return given
+    raise ValueError(
+        f"model must be one of {', '.join(VARIANTS)}; the file {name!r} runs only if it is also given with --model"
+    )

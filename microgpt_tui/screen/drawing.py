@@ -92,15 +92,14 @@ def _draw_top(canvas: Canvas, context: ViewContext, problems: Problems) -> None:
             status_bar.draw_tabs(canvas.part(y=1, height=1), context)
 
 
-def draw_opening(canvas: Canvas, caption: Caption) -> None:
-    """A tour's first text needs no run."""
-    above = canvas.part(height=canvas.height - caption.height(canvas.width))
-    draw_text(above, caption.filled(caption.stop.text, None))
-    caption.draw(canvas.part(y=above.height), None)
-
-
-def draw_start(canvas: Canvas, status: Status) -> None:
-    """Until there is a run."""
+def draw_start(canvas: Canvas, status: Status, caption: Caption | None) -> None:
+    """Until there is a run, which a tour's first text does not need."""
+    if caption and caption.stop.text:
+        with Problems().showing("the text"):  # a fault comes again in `draw_screen`, which tells of it
+            above = canvas.part(height=canvas.height - caption.height(canvas.width))
+            draw_text(above, caption.filled(caption.stop.text, None))
+            caption.draw(canvas.part(y=above.height), None)
+        return
     palette = canvas.palette
     canvas.centre(canvas.height // 2 - 1, "microgpt-tui", palette.key)
     if not status.error:

@@ -123,10 +123,8 @@ class Presenter:
         for_messages = canvas
         if context:
             for_messages = drawing.draw_screen(canvas, context, self._caption)
-        elif self._caption and self._caption.stop.text:
-            drawing.draw_opening(canvas, self._caption)
         else:
-            drawing.draw_start(canvas, status)
+            drawing.draw_start(canvas, status, self._caption)
         progress = replay_progress()
         self._shows_progress = progress is not None
         message = self.dispatcher.message if progress is None else Say(f"replaying the milestones… {progress:.0%}")

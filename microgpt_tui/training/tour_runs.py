@@ -39,14 +39,9 @@ class TourRuns:
         self._store.begin_stop([*others, run])
         return run
 
-    def train_ahead(self, run: Run) -> None:
-        """A tour trains only as far as its stops go, but a fork should have the rest to be compared with."""
-        if run in self._runs.values() and run.is_quick_in_all:
-            run.seek(run.schedule.steps)
-
     def _run_of(self, plan: Plan) -> Run:
         if plan not in self._runs:
-            self._take(plan, self._start_run(plan))
+            self._take(plan, _whole_if_quick(self._start_run(plan)))
         return self._runs[plan]
 
     def _take(self, plan: Plan, run: Run) -> None:
@@ -64,10 +59,17 @@ class TourRuns:
                 continue
 
     def _trained(self, plan: Plan, shown: range) -> Run:
-        run = plan.start()
+        run = _whole_if_quick(plan.start())
         _ = run.setup.corpus.baselines
         for target in (shown.start, shown.stop):
             while not (run.approach(target, SLICE_SECONDS) or self._is_stopping):
                 pass
         run.snapshot()
         return run
+
+
+def _whole_if_quick(run: Run) -> Run:
+    """So that its scales hold still from the first stop on, and a fork has the rest to be compared with."""
+    if run.is_quick_in_all:
+        run.seek(run.schedule.steps)
+    return run

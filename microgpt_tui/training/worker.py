@@ -161,9 +161,7 @@ class Worker:
             case commands.ReportOnExperiment(experiment):
                 self.status = replace(self.status, experiment=experiment)
             case commands.Fork(run_id, step, changes):
-                parent = self._store.find(run_id)
-                fork = self._store.add(parent.fork(step, changes))
-                self._tour.train_ahead(parent)
+                fork = self._store.add(self._store.find(run_id).fork(step, changes))
                 self._show(fork).go(fork.step, play=True)
             case commands.Prepare(steps):
                 self._tour.prepare(steps)

@@ -87,13 +87,13 @@ def test_a_status_holds_nothing_that_changes(worker):
     assert status.run.history.last_step == 100 and (status.snapshot.state.weights == weights).all()
 
 
-def test_a_tours_runs_are_neither_listed_nor_saved(worker):
+def test_a_tours_quick_run_is_trained_whole_and_never_saved(worker):
     plan = plan_of()
     status = after(
         worker, Prepare({plan: range(300)}), Show(plan, 100, play_to=200, pace=pace.UNLIMITED, beside=(), request_id=7)
     )
-    assert (status.snapshot.step, status.snapshot.history.last_step, status.request_id) == (200, 300, 7)
-    assert status.runs == () and worker.stop_and_save() == []
+    assert (status.snapshot.step, status.snapshot.history.last_step, status.request_id) == (200, 1000, 7)
+    assert worker.stop_and_save() == []
 
 
 def test_the_pace_goes_up_and_down_a_ladder(worker):

@@ -37,7 +37,7 @@ async def test_next_letter_is_what_it_would_be_if_the_prefix_ended_at_the_chosen
     async with prompt("so", size) as user:
         expected = pane(user, "Next letter")
         assert "after ·so " in expected
-        await user.press("w", *"fia", "enter")
+        await user.press("w", *"sofia", "enter")
         assert "after ·sofia " in user.text
         await user.press("h", "h", "h")
         assert pane(user, "Next letter").splitlines()[:-1] == expected.splitlines()[:-1]
@@ -92,5 +92,5 @@ async def test_backspace_leaves_the_chosen_letter_chosen_until_it_takes_it():
 async def test_completions_go_on_from_the_chosen_letter():
     async with prompt("so") as user:
         expected = pane(user, "Completions")
-        await user.press("w", *"fia", "enter", "h", "h", "h")
+        await user.press("w", *"sofia", "enter", "h", "h", "h")
         assert pane(user, "Completions") == expected

@@ -164,7 +164,7 @@ async def test_saving_and_exporting_say_where():
         await user.until("Exported the figures to microgpt-step-500/")
     assert checkpoint.read(Path("microgpt-step-500.safetensors")).step == 500
     pictures = {path.name: ElementTree.parse(path) for path in Path("microgpt-step-500").iterdir()}
-    assert len(pictures) == 6 and "<svg>&" in "".join(pictures["screen.svg"].getroot().itertext())
+    assert len(pictures) == 7 and "<svg>&" in "".join(pictures["screen.svg"].getroot().itertext())
 
 
 async def test_a_diverged_run_says_so_and_winds_back():

@@ -72,8 +72,8 @@ async def test_runs_are_shown_hidden_from_the_figures_too_and_dropped_without_lo
         assert "run 3: bigram" in figure and "gelu" not in figure
         await user.press("delete")
         assert [run.setup.model.name for run in user.worker.status.runs] == ["gelu", "bigram"]
-        (path,) = folders.state().rglob("*.safetensors")
-        assert (checkpoint.read(path).step, checkpoint.read(path).settings.model) == (50, "original")
+        saved = [checkpoint.read(path) for path in folders.state().rglob("run-*.safetensors")]
+        assert [run.step for run in saved if run.settings.model == "original"] == [50]
         await user.press("delete", "backspace")
         assert "only run" in user.text and len(user.worker.status.runs) == 1
 

@@ -90,8 +90,10 @@ async def test_why_sums_to_the_logit_of_any_letter_with_parts_off_too():
         await user.click(*user.place("MLP"))
         assert re.search("MLP +off", user.text)
         assert why(user)["= logit"] == pytest.approx(logit - parts[-1], abs=0.016)
-        await user.press("t", "Q")
-        assert "no Q" in user.text.replace("'", "")
+        await user.press("t", "Z")
+        assert "[z " in user.text
+        await user.press("t", "7")
+        assert "no 7" in user.text.replace("'", "")
 
 
 async def test_why_says_what_stands_in_its_way():
@@ -140,7 +142,9 @@ async def test_the_help_explains_every_matrix():
 async def test_a_stop_that_zooms_on_inside_shows_that_letter_s_flow():
     Path("tour.toml").write_text("[[stop]]\ncaption = 'a'\nview = 'prompt'\nzoom = 'Inside'\nprefix = 'em'")
     async with dashboard(stops=script.read(Path("tour.toml"), find_model("original"))) as user:
-        assert "1 Flow" in user.text and "·e[m]" in user.text and "2 Code" not in user.text
+        assert "·e[m]" in user.text
+        assert "head 4" in user.text
+        assert "def " not in user.text
 
 
 async def test_no_lines_are_followed_until_they_are_shown(monkeypatch):

@@ -142,11 +142,14 @@ async def test_the_new_run_form_takes_a_model_and_tells_its_mistakes_in_place():
 async def test_the_built_in_talk_works_with_any_model(model):
     saved(RNN)
     stops = script.read(script.BUILT_IN, find_model(model))
+    assert {stop.plan.model.name for stop in stops} == {model, "no-attention"}
     async with dashboard(stops=stops, size=(80, 24)) as user:
         for stop in stops:
             user.worker.send(Seek(stop.last_step))
             await user.settle()
-            assert f" · {model}" in user.text and "cannot show" not in user.text and "failed" not in user.text
+            assert stop.text or stop.plan.model.name in user.text
+            assert "cannot show" not in user.text
+            assert "failed" not in user.text
             await user.press("pagedown")
 
 

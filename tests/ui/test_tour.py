@@ -190,7 +190,8 @@ def test_a_mistake_anywhere_is_found_before_the_talk(line, message):
 
 def test_a_mangled_tour_is_read_or_refused_in_a_line():
     Path("list.txt").write_text("".join(f"abcdemri={i}\n" for i in range(300)))
-    whole = re.sub(r'data = "\w+"', 'data = "list.txt"', script.BUILT_IN.read_text(encoding="utf-8")).splitlines()
+    talk = script.BUILT_IN.read_text(encoding="utf-8")
+    whole = re.sub(r'data = "\w+"', 'data = "list.txt"\nsteps = 4000', talk).splitlines()
     rng = random.Random(0)
     junk = ["-1", "1e99", "nan", "[]", "{}", "true", '""', '"\\u0000"', "2027-01-01", "3"]
     refused = 0

@@ -70,8 +70,6 @@ def _go_to_typed_step(context: ViewContext) -> Action:
 
 
 def _go_to_best(context: ViewContext) -> Action:
-    if context.on_tour:  # clickers send it to blank the screen
-        return None
     if best := context.history.best:
         return commands.Seek(best.step)
     return Say(f"No step is the best, because nothing is held out: {context.corpus.why_none_held_out}.")
@@ -92,6 +90,12 @@ def _switch_run(context: ViewContext) -> Action:
     if all(run.id == context.run.id for run in context.status.runs):
         return Say(f"There is only this run. {FORK.label} forks it, and {NEW_RUN.label} starts another.")
     return replace(context.state(SamplingState), comparing=True), commands.SwitchRun()
+
+
+def _escape(context: ViewContext) -> Action:
+    """Clickers send it, so it must not take a stop's picture away."""
+    is_stage = context.on_tour and context.state(Navigation).overlay is Overlay.MODEL_DIFF
+    return None if is_stage else close_overlay
 
 
 def _scroll_overlay(lines: int) -> Handler:
@@ -212,5 +216,5 @@ SCROLL = pair(
     Binding("down j", "scroll down", _scroll_overlay(SCROLL_LINES)),
     brief="scroll",
 )
-CLOSE = Shortcut("esc", (Binding("escape", "close the page", close_overlay),))
+CLOSE = Shortcut("esc", (Binding("escape", "close the page", _escape),))
 OPENERS = {Overlay.HELP: HELP, Overlay.MODEL_DIFF: MODEL_DIFF}

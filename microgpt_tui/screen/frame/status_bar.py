@@ -104,4 +104,7 @@ def draw_stage_status(canvas: Canvas, context: ViewContext) -> None:
     text, style = _state(canvas, context)
     step = f"step {context.step}/{context.run.schedule.steps}", palette.dim
     state = [(f"{text} · ", style)] if context.diverged else []
-    canvas.right(0, *state, step, margin=1)
+    model = context.setup.model
+    title = glyphs.shorten(model.title, canvas.width // 3, keep_end=True)
+    name = [] if model.is_original else [(f"{title} · ", palette.dim)]
+    canvas.right(0, *state, *name, step, margin=1)

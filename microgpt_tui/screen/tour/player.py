@@ -19,6 +19,7 @@ CLICKER = {"pagedown": 1, "pageup": -1}
 ARROWS = {"right": 1, "down": 1, "left": -1, "up": -1}
 CONFIRM_KEY = "y"
 NOTES_KEY = "N"
+BLANK_KEY = "b"  # clickers send it, so it does nothing
 
 
 class TourPlayer:
@@ -47,7 +48,7 @@ class TourPlayer:
         return Say(f"Quit the talk? {CONFIRM_KEY} quits, and any other key goes on.", seconds=UNTIL_NEXT_KEY)
 
     def takes(self, key: str) -> bool:
-        return self._is_confirming or key in self._directions or key == NOTES_KEY
+        return self._is_confirming or key in self._directions or key in (NOTES_KEY, BLANK_KEY)
 
     def press(self, key: str) -> Action:
         """Going back shows a stop as it ended, without playing it again."""

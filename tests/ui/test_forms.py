@@ -16,6 +16,10 @@ from .driving import dashboard
 CHOSEN = {"n_layer": 2, "n_embd": 8, "n_head": 2, "block_size": 5, "steps": 30, "lr": 0.03, "batch_size": 2}
 
 
+def fields(user):
+    return " ".join(str(user.app.screen.query_one("#fields").content).split())
+
+
 def summary(run):
     return RunSummary(0, run.setup, run.schedule, run.history, None)
 
@@ -77,14 +81,26 @@ def test_after_a_fork_it_starts_from_the_fork():
 
 
 async def test_the_hints_follow_what_is_typed():
-    def hint(name):
-        return " ".join(user.app.screen.query_one(f"#{name}").placeholder.split())
-
     async with dashboard() as user:
         await user.press("n")
-        await user.until(lambda: hint("n_embd") == "16 as in this run")
+        await user.until(lambda: "width 16 as in this run" in fields(user))
         await user.press("down", *"medium")
-        await user.until(lambda: hint("n_embd") == "48 from the preset medium")
+        await user.until(lambda: "width 48 from the preset medium" in fields(user))
+
+
+async def test_fields_keep_their_text_and_are_reached_by_tab_or_a_click_in_a_low_terminal():
+    async with dashboard(size=(80, 12)) as user:
+        await user.press("n", "tab", "tab", "3", "shift+tab", "down", "2")
+        await user.pilot.click("#fields", offset=(3, 3))
+        await user.press("8", *["down"] * 13, *"[/b]")
+        entry = user.app.screen.query_one("Input")
+        await user.until(lambda: 0 < entry.region.y < 11)
+        await user.press("up")
+        assert "seed [/b]" in fields(user)
+        await user.press("enter", "7", "enter")
+        await user.until(lambda: len(user.worker.status.runs) == 2)
+        settings = user.worker.status.run.setup.settings
+        assert (settings.n_layer, settings.n_embd, settings.seed) == (2, 8, 7)
 
 
 async def test_a_key_after_a_gap_cancels_a_form_whose_data_is_slow(monkeypatch):

@@ -9,7 +9,7 @@ from ..mistakes import Mistake
 from ..recording import Recording, file_name_of, run_source
 from .calls import LineTrace
 
-FEWEST_POSITIONS = 16
+FEWEST_POSITIONS = 8
 
 
 def lines_of(recording: Recording, n_positions: int) -> LineTrace:

@@ -5,9 +5,12 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.geometry import Region
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label
 
@@ -16,9 +19,11 @@ from ...errors import UserError
 from ...training.commands import Command
 from ...training.settings import OPTIONS, Choices, flag
 
+NAME_WIDTH = 10
+
 
 class Form(ModalScreen[Command]):
-    """`check` turns the fields into a command for the worker, or raises `UserError`."""
+    """One input moves from field to field, since Textual takes 3 ms to build each."""
 
     DEFAULT_CSS = """
     Form { align: center middle; background: transparent; }
@@ -27,17 +32,19 @@ class Form(ModalScreen[Command]):
         border: round $primary; background: $surface; border-title-style: bold;
     }
     Form Horizontal { height: 1; }
-    Form .name { width: 10; }
-    Form Input, Form Input:focus { width: 1fr; background: $surface; background-tint: transparent; }
-    Form .name.focused { color: $primary; text-style: bold reverse; }
-    Form #note { width: 100%; height: auto; min-height: 3; margin-top: 1; }
+    Form #fields { width: 100%; padding-bottom: 1; text-wrap: nowrap; text-overflow: ellipsis; }
+    Form Input, Form Input:focus {
+        position: absolute; offset: 10 0; width: 1fr; margin-right: 10;
+        background: $surface; background-tint: transparent;
+    }
+    Form #note { width: 100%; height: auto; min-height: 3; }
     Form #note.wrong { color: $error; text-style: bold; }
     Form Button { margin-right: 2; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss"),
-        Binding("up", "app.focus_previous", priority=True),
-        Binding("down", "app.focus_next", priority=True),
+        Binding("up,shift+tab", "move(-1)", priority=True),
+        Binding("down,tab", "move(1)", priority=True),
     ]
 
     def __init__(
@@ -48,35 +55,54 @@ class Form(ModalScreen[Command]):
         hints: Callable[[Choices], Mapping[str, str]],
         check: Callable[[Choices], Command],
     ) -> None:
-        """`values` has the text that each field starts with. `hints` says what empty ones mean, given the others."""
+        """`values` has the text that each field starts with. `hints` says what empty ones mean, given the others.
+
+        `check` turns the fields into a command for the worker, or raises `UserError`.
+        """
         super().__init__()
         self.checking = False
         self._heading = heading
         self._about = about
-        self._values = values
-        self._hints = hints
+        self._texts = {name: glyphs.escape_controls(value) for name, value in values.items()}
+        self._names = list(values)
+        self._chosen = self._names[0]
+        self._hints_for = hints
+        self._hints: Mapping[str, str] = {}
         self._check = check
+        self._input = PlainInput(self._texts[self._chosen], compact=True)
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(can_focus=False) as box:
             box.border_title = self._heading
             box.border_subtitle = "enter starts · ↑↓ move · esc cancels"
-            for name, value in self._values.items():
-                with Horizontal():
-                    yield Label(OPTIONS[name].form_label, classes="name")
-                    yield PlainInput(glyphs.escape_controls(value), id=name, compact=True)
+            yield Label("\n" * (len(self._names) - 1), id="fields")
+            yield self._input
             yield Label(self._about, id="note", markup=False)
             with Horizontal():
                 yield Button("Start", id="start", compact=True)
                 yield Button("Cancel", compact=True)
 
     def on_mount(self) -> None:
-        self.set_focus(self.query(Input).first())
+        self.set_focus(self._input)
         self.on_input_changed()
 
+    def action_move(self, by: int) -> None:
+        """Through the fields, then the buttons, and round again."""
+        places: list[str | Button] = [*self._names, *self.query(Button)]
+        now = self.focused if isinstance(self.focused, Button) else self._chosen
+        place = places[(places.index(now) + by) % len(places)]
+        if isinstance(place, Button):
+            self.set_focus(place)
+        else:
+            self._choose(place)
+
     def on_descendant_focus(self) -> None:
-        for label in self.query(".name"):
-            label.set_class(self.focused in label.siblings, "focused")
+        self._show_fields()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget and event.widget.id == "fields":
+            row = event.screen_y - event.widget.region.y
+            self._choose(self._names[min(row, len(self._names) - 1)])
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         if event.button.id == "start":
@@ -87,34 +113,54 @@ class Form(ModalScreen[Command]):
     def on_input_changed(self) -> None:
         try:
             with contextlib.suppress(UserError):  # `check` will tell
-                hints = self._hints(self._read()[0])
-                for field in self.query(Input):
-                    field.placeholder = hints[str(field.id)]
+                self._hints = self._hints_for(self._read()[0])
         except Exception as error:
             self._note(f"cannot show the hints: {faults.record(error)}", is_wrong=True)
+        self._show_fields()
 
     def on_input_submitted(self) -> None:
         choices, mistakes = self._read()
         if mistakes:
             name = next(iter(mistakes))
-            self.set_focus(self.query_one(f"#{name}"))
+            self._choose(name)
             self._note(f"{OPTIONS[name].form_label} {mistakes[name]}", is_wrong=True)
         elif not self.checking:
             self.checking = True
             self._note("Checking…")
-            threading.Thread(
-                target=self._run_check, args=[choices], daemon=True
-            ).start()  # the data may be slow to come
+            checker = threading.Thread(target=self._run_check, args=[choices], daemon=True)  # data may be slow to come
+            checker.start()
+
+    def _choose(self, name: str) -> None:
+        self._texts[self._chosen] = self._input.value
+        self._chosen = name
+        self._input.value = self._texts[name]
+        self._input.select_all()
+        row = self._names.index(name)
+        self._input.offset = NAME_WIDTH, row
+        self.set_focus(self._input, scroll_visible=False)
+        self.query_one(VerticalScroll).scroll_to_region(Region(0, row, 1, 1), animate=False)
+        self._show_fields()
+
+    def _show_fields(self) -> None:
+        self._input.placeholder = self._hints.get(self._chosen, "")
+        rows = Content("\n").join(self._row(name) for name in self._names)
+        self.query_one("#fields", Label).update(rows, layout=False)
+
+    def _row(self, name: str) -> Content:
+        label = OPTIONS[name].form_label
+        is_chosen = name == self._chosen and self.focused is self._input
+        hint = self._hints.get(name, ""), "$foreground 65%"
+        gap = " " * (NAME_WIDTH - len(label))
+        return Content.assemble((label, "bold reverse $primary" if is_chosen else ""), gap, self._texts[name] or hint)
 
     def _read(self) -> tuple[Choices, dict[str, str]]:
         """The values of the fields that are filled in well, and what is wrong with the others."""
         choices: Choices = {}
         mistakes = {}
-        for field in self.query(Input):
-            name = str(field.id)
+        for name, text in (self._texts | {self._chosen: self._input.value}).items():
             try:
-                if text := field.value.strip():
-                    choices[name] = OPTIONS[name].parser.parse(text)
+                if text.strip():
+                    choices[name] = OPTIONS[name].parser.parse(text.strip())
             except ValueError as error:
                 mistakes[name] = str(error)
             except Exception as error:

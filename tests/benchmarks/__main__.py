@@ -6,11 +6,19 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import commands, engine, keys, prose, reload, screen
+from . import commands, engine, experiments, keys, prose, reload, screen
 from .cases import CASES
 
 # A child counts its parent's memory, so `commands` comes first.
-PARTS = {"commands": commands, "screen": screen, "keys": keys, "reload": reload, "prose": prose, "engine": engine}
+PARTS = {
+    "commands": commands,
+    "screen": screen,
+    "keys": keys,
+    "reload": reload,
+    "experiments": experiments,
+    "prose": prose,
+    "engine": engine,
+}
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (all)")

@@ -19,20 +19,21 @@ def timed(*arguments):
     return time.perf_counter() - start, usage.ru_maxrss / 1000
 
 
-def rows(arguments):
-    def cell(*words):
-        return "{:.2f} s, {:.0f} MB".format(*timed(*words))
+def measured(*arguments):
+    return "{:.2f} s, {:.0f} MB".format(*timed(*arguments))
 
+
+def rows(arguments):
     yield "case", "`train --steps 1`", "`train --save`", "`train --resume`", "`sample`", "`figures --resume`"
     for name in arguments.cases:
         flags = CASES[name]()
         yield (
             name,
-            cell("train", *flags, "--steps", 1),
-            cell("train", *flags, "--save", "run.st"),
-            cell("train", "--resume", "run.st"),
-            cell("sample", "run.st"),
-            cell("figures", "out", "--resume", "run.st"),
+            measured("train", *flags, "--steps", 1),
+            measured("train", *flags, "--save", "run.st"),
+            measured("train", "--resume", "run.st"),
+            measured("sample", "run.st"),
+            measured("figures", "out", "--resume", "run.st"),
         )
-    for command in ("--help", "--version", "datasets", "tour", "runs"):
-        yield f"`{command}`", f"{timed(command)[0]:.2f} s", "", "", "", ""
+    for command in ("--help", "datasets", "model", "runs", "tour", "tour --html talk.html", "train --data modular"):
+        yield f"`{command}`", f"{timed(*command.split())[0]:.2f} s", "", "", "", ""

@@ -71,10 +71,16 @@ def rows(_):
         terminal.wait("step [1-9]")
         yield "step 1 on the very first start", f"{time.perf_counter() - start:.1f} s"
 
+    yield "the talk's title", f"{seconds_until('1/20', '--tour'):.2f} s"
     endless = "--pace", "max", "--steps", 10**7
+    with Terminal(*endless) as terminal:
+        terminal.wait(r"step \d{6}")
+        yield "`watch`, to the step of a run at full speed", f"{seconds_until('step [1-9]', 'watch'):.2f} s"
+
     for label, seconds, flags in [
         ("the default run", 28, []),
         ("`--fps 2`", 28, ["--fps", 2]),
+        ("`--data shakespeare`", 20, ["--data", "shakespeare"]),
         ("`--pace max`", 10, endless),
         ("paused", 10, ["--paused"]),
     ]:

@@ -36,3 +36,10 @@ class Documents(NamedTuple):
 
     def tokens_of(self, document: int) -> Ints:
         return self.tokens[self.starts[document] : self.ends[document] + 1]
+
+
+def ranges(starts: Ints | int, lengths: Ints) -> Ints:
+    """The ranges of these lengths from these starts, end to end."""
+    offsets = lengths.cumsum() - lengths
+    joined: Ints = np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())
+    return joined

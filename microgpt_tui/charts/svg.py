@@ -4,6 +4,7 @@ import html
 import itertools
 from collections import defaultdict
 
+import numpy as np
 from rich.color import Color
 from rich.style import Style
 
@@ -33,14 +34,12 @@ SHAPES: dict[str, list[Box]] = {
     **dict.fromkeys("╰└", [(4, 8, 4, 1), (4, 0, 1, 8)]),  # noqa: RUF024
     **dict.fromkeys("╯┘", [(0, 8, 5, 1), (4, 0, 1, 8)]),  # noqa: RUF024
 }
-for _eighths in range(1, 9):
-    SHAPES[RISING[_eighths]] = [(0, HEIGHT - 2 * _eighths, WIDTH, 2 * _eighths)]
-    SHAPES[GROWING[_eighths]] = [(0, 0, _eighths, HEIGHT)]
-for _bits in range(256):
-    _set = [
-        (row, column) for row in range(dots.DOWN) for column in range(dots.ACROSS) if _bits & dots.BITS[row, column]
-    ]
-    SHAPES[chr(dots.BLANK + _bits)] = [(1 + 4 * column, 1 + 4 * row, 2, 2) for row, column in _set]
+SHAPES |= {RISING[eighths]: [(0, HEIGHT - 2 * eighths, WIDTH, 2 * eighths)] for eighths in range(1, 9)}
+SHAPES |= {GROWING[eighths]: [(0, 0, eighths, HEIGHT)] for eighths in range(1, 9)}
+SHAPES |= {
+    chr(dots.BLANK + bits): [(1 + 4 * x, 1 + 4 * y, 2, 2) for y, x in np.argwhere(bits & dots.BITS).tolist()]
+    for bits in range(256)
+}
 
 
 def svg_of(canvas: Canvas) -> str:

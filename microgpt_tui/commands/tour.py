@@ -48,10 +48,11 @@ def _commands(arguments: Namespace, stop: Stop, number: int) -> list[str]:
         words += flags_of({"model": Path(model).name})
     commands = [" ".join([*words, f"--stop {number}"])]
     if stop.run.flags is not None and not stop.text:
-        public = {
-            name: [_public(each) for each in value] if name == "data" else value
-            for name, value in stop.run.flags.items()
-        }
+        public = stop.run.flags.copy()
+        if "data" in public:
+            public["data"] = [_public(source) for source in public["data"]]
+        if not stop.plan.model.is_original:
+            public["model"] = stop.plan.model.name
         commands.append(" ".join(["microgpt-tui", *flags_of(public), " # its run alone"]))
     return commands
 

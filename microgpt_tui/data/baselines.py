@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Documents, Floats, Ints
+from ..arrays import Documents, Floats, Ints, ranges
 
 
 class Pairs(NamedTuple):
@@ -29,9 +29,7 @@ def baselines(train: Documents, held_out: Documents, vocab_size: int, block_size
 
 
 def _pairs(documents: Documents, block_size: int) -> Pairs:
-    lengths = documents.lengths.clip(max=block_size)
-    offsets = lengths.cumsum() - lengths
-    places = np.repeat(documents.starts - offsets, lengths) + np.arange(lengths.sum())
+    places = ranges(documents.starts, documents.lengths.clip(max=block_size))
     return Pairs(documents.tokens[places], documents.tokens[places + 1])
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ints
+from ..arrays import Ints, ranges
 from .tasks import Task
 from .tokenizer import Tokenizer
 
@@ -17,7 +17,7 @@ class Cases:
         self._fits = lengths <= block_size
         predicted = lengths.clip(max=block_size)
         self._case = np.repeat(np.arange(len(texts)), predicted)  # these three are by prediction
-        positions = np.arange(len(self._case)) - (predicted.cumsum() - predicted)[self._case]
+        positions = ranges(0, predicted)
         self._target = self.documents.tokens[starts[self._case] + positions + 1]
         question_lengths = np.array([len(task.question_of(text)) for text in texts], np.int64)
         self._is_in_answer = positions >= question_lengths[self._case]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from ..arrays import Ints
+from ..arrays import Ints, ranges
 
 BLOCK = 16
 LONG = 2 * BLOCK  # a stretch of this length holds a whole block of the text, wherever it starts
@@ -47,5 +47,4 @@ class CopyIndex:
         firsts = np.searchsorted(self._hashes, hashes, side="left")
         counts = (np.searchsorted(self._hashes, hashes, side="right") - firsts).clip(max=MAX_PLACES)
         in_passage = np.repeat(np.arange(len(hashes)), counts)
-        ranks = np.arange(counts.sum()) - (counts.cumsum() - counts)[in_passage]
-        return in_passage, self._order[firsts[in_passage] + ranks] * BLOCK
+        return in_passage, self._order[ranges(firsts, counts)] * BLOCK

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Ints, ranges
 from .graph import LIST_OPERANDS, NOTHING, Graph
 
 
@@ -36,6 +36,6 @@ def _largest_in_lists(graph: Graph, numbers: Ints, lists: Ints) -> Ints:
     starts = graph.list_starts[distinct]
     lengths = graph.list_starts[distinct + 1] - starts
     offsets = np.cumsum(lengths) - lengths
-    members = graph.items[np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())]
+    members = graph.items[ranges(starts, lengths)]
     largest: Ints = np.maximum.reduceat(numbers[members], offsets)
     return largest[which]

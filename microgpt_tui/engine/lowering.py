@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, ranges
 from . import rules
 from . import tape as t
 from .graph import Graph, Recorder, unknown_rule
@@ -220,7 +220,7 @@ class Lowering:
         begin = self.graph.list_starts[lists[first_use]]
         length = self.graph.list_starts[lists[first_use] + 1] - begin
         offset = np.cumsum(length) - length
-        rank = np.arange(length.sum()) - np.repeat(offset, length)
+        rank = ranges(0, length)
         members = self.graph.items[np.repeat(begin, length) + rank]
         slots = self.slot[members]
         step = np.ones_like(length)

@@ -93,15 +93,9 @@ def _wrong_pick(graph: Graph, shape: Shape) -> Breach | None:
 
 def _look_ahead(graph: Graph) -> Breach | None:
     latest = dependencies.latest_inputs(graph)
-    checks = (
-        (
-            LOGITS,
-            0,
-            "the model looks at the token that it must predict, or a later one, so its loss would mean nothing",
-        ),
-        (OUTPUT, 1, "a loss may look at the token that it predicts, but at no later one"),
-    )
-    for label, allowed, reason in checks:
+    in_logits = "the model looks at the token that it must predict, or a later one, so its loss would mean nothing"
+    in_loss = "a loss may look at the token that it predicts, but at no later one"
+    for label, allowed, reason in ((LOGITS, 0, in_logits), (OUTPUT, 1, in_loss)):
         for position, nodes in graph.names[label].items():
             worst = int(nodes[latest[nodes].argmax()])
             if latest[worst] > position + allowed:

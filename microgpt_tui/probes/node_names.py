@@ -17,6 +17,7 @@ class SourcePlace(NamedTuple):
     variable: str  # such as shares[2]; empty for a step within an expression
     function: str
     line: int
+    code: str  # of its statement
     part: str  # the head or layer that it belongs to, if any
     path: Path
 
@@ -24,7 +25,8 @@ class SourcePlace(NamedTuple):
 @functools.lru_cache(maxsize=4096)
 def place_of(recording: Recording, node: int) -> SourcePlace | None:
     position = int(recording.tape.graph.position[node])
-    root = lines_of(recording, position + 1).positions[position]
+    trace = lines_of(recording, position + 1)
+    root = trace.positions[position]
     path = root.path_to(node)
     if path is None:
         return None
@@ -33,6 +35,7 @@ def place_of(recording: Recording, node: int) -> SourcePlace | None:
         variable=_variable(stack, node),
         function=root.call_at(path).function,
         line=stack[-1].number,
+        code=trace.source.text_of(stack[-1].number),
         part=_part(recording, [root.call_at(path[:length]).lines for length in range(len(path), 0, -2)]),
         path=path,
     )

@@ -13,7 +13,6 @@ from ..engine import rules
 from ..engine.graph import LIST_OPERANDS, NOTHING, OUTPUT, Graph
 from ..engine.value import Value, Vector, apply
 from ..model.labels import LOGITS
-from ..model.lines.cache import lines_of
 from ..training.snapshot import Snapshot
 from .letter import Letter, letter_pass
 from .node_names import SourcePlace, place_of
@@ -74,7 +73,6 @@ class Neighbourhood(NamedTuple):
     trail: tuple[int, ...]
     recent: list[Node]  # the end of the trail
     hops: list[Hop]  # between those
-    code: str  # the statement that makes the node
     inputs: Edges
     consumers: Edges
     update: Update | None
@@ -88,7 +86,6 @@ def neighbourhood(snapshot: Snapshot, subject: Subject, trail: tuple[int, ...]) 
     """Around the last node of `trail` that the subject has."""
     graph = document_graph(snapshot, subject)
     reached = graph.reached(trail)
-    source = lines_of(snapshot.setup.recording, graph.n_positions).source
     recent = [graph.node(node) for node in reached[-MAX_TRAIL:]]
     last = recent[-1]
     tokenizer = snapshot.setup.corpus.tokenizer
@@ -99,7 +96,6 @@ def neighbourhood(snapshot: Snapshot, subject: Subject, trail: tuple[int, ...]) 
         trail=tuple(reached),
         recent=recent,
         hops=[graph.hop(one.id, other.id) for one, other in itertools.pairwise(recent)],
-        code=source.text_of(last.place.line) if last.place else "",
         inputs=graph.inputs(last.id),
         consumers=graph.consumers(last.id),
         update=update(snapshot, last.id) if graph.is_weight(last.id) else None,
@@ -157,7 +153,8 @@ class DocumentGraph:
             return None
         return self._graph.rule_of.get(int(self._graph.group[node]))
 
-    def node(self, node: int) -> Node:
+    def node(self, node: int, needs_place: bool = True) -> Node:
+        """A place takes a trace of the model's lines, which a loss or a logit can be named without."""
         if node == LOSS:
             operation = "mean" if len(self._outputs) == self.n_positions else "one letter"
             return Node(LOSS, "loss", operation, float(self.values[self._outputs].mean()), self.grad(LOSS))
@@ -170,9 +167,10 @@ class DocumentGraph:
             operation = "constant" if node in self._graph.constants else "token"
             return Node(node, "", operation, value, grad=0.0, requires_grad=False)
         position = int(self._graph.position[node])
-        place = place_of(self._setup.recording, node)
+        name = self._own_name(node, position)
+        place = place_of(self._setup.recording, node) if needs_place or not name else None
         operation = rule.__name__ if rule else "switched off"
-        name = self._name(node, position, place)
+        name = name or (place.variable if place else "")
         return Node(node, name, operation, value, self.grad(node), position, rule is not None, place)
 
     def hop(self, start: int, end: int) -> Hop:
@@ -194,18 +192,19 @@ class DocumentGraph:
         contributions = slopes * grads
         return self._edges(np.array(users, np.int64), slopes, contributions, rank=np.abs(contributions))
 
-    def _name(self, node: int, position: int, place: SourcePlace | None) -> str:
+    def _own_name(self, node: int, position: int) -> str:
         if node in self._graph.names[OUTPUT][position]:
             return "token loss"
         tokens = np.flatnonzero(self._graph.names[LOGITS][position] == node).tolist()
         if tokens:
             return f"{LOGITS}[{tokens[0]}] for {self._setup.corpus.tokenizer.label(tokens[0])}"
-        return place.variable if place else ""
+        return ""
 
     def _edges(self, others: Ints, slopes: Floats, contributions: Floats, rank: Floats) -> Edges:
         order = np.argsort(-rank, kind="stable")
         largest = [
-            Edge(self.node(int(others[i])), float(slopes[i]), float(contributions[i])) for i in order[:MAX_EDGES]
+            Edge(self.node(int(others[i]), needs_place=False), float(slopes[i]), float(contributions[i]))
+            for i in order[:MAX_EDGES]
         ]
         rest = contributions[order[MAX_EDGES:]]
         return Edges(largest, n_rest=len(rest), rest=float(rest.sum()))

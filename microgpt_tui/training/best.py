@@ -16,9 +16,8 @@ def best_weights(snapshot: Snapshot) -> Best | None:
     if snapshot.best and snapshot.best.step == step:
         return snapshot.best
     start = nearest([snapshot.state, *snapshot.keyframes], step)
-    if (step - start.step) * snapshot.setup.seconds_per_step(
-        snapshot.schedule.at(step).batch_size
-    ) > MAX_REPLAY_SECONDS:
+    seconds_per_step = snapshot.setup.seconds_per_step(snapshot.schedule.at(step).batch_size)
+    if (step - start.step) * seconds_per_step > MAX_REPLAY_SECONDS:
         return None
     try:
         return Best(step, rewound(snapshot, step).state.weights)

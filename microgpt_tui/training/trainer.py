@@ -19,10 +19,8 @@ from .snapshot import Snapshot, State
 if TYPE_CHECKING:
     from ..model.network import Network
 
-TOLERANCES = {
-    64: 1e-8,
-    32: 1e-4,
-}  # of a loss, by precision. Another CPU rounds differently, and training amplifies that
+# Of a loss, by precision. Another CPU rounds differently, and training amplifies that.
+TOLERANCES = {64: 1e-8, 32: 1e-4}
 REPLAY_SLICE_SECONDS = 0.05
 
 

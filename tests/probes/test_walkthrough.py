@@ -204,7 +204,7 @@ def test_a_node_is_named_by_its_variable_function_and_line(trained, label, index
     place = around.node.place
     assert around.node.name == name
     assert (place.function, place.line, place.part) == (function, line_with(trained.newest, code), part)
-    assert around.code.startswith(code)
+    assert around.node.place.code.startswith(code)
     value = EagerLetter(trained.newest, LETTER).labels[label][index]
     assert (around.node.value, around.node.grad) == pytest.approx((value.data, value.grad))
 

@@ -194,16 +194,18 @@ def _scroll(rows: int = 0, columns: int = 0) -> Handler:
         if page is None:
             return None
         if shows_rows(context):
-            return replace(
-                state, rows_back=clamp(min(state.rows_back, page.hidden_rows) + rows + columns, 0, page.hidden_rows)
-            )
+            return replace(state, rows_back=_scrolled(state.rows_back, rows + columns, page.hidden_rows))
         return replace(
             state,
-            rows_back=clamp(min(state.rows_back, page.hidden_rows) + rows, 0, page.hidden_rows),
-            columns_back=clamp(min(state.columns_back, page.hidden_columns) + columns, 0, page.hidden_columns),
+            rows_back=_scrolled(state.rows_back, rows, page.hidden_rows),
+            columns_back=_scrolled(state.columns_back, columns, page.hidden_columns),
         )
 
     return handle
+
+
+def _scrolled(back: int, by: int, hidden: int) -> int:
+    return clamp(min(back, hidden) + by, 0, hidden)
 
 
 def _change_scale(context: ViewContext) -> Action:

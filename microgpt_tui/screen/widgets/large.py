@@ -1,5 +1,6 @@
 """Figures and samples for the back row."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from ... import glyphs
@@ -43,7 +44,7 @@ def sample_grid(canvas: Canvas, samples: Sequence[Sample], usual_letters: int) -
     scale = 2 if canvas.width >= 4 * NAME_WIDTH and canvas.height >= 32 else 1
     n_columns = max(1, canvas.width // (scale * max(NAME_WIDTH, 4 * usual_letters)))
     pitch = large_text.height(scale) + (1 if canvas.height >= 18 else 0)
-    n_rows = min(-(-len(samples) // n_columns), max(1, (canvas.height - 2) // pitch))
+    n_rows = min(math.ceil(len(samples) / n_columns), max(1, (canvas.height - 2) // pitch))
     width = canvas.width // n_columns
     for i, each in enumerate(samples[: n_rows * n_columns]):
         row, column = divmod(i, n_columns)

@@ -87,6 +87,7 @@ WORD_FIELD = TextField(
     hint="enter keeps it; with none, it shows the next document",
     read=lambda context: context.state(WordState).word or "",
     write=_write_word,
+    takes_letters=True,
 )
 _OTHER_LIST = update(GraphState, lambda now: replace(now, among_consumers=not now.among_consumers, edge=0))
 

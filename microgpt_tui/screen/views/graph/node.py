@@ -47,7 +47,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     if node.place:
         x = canvas.put(x, 0, f" in {node.place.function}", palette.text)
         x = canvas.put(x, 0, f" · {node.place.part}" if node.place.part else "", palette.text)
-        code = glyphs.shorten(around.code, canvas.width - 10)
+        code = glyphs.shorten(node.place.code, canvas.width - 10)
         canvas.line(0, 2 * spacing, (f"line {node.place.line}  ", palette.dim), (code, palette.text))
     elif node.operation == "weight":
         canvas.put(0, 2 * spacing, _purpose(node.name), palette.dim)

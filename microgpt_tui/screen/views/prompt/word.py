@@ -66,12 +66,10 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     _heads(canvas.part(y=top, height=canvas.height - top - 1), context, forward, seen, width)
     legend = attention.legend(canvas, is_absolute(context))
     surprise = f" · surprise: 0 to {MAX_SURPRISE:g}", dim
-    short = (
-        heat.legend(canvas, "surprise 0", canvas.palette.heat, f"{MAX_SURPRISE:g}, share 0–100%")
-        if is_prose
-        else legend
-    )
-    return Captions([[(f"{SWITCH_HEAD.label} switches a head", dim)]], [[*legend, surprise], short, legend])
+    bottom = [[*legend, surprise], legend]
+    if is_prose and is_absolute(context):
+        bottom.insert(1, heat.legend(canvas, "surprise 0", canvas.palette.heat, f"{MAX_SURPRISE:g}, share 0–100%"))
+    return Captions([[(f"{SWITCH_HEAD.label} switches a head", dim)]], bottom)
 
 
 def _letters(canvas: Canvas, forward: ForwardPass, letters: range, position: int, width: int) -> None:

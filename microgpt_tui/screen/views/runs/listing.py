@@ -2,9 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
-from ....arrays import Floats
 from ....charts.canvas import Canvas, window
 from ....charts.results_table import Column, figure, fitted, lines_of
 from ....training.history import Measure
@@ -52,12 +49,10 @@ def _columns(context: ViewContext, runs: list[Numbered]) -> list[Column]:
         column("parameters", lambda run: f"{run.setup.layout.size:,}", rank=3),
         column("step", _progress),
         column("final loss", lambda run: _final(context, run, Measure.LOSS)),
-        column("best", lambda run: _best(run, Measure.LOSS, np.nanargmin), rank=1),
     ]
     if any(each.run.setup.corpus.task for each in runs):
         columns.append(column("accuracy", lambda run: _final(context, run, Measure.ACCURACY)))
-        columns.append(column("best", lambda run: _best(run, Measure.ACCURACY, np.nanargmax), rank=2))
-    return columns
+    return [*columns, column("best", _best, rank=1)]
 
 
 def _label(context: ViewContext, each: Numbered) -> str:
@@ -79,18 +74,19 @@ def _final(context: ViewContext, run: RunSummary, measure: Measure) -> str:
     return ("" if run.has_cases_of(context.run) else OTHER_CASES) + figure(values[-1], measure)
 
 
-def _best(run: RunSummary, measure: Measure, index_of_best: Callable[[Floats], np.intp]) -> str:
-    steps, values = run.history.tests(measure)
-    if not len(values):
+def _best(run: RunSummary) -> str:
+    best = run.history.best
+    if best is None:
         return "–"
-    best = index_of_best(values)
-    return f"{figure(values[best], measure)} at {steps[best]}"
+    is_task = run.setup.corpus.task is not None
+    written = figure(best.accuracy, Measure.ACCURACY) if is_task else figure(best.comparable_loss, Measure.LOSS)
+    return f"{written} at {best.step}"
 
 
 LISTING = Pane(
     "Runs",
     "Every run, with the settings in which it differs from the others. Its final figures are those of its latest "
-    "held-out test, and its best those of the best test. A seed also chooses the held-out documents, unless "
+    "held-out test, and its best that of the test which b goes to. A seed also chooses the held-out documents, unless "
     "--split-seed fixes them, and that alone can move the loss by more than most edits do.",
     draw,
 )

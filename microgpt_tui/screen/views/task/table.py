@@ -21,6 +21,7 @@ LARGE_WIDTH = GRID_WIDTH + MODULUS + 4
 SMALL_HEIGHT = (MODULUS + 1) // 2 + 3
 LARGE_HEIGHT = MODULUS + 3
 TICK_EVERY = 5
+ABOUT = f"row + column, mod {MODULUS}"
 
 
 class Sum(NamedTuple):
@@ -44,7 +45,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     if not symbols:
         raise Absent("Only --data modular has a table.")
     sums = _sums(context, context.answer(ask))
-    about = [[("row + column, mod 31", palette.dim)]]
+    about = [[(ABOUT, palette.dim)]]
     if canvas.width >= LARGE_WIDTH - 2 and canvas.height >= LARGE_HEIGHT - 2:
         _large(_centred(canvas, LARGE_WIDTH - 4, LARGE_HEIGHT - 2), symbols, sums)
         return Captions(about, _large_legends(canvas))
@@ -54,9 +55,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     canvas = _centred(canvas, DOUBLE_WIDTH - 4, SMALL_HEIGHT - 2)
     _small(canvas, symbols, sums)
     _small(canvas.part(x=GRID_WIDTH + 3), symbols, {at: each for at, each in sums.items() if each.is_held_out})
-    return Captions(
-        [[("row + column, mod 31 · at the right, the held-out alone", palette.dim)]], _small_legends(canvas)
-    )
+    return Captions([[(f"{ABOUT} · at the right, the held-out alone", palette.dim)]], _small_legends(canvas))
 
 
 def _sums(context: ViewContext, graded: Grades) -> Sums:

@@ -65,7 +65,7 @@ def svg_of(canvas: Canvas) -> str:
     height = canvas.height * HEIGHT
     paths = [_path(colour, boxes) for layer in (backgrounds, shapes) for colour, boxes in layer.items()]
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" {FONT} xml:space="preserve" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" {FONT} '
         f'shape-rendering="crispEdges"><rect width="{width}" height="{height}" fill="{paper}"/>'
         f"{''.join(paths + texts)}</svg>"
     )
@@ -100,4 +100,4 @@ def _text(chars: list[str], x: int, y: int, ink: str, style: Style) -> str:
     underline = ' text-decoration="underline"' if style.underline else ""
     place = f'x="{x * WIDTH}" y="{y * HEIGHT + BASELINE}" textLength="{glyphs.width(text) * WIDTH}"'
     safe = html.escape(text).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")  # XML has no such characters
-    return f'<text {place} fill="{ink}"{bold}{underline}>{safe}</text>'
+    return f'<text {place} fill="{ink}"{bold}{underline} xml:space="preserve">{safe}</text>'

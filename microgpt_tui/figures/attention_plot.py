@@ -51,6 +51,9 @@ def plot_attention(
         milestones = milestones[-1:]
         while n_heads > 1 and _tiling(n_heads, 1, size, room).cell < SMALLEST_CELL:
             n_heads -= 1
+        per_layer = sum(head.layer == heads[0].layer for head in heads)
+        if per_layer < n_heads < len(heads):
+            n_heads -= n_heads % per_layer
     bands = figure.subplots(len(milestones), 1, squeeze=False)[:, 0]
     for axes, milestone in zip(bands, milestones):
         if is_prose:

@@ -44,7 +44,7 @@ def generated_names(figure: Figure, story: Story, _: bool) -> None:
 
 
 def param_distribution(figure: Figure, story: Story, _: bool) -> None:
-    figure.suptitle("How the weights spread")
+    figure.suptitle("How the weights spread from the outline of step 0")
     shown = [story.start, *(milestone for milestone in story.milestones if milestone.step)]
     grid = figure.subplots(2, 4, sharex=True, sharey=True)
     for axes, milestone in zip(grid.flat, shown):
@@ -52,9 +52,9 @@ def param_distribution(figure: Figure, story: Story, _: bool) -> None:
         axes.set_title(f"step {milestone.step:,}, std {milestone.histogram.std:.2f}", size=14)
     for axes in grid.flat[len(shown) :]:
         axes.set_axis_off()
-    for axes in grid[0][max(0, len(shown) - 4) :]:
+    for axes in grid.flat[max(0, len(shown) - 4) : len(shown)]:  # the lowest of each column
         axes.tick_params(labelbottom=True)
-    figure.supxlabel("value of a weight (the outline is step 0)", size=15)
+        axes.set_xlabel("value of a weight")
     figure.supylabel("weights", size=15)
 
 

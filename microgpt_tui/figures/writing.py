@@ -23,7 +23,7 @@ from .drawing import FIGURES, TASK_FIGURES
 
 SLIDE_INCHES = (12.8, 7.2)
 DOTS_PER_INCH = 150
-FOOTER_WIDTH = 185  # characters
+FOOTER_WIDTH = 215  # characters
 FOOTER_HEIGHT = 0.024  # of the figure, for each line
 STYLE = {
     "font.size": 14,
@@ -59,7 +59,7 @@ def _footer(figure: Figure, text: str) -> None:
     lines = textwrap.wrap(text, FOOTER_WIDTH)
     height = FOOTER_HEIGHT * len(lines)
     figure.set_layout_engine("constrained", rect=(0, height, 1, 1 - height))
-    figure.text(0.5, 0.008, "\n".join(lines), ha="center", va="bottom", size=9, color=GREY)
+    figure.text(0.5, 0.008, "\n".join(lines), ha="center", va="bottom", size=8, color=GREY)
 
 
 def write_comparison(results: Results, path: Path) -> None:

@@ -90,6 +90,8 @@ def test_the_built_in_talk_fits_a_phone_and_prints_a_stop_on_each_page():
     def test():
         with opened("talk.html", 360, 700) as page:
             assert page.evaluate("document.documentElement.scrollWidth") == 360
+            indented = page.locator("#stop-16 text", has_text="x = add(x, attention")
+            assert indented.evaluate("text => text.getNumberOfChars() == text.textContent.length")
             assert "…" not in "".join(page.locator(".caption").all_inner_texts())
             pages = re.findall(rb"/Type\s*/Page\b", page.pdf(prefer_css_page_size=True))
             assert len(pages) == page.locator("section").count() == 20

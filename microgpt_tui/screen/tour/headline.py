@@ -28,10 +28,11 @@ def draw_text(canvas: Canvas, text: str) -> None:
 
 
 def _largest(headline: str, width: int, height: int) -> tuple[list[str], int]:
-    """Its lines, and their scale: 0 for plain text."""
+    """Its lines, and their scale: 0 for plain text. A little size is given up for fewer lines."""
+    ways = [(wrap(headline, width), 0)]
     if large_text.can_write(headline):
-        for scale in range(MAX_SCALE, 0, -1):
+        for scale in range(1, MAX_SCALE + 1):
             lines = large_text.wrapped(headline, width, scale)
-            if lines and len(lines) * (large_text.height(scale) + 1) - 1 <= height:
-                return lines, scale
-    return wrap(headline, width), 0
+            if lines and len(lines) * (large_text.height(scale) + 1) < height:
+                ways.append((lines, scale))
+    return max(ways, key=lambda way: way[1] ** 2 / len(way[0]))

@@ -30,6 +30,10 @@ def can_write(samples: Sequence[Sample]) -> bool:
     return all(large_text.can_write(sample.text) and sample.text == sample.text.lower() for sample in samples)
 
 
+def sample_scale(canvas: Canvas) -> int:
+    return 2 if canvas.width >= 4 * NAME_WIDTH and canvas.height >= 32 else 1
+
+
 def sample(canvas: Canvas, each: Sample, scale: int, is_large: bool) -> None:
     if not is_large:
         canvas.line(0, 1, *marked(canvas, each, canvas.width))
@@ -41,7 +45,7 @@ def sample(canvas: Canvas, each: Sample, scale: int, is_large: bool) -> None:
 
 def sample_grid(canvas: Canvas, samples: Sequence[Sample], usual_letters: int) -> None:
     """As many as fit in large letters, and the rest in small ones below."""
-    scale = 2 if canvas.width >= 4 * NAME_WIDTH and canvas.height >= 32 else 1
+    scale = sample_scale(canvas)
     n_columns = max(1, canvas.width // (scale * max(NAME_WIDTH, 4 * usual_letters)))
     pitch = large_text.height(scale) + (1 if canvas.height >= 18 else 0)
     n_rows = min(math.ceil(len(samples) / n_columns), max(1, (canvas.height - 2) // pitch))

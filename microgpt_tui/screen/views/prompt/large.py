@@ -26,7 +26,8 @@ def draw_odds(canvas: Canvas, context: ViewContext, answer: NextLetter) -> Capti
     odds = np.nan_to_num(answer.raw)
     likeliest = int(odds.argmax())
     scale = large_text.scale_for(canvas)
-    outcome = f"{tokenizer.label(likeliest)} {odds[likeliest]:.0%}"
+    letter = "end" if likeliest == len(tokenizer.alphabet) else tokenizer.label(likeliest)
+    outcome = f"{letter} {odds[likeliest]:.0%}"
     room = canvas.width - AXIS - large_text.width(f" → {outcome}", scale)
     prefix = large_text.shortened(glyphs.legible(prefix_of(context).until_chosen), room, scale, keep_end=True)
     x = AXIS
@@ -51,16 +52,18 @@ def draw_odds(canvas: Canvas, context: ViewContext, answer: NextLetter) -> Capti
 def draw_temperatures(canvas: Canvas, context: ViewContext, rows: Mapping[float, Samples]) -> Captions:
     """A row for each."""
     canvas = canvas.padded()
-    pitch = clamp(canvas.height // len(rows), large_text.height(), 8)
+    scale = large.sample_scale(canvas)
+    height = large_text.height(scale)
+    pitch = max(height, canvas.height // len(rows))
     labels = {temperature: f"{temperature:g}" for temperature in rows}
-    left = max(map(large_text.width, labels.values())) + 3
-    n_columns = max(1, (canvas.width - left) // (large.NAME_WIDTH - 4))
+    left = max(large_text.width(label, scale) for label in labels.values()) + 3 * scale
+    n_columns = max(1, (canvas.width - left) // (scale * (large.NAME_WIDTH - 4)))
     width = (canvas.width - left) // n_columns
     is_large = all(large.can_write(written.items) for written in rows.values())
     for y, (temperature, written) in enumerate(rows.items()):
-        row = canvas.part(y=y * pitch + (pitch - large_text.height()) // 2)
-        large_text.draw(row, 0, 0, labels[temperature], canvas.palette.key)
+        row = canvas.part(y=y * pitch + (pitch - height) // 2)
+        large_text.draw(row, 0, 0, labels[temperature], canvas.palette.key, scale)
         for i, sample in enumerate(written.items[:n_columns]):
-            large.sample(row.part(x=left + i * width, width=width - 1), sample, scale=1, is_large=is_large)
+            large.sample(row.part(x=left + i * width, width=width - 1), sample, scale, is_large)
     named = "at the left, the temperature   ", canvas.palette.dim
     return Captions(bottom=[[named, *legend] for legend in samples.legends(canvas, context)])

@@ -3,9 +3,9 @@
 import math
 
 from ....charts.canvas import Canvas, Span
-from ....charts.plot import MARGIN
+from ....charts.plot import MARGIN, Plot
 from ....probes.facts import percent
-from ....training.history import Measure
+from ....training.history import History, Measure
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane
 from ...widgets import compared_runs, evaluation, large, loss_chart, step_axis
@@ -32,10 +32,18 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     plot.curve(*history.tests(Measure.TRAINED_ACCURACY), palette.accent)
     plot.spaced_points(*history.tests(Measure.ACCURACY), palette.secondary, gap=2)
     if plot.bold and history.last_step > last_step / 20:
-        plot.label_curve(*history.tests(Measure.TRAINED_ACCURACY), "trained", palette.accent, along=0.8)
-        plot.label_curve(*history.tests(Measure.ACCURACY), "held-out", palette.secondary, along=0.8)
+        _label_curves(plot, history)
     step_axis.wind_on_press(plot)
     return Captions(_headlines(canvas, context), _legends(canvas, context))
+
+
+def _label_curves(plot: Plot, history: History) -> None:
+    """Where they are furthest apart."""
+    palette = plot.canvas.palette
+    widest = max(history.evaluations, key=lambda test: test.trained_accuracy - test.accuracy)
+    along = plot.place(widest.step)[0] / plot.place(history.last_step)[0]
+    plot.label_curve(*history.tests(Measure.TRAINED_ACCURACY), "trained", palette.accent, along)
+    plot.label_curve(*history.tests(Measure.ACCURACY), "held-out", palette.secondary, along)
 
 
 def _figures(canvas: Canvas, context: ViewContext) -> dict[str, Span]:

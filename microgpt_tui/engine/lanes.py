@@ -189,7 +189,6 @@ is_single = primitive(lambda _: types.boolean)(lambda _, like: ir.IntType(1)(byt
 load = primitive(_same)(lambda builder, at: emit_load(builder, at, vector_of(at)))
 load_like = primitive(_same)(lambda builder, like, at: emit_load(builder, at, like.type))
 store = primitive(nothing)(emit_store)
-store_first = primitive(nothing)(emit_store_first)
 splat = primitive(_same)(lambda builder, like, x: spread(builder, x, vector_of(like)))
 
 

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .. import glyphs
+from ..probes.embeddings import vowels_of
 from ..probes.parameters import Histogram
 from ..probes.samples import SIGNS, Sample, marks_of
 from ..probes.story import Story
@@ -89,7 +90,7 @@ def summary(figure: Figure, story: Story, absolute: bool) -> None:
 
 
 def letter_map(figure: Figure, story: Story, _: bool) -> None:
-    vowels = "; vowels are circled" if "a" in story.snapshot.setup.corpus.text.symbols else ""
+    vowels = "; vowels are circled" if vowels_of(story.snapshot.setup.corpus) else ""
     figure.suptitle(f"Letters that it treats alike lie close together{vowels}")
     plot_letters(figure, Snapshot.initial(story.snapshot.setup), story.snapshot)
 

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..model.labels import EMBEDDING_TABLE, NO_EMBEDDINGS
-from ..probes.embeddings import VOWELS, letter_map
+from ..probes.embeddings import letter_map, vowels_of
 from ..training.snapshot import Snapshot
 from .colours import GREY, INK, ORANGE, PAPER, RULE
 
@@ -24,6 +24,7 @@ def plot_letters(figure: Figure, start: Snapshot, now: Snapshot) -> None:
 
 def _letters(axes: Axes, snapshot: Snapshot) -> None:
     corpus = snapshot.setup.corpus
+    vowels = vowels_of(corpus)
     found = letter_map(snapshot)
     tokens = corpus.by_count[:MAX_LETTERS]
     points = np.nan_to_num(found.points[tokens])
@@ -31,7 +32,7 @@ def _letters(axes: Axes, snapshot: Snapshot) -> None:
     axes.axvline(0, color=RULE, zorder=0)
     for token, (x, y) in zip(tokens, points.tolist()):
         label = corpus.tokenizer.label(token)
-        is_vowel = label in VOWELS
+        is_vowel = label in vowels
         ring = {"boxstyle": "circle,pad=0.15", "facecolor": ORANGE, "linewidth": 0} if is_vowel else None
         axes.text(x, y, label, size=18, ha="center", va="center", color=PAPER if is_vowel else INK, bbox=ring)
     axes.update_datalim(points)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
+from ..data.corpus import Corpus
 from ..model.labels import EMBEDDING_TABLE
 from ..training.snapshot import Snapshot
 
@@ -15,6 +16,11 @@ VOWELS = "aeiouy"
 class LetterMap(NamedTuple):
     points: Floats  # [token, 2]
     explained: float  # the share of the variance that the two axes hold
+
+
+def vowels_of(corpus: Corpus) -> set[str]:
+    """In a task, letters are only symbols."""
+    return set() if corpus.task else set(VOWELS) & set(corpus.text.symbols)
 
 
 def letter_map(snapshot: Snapshot) -> LetterMap:

@@ -16,7 +16,7 @@ from microgpt_tui.training import checkpoint, saves
 from microgpt_tui.training.checkpoint import Checkpoint
 from microgpt_tui.training.plan import Plan
 from microgpt_tui.training.trainer import rewound
-from tests.support import CLEAN, FIXTURES, plan_of, serving
+from tests.support import CLEAN, FIXTURES, command, plan_of, serving
 
 from .test_run import same_state
 
@@ -44,6 +44,25 @@ def test_a_version_1_file_still_opens_and_goes_on():
     fresh = plan_of(steps=20, n_embd=4, n_head=2).start().fork(10, {"steps": 40, "lr": 0.02, "batch_size": 2}).seek(40)
     np.testing.assert_allclose(end.state.weights, fresh.state.weights, atol=1e-9)
     np.testing.assert_allclose(end.history.losses, fresh.history.losses, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("name", "piped", "sampled_by_0_1_0"),
+    [
+        ("version-1", None, "ysfhnymma viexarerapa emimktl kealair"),
+        ("version-1-task", None, "jfcdehcdbib hdcg=gbd=f= bdceegdjdggadcga dcadb=dgjcgghijd"),
+        ("version-1-piped", "ada\ngrace\nedsger\n", "sgrsa gra ada ada"),
+    ],
+)
+def test_files_of_the_first_release_sample_the_same_and_train_on(name, piped, sampled_by_0_1_0):
+    path = FIXTURES / f"{name}.safetensors"
+    assert command("sample", path, "--count", 4, "--temperature", 1).stdout.split() == sampled_by_0_1_0.split()
+    data = ["--data", "-"] if piped else []
+    command("train", "--resume", path, *data, "--steps", 70, "--save", PATH, input=piped, check=True)
+    before = checkpoint.read(path)
+    after = checkpoint.read(PATH)
+    assert (after.step, after.settings.precision) == (70, 64)
+    assert np.array_equal(after.losses[: before.step], before.losses)
 
 
 def test_the_file_has_the_originals_names_and_no_data_or_secrets():

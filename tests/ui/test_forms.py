@@ -90,14 +90,17 @@ async def test_the_hints_follow_what_is_typed():
 
 async def test_fields_keep_their_text_and_are_reached_by_tab_or_a_click_in_a_low_terminal():
     async with dashboard(size=(80, 12)) as user:
-        await user.press("n", "tab", "tab", "3", "shift+tab", "down", "2")
+        await user.press("n", "tab", "tab", "3", "shift+tab", "down", "2", "down", "down")
+        await user.until(lambda: "layers 2 width" in fields(user) and user.app.screen.query_one("Input").offset.y == 4)
         await user.pilot.click("#fields", offset=(3, 3))
         await user.press("8", *["down"] * 13, *"[/b]")
         entry = user.app.screen.query_one("Input")
         await user.until(lambda: 0 < entry.region.y < 11)
         await user.press("up")
-        assert "seed [/b]" in fields(user)
-        await user.press("enter", "7", "enter")
+        await user.until(lambda: "seed [/b]" in fields(user))
+        await user.press("enter")
+        await user.until(lambda: "seed must be" in str(user.app.screen.query_one("#note").content))
+        await user.press("7", "enter")
         await user.until(lambda: len(user.worker.status.runs) == 2)
         settings = user.worker.status.run.setup.settings
         assert (settings.n_layer, settings.n_embd, settings.seed) == (2, 8, 7)

@@ -13,7 +13,7 @@ from .keymap import current_view, offered_views
 
 NARROW = 70
 WIDE = 100
-ROOMY_SPARKLINE = 28  # columns, with its label and figure
+ROOMY_SPARKLINE = 21  # columns, with its label and figure
 MAX_SPARKLINE = 80
 
 

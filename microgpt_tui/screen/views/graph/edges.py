@@ -11,6 +11,7 @@ from .state import GraphState, ask_neighbourhood
 from .update import draw_update
 
 CONTRIBUTION_COLUMN = 37  # after the names
+MAX_BAR = 30
 
 
 def draw_inputs(canvas: Canvas, context: ViewContext) -> Captions:
@@ -58,7 +59,8 @@ def _table(
     name_width = clamp(canvas.width - 50, 8, 36)
     figures = canvas.part(x=1 + name_width)
     figures.put(0, 0, f"{'value':>10}{'slope':>10}{gradient_title:>14}{product_title:>13}", palette.dim)
-    largest = max(abs(edge.contribution) for edge in edges.largest) or 1
+    sizes = {abs(edge.contribution) for edge in edges.largest}
+    largest = max(sizes) if len(sizes) > 1 else None  # equal bars would say nothing
     for y, i in enumerate(shown, start=1):
         edge = edges.largest[i]
         place = "" if edge.other.position is None else f" @{edge.other.position}"
@@ -79,13 +81,15 @@ def _name(node: Node) -> str:
     return f"{node.label} in {node.place.function}" if node.place and is_plain else node.label
 
 
-def _figures(canvas: Canvas, edge: Edge, grad: float, largest: float) -> None:
+def _figures(canvas: Canvas, edge: Edge, grad: float, largest: float | None) -> None:
     palette = canvas.palette
     x = canvas.put(0, 0, f"{edge.other.value:>+z10.3g}", palette.dim)
     if edge.other.requires_grad:
         x = canvas.put(x, 0, f"{edge.slope:>+z10.3g} × {grad:>+z11.4g} = ", palette.text)
         x = canvas.put(x, 0, f"{edge.contribution:>+z10.4g} ", palette.secondary)
-        canvas.put(x, 0, bars.bar(abs(edge.contribution) / largest, canvas.width - x - 1), palette.secondary)
+        if largest:
+            width = min(MAX_BAR, canvas.width - x - 1)
+            canvas.put(x, 0, bars.bar(abs(edge.contribution) / largest, width), palette.secondary)
 
 
 INPUTS = Pane(

@@ -7,9 +7,11 @@ from ...core.context import ViewContext
 from ...core.view import Captions, Pane
 from ...widgets import glossary
 from ...widgets.word import spelled
+from . import keys
 from .state import GraphState, ask_neighbourhood
 
 HOPS = {Hop.TO_INPUT: " › ", Hop.TO_CONSUMER: " ‹ ", Hop.JUMP: " … "}
+START = f"{keys.FOLLOW.label} goes to the chosen input, and {keys.DESCEND.label} all the way down to a weight."
 MEANINGS = {
     "mean": "the mean of the token losses",
     "one letter": "the loss of this letter alone",
@@ -59,7 +61,9 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
         place = f"reading {letters[node.position]}, before {letters[node.position + 1]}"
         canvas.put(x + 3, spacing, place, palette.dim)
     trail = around.recent[0].label + "".join(HOPS[hop] + to.label for hop, to in zip(around.hops, around.recent[1:]))
-    canvas.put(0, 3 * spacing, glyphs.shorten(trail, canvas.width, keep_end=True), palette.dim)
+    canvas.put(
+        0, 3 * spacing, glyphs.shorten(trail if around.hops else START, canvas.width, keep_end=True), palette.dim
+    )
     legend = "trail: › to an input  ‹ to a consumer  … a jump", palette.dim
     return Captions([_document(canvas, context, around)], [[legend]] if around.hops else [])
 

@@ -12,6 +12,7 @@ from .writing import WRITING
 
 
 def layout(area: Rect, _: ViewContext) -> Layout:
+    """Summary repeats the others, so it is shown only by itself."""
     if area.width < 110 or area.height < 28:
         curve, writing = area.cut_top(max(area.height - 10, area.height // 2))
         return {CURVE: curve, WRITING: writing}
@@ -21,10 +22,9 @@ def layout(area: Rect, _: ViewContext) -> Layout:
         writing, spread = rest.cut_top(10)
         return {CURVE: curve, WRITING: writing, SPREAD: spread, HEADS: attention}
     upper, lower = area.cut_top(area.height - 27)
-    curve, rest = upper.cut_left(area.width * 2 // 5)
-    writing, spread = rest.cut_left(rest.width * 3 // 5)
-    attention, summary = lower.cut_left(area.width * 2 // 5)
-    return {CURVE: curve, WRITING: writing, SPREAD: spread, HEADS: attention, SUMMARY: summary}
+    curve, writing = upper.cut_left(area.width * 11 // 20)
+    attention, spread = lower.cut_left(area.width * 11 // 20)
+    return {CURVE: curve, WRITING: writing, SPREAD: spread, HEADS: attention}
 
 
 HISTORY = View(

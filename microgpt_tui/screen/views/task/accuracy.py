@@ -11,6 +11,8 @@ from ...core.view import Captions, Pane
 from ...widgets import compared_runs, evaluation, large, loss_chart, step_axis
 from .state import tested_task
 
+LABELLED_GAP = 0.2
+
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     tested_task(context)
@@ -38,9 +40,11 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
 
 
 def _label_curves(plot: Plot, history: History) -> None:
-    """Where they are furthest apart."""
+    """Where they are furthest apart, if they ever part."""
     palette = plot.canvas.palette
     widest = max(history.evaluations, key=lambda test: test.trained_accuracy - test.accuracy)
+    if not widest.trained_accuracy - widest.accuracy > LABELLED_GAP:
+        return
     along = plot.place(widest.step)[0] / plot.place(history.last_step)[0]
     plot.label_curve(*history.tests(Measure.TRAINED_ACCURACY), "trained", palette.accent, along)
     plot.label_curve(*history.tests(Measure.ACCURACY), "held-out", palette.secondary, along)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....charts.canvas import Canvas, Span, span_width
 from ....model.labels import EMBEDDING_TABLE, NO_EMBEDDINGS
-from ....probes.embeddings import VOWELS, LetterMap, letter_map
+from ....probes.embeddings import LetterMap, letter_map, vowels_of
 from ...core.context import ViewContext
 from ...core.questions import Absent, Question, question
 from ...core.view import Captions, Pane
@@ -35,21 +35,21 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     middle_x = (canvas.width - 2) / 2
     middle_y = (canvas.height - 1) / 2
     _cross(canvas, round(middle_x), round(middle_y))
+    vowels = vowels_of(context.corpus)
+    plain = palette.dim if context.on_stage and vowels else palette.strong
     taken: set[tuple[int, int]] = set()
     for token, (x, y) in zip(tokens, (points / limits).tolist()):
         label = tokenizer.label(token)
-        style = palette.chosen if label in VOWELS else palette.dim if context.on_stage else palette.strong
-        wide = f" {label} " if context.on_stage and label in VOWELS else label
+        style = palette.chosen if label in vowels else plain
+        wide = f" {label} " if context.on_stage and label in vowels else label
         _place(canvas, taken, round(middle_x * (1 + x)), round(middle_y * (1 - y)), (wide, style))
 
     scale = f"±{limits[0]:.2g} by ±{limits[1]:.2g}"
     if len(tokens) < tokenizer.size:
         scale = f"the commonest {len(tokens)}"
     share = f"{answer.explained:.0%} of {EMBEDDING_TABLE}'s variance", palette.dim
-    vowels: list[Span] = []
-    if "a" in tokenizer.symbols:
-        vowels = [("a", palette.chosen), (" vowels · ", palette.dim)]
-    bottom = [[*vowels, ("principal components: ", palette.dim), share], [*vowels, share], [share]]
+    key = [(min(vowels), palette.chosen), (" vowels · ", palette.dim)] if vowels else []
+    bottom = [[*key, ("principal components: ", palette.dim), share], [*key, share], [share]]
     return Captions([[(scale, palette.dim)]], bottom)
 
 

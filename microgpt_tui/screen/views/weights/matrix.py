@@ -38,7 +38,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     top = [sized, [name]]
     if purpose := glossary.meaning_of(at.name):
         top.insert(0, [*sized, (f" · {purpose}", palette.dim)])
-    return Captions(top=top, bottom=[[*legend, (f" {way}", palette.text)] for way in ways])
+    return Captions(top=top, bottom=[[*legend, (f" · {way}", palette.text)] for way in ways])
 
 
 def _heat_map(canvas: Canvas, context: ViewContext, at: Cursor, numbers: Floats, limit: float) -> bool:

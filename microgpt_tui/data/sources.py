@@ -91,7 +91,10 @@ def fetch(source: str) -> Content:
 def _standard_input() -> Content:
     if sys.stdin is None or sys.stdin.isatty():
         raise UserError(f"--data {STANDARD_INPUT} reads standard input, but nothing is piped into it")
-    return Content(PIPE, sys.stdin.buffer.read(MAX_BYTES + 1), transient=True)
+    try:
+        return Content(PIPE, sys.stdin.buffer.read(MAX_BYTES + 1), transient=True)
+    except OSError as error:
+        raise UserError(f"cannot read standard input: {error.strerror or error}") from None
 
 
 def _download(url: str) -> Content:

@@ -74,3 +74,8 @@ def test_runs_on_whole_rows_and_on_a_column_resume_without_their_flags():
         first = command("train", "--data", "t.csv", *flags, "--steps", 3, "--save", "run.safetensors")
         again = command("train", "--resume", "run.safetensors")
         assert again.stdout.partition("---")[2] == first.stdout.partition("---")[2] != ""
+
+
+def test_standard_input_that_cannot_be_read_is_named():
+    with Path("out.txt").open("wb") as write_only:
+        assert "cannot read standard input" in refusal("train", "--data", "-", stdin=write_only)

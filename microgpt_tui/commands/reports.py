@@ -11,8 +11,8 @@ from pathlib import Path
 from .. import files, glyphs
 from ..model.sampling_options import SamplingOptions
 from ..probes.passages import passage
-from ..probes.past import replay_progress
 from ..probes.samples import samples
+from ..progress import long_work
 from ..training.history import Evaluation
 from ..training.run import Run
 from .printing import note
@@ -98,10 +98,10 @@ def telling_of_replays() -> Iterator[None]:
     def tell() -> None:
         told = -1
         while not is_over.wait(0.25):
-            share = replay_progress()
-            if share is not None and int(10 * share) > told:
-                told = int(10 * share)
-                note(f"replaying the milestones… {share:.0%}")
+            work = long_work()
+            if work and int(10 * work.share) > told:
+                told = int(10 * work.share)
+                note(work.text)
 
     threading.Thread(target=tell, daemon=True).start()
     try:

@@ -1,35 +1,16 @@
-"""A run's states at earlier steps. They take a replay, which any thread can see the progress of."""
+"""A run's states at earlier steps. They take a replay."""
 
 import functools
-import time
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
+from .. import progress
 from ..training.keyframes import nearest
 from ..training.schedule import Schedule
 from ..training.setup import RunSetup
 from ..training.snapshot import Snapshot, State
 from ..training.trainer import ReplayMismatch, rewound
 
-QUIET_SECONDS = 0.5  # a shorter replay is not worth a word
-
-
-@dataclass(eq=False)
-class _Replay:
-    total: int  # steps
-    done: int = 0
-    began: float = field(default_factory=time.monotonic)
-
-    def advance(self, steps: int) -> None:
-        self.done += steps
-
-
-_under_way: set[_Replay] = set()
-
-
-def replay_progress() -> float | None:
-    """From 0 to 1, of a long replay that is under way."""
-    long = [each for each in _under_way.copy() if each.total and time.monotonic() - each.began > QUIET_SECONDS]
-    return min((each.done / each.total for each in long), default=None)
+QUIET_SECONDS = 0.5
 
 
 def past_states(snapshot: Snapshot, steps: list[int]) -> dict[int, State | None]:
@@ -37,19 +18,16 @@ def past_states(snapshot: Snapshot, steps: list[int]) -> dict[int, State | None]
     known = _replayed_states(snapshot.setup, snapshot.schedule)
     at_hand = [snapshot.state, *snapshot.keyframes]
     starts = [max(before, nearest(at_hand, step).step) for before, step in zip([0, *steps], steps)]
-    replay = _Replay(total=sum(step - start for start, step in zip(starts, steps) if step not in known))
-    _under_way.add(replay)
-    try:
+    n_steps = sum(step - start for start, step in zip(starts, steps) if step not in known)
+    with progress.working("replaying the milestones", QUIET_SECONDS, n_steps) as replay:
         for step in steps:
             if step not in known:
                 keyframes = (*snapshot.keyframes, *filter(None, list(known.values())))
                 known[step] = _state_at(replace(snapshot, keyframes=keyframes), step, replay)
-    finally:
-        _under_way.remove(replay)
     return {step: known[step] for step in steps}
 
 
-def _state_at(snapshot: Snapshot, step: int, replay: _Replay) -> State | None:
+def _state_at(snapshot: Snapshot, step: int, replay: progress.Work) -> State | None:
     try:
         return rewound(snapshot, step, replay.advance).state
     except ReplayMismatch:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 
 from ..charts.canvas import Canvas
 from ..charts.palette import Palette
-from ..probes.past import replay_progress
+from ..progress import long_work
 from ..training.status import Status
 from ..training.worker import Worker
 from . import drawing
@@ -62,7 +62,7 @@ class Presenter:
     @property
     def needs_drawing(self) -> bool:
         """Whether the screen is out of date, though no answer is."""
-        return self._shows_progress or replay_progress() is not None
+        return self._shows_progress or long_work() is not None
 
     @property
     def is_answering(self) -> bool:
@@ -125,9 +125,9 @@ class Presenter:
             for_messages = drawing.draw_screen(canvas, context, self._caption)
         else:
             drawing.draw_start(canvas, status, self._caption)
-        progress = replay_progress()
-        self._shows_progress = progress is not None
-        message = self.dispatcher.message if progress is None else Say(f"replaying the milestones… {progress:.0%}")
+        work = long_work()
+        self._shows_progress = work is not None
+        message = Say(work.text) if work else self.dispatcher.message
         if message := message or drawing.standing_message(status, context):
             footer.draw_message(for_messages, message.text, message.is_bad)
         self._measurements = canvas.measurements

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from microgpt_tui import folders
+from microgpt_tui import folders, progress
 from microgpt_tui.probes import past
 from microgpt_tui.probes.story import tell_story
 from microgpt_tui.training import run as runs
@@ -86,11 +86,11 @@ def test_a_long_replay_tells_its_progress(monkeypatch):
     monkeypatch.setattr(past, "QUIET_SECONDS", 0)
     seen = []
     replay = Trainer.replay
-    monkeypatch.setattr(Trainer, "replay", lambda *args: (seen.append(past.replay_progress()), replay(*args)))
+    monkeypatch.setattr(Trainer, "replay", lambda *args: (seen.append(progress.long_work().share), replay(*args)))
     tell_story(Plan.resume(PATH, {}).start().snapshot(), "ann", 0.5)
     assert seen == sorted(seen)
     assert seen[0] == 0 < 0.5 < seen[-1] < 1
-    assert past.replay_progress() is None
+    assert progress.long_work() is None
 
 
 def test_the_best_is_by_accuracy_first_and_always_on_the_same_cases():

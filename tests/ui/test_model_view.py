@@ -1,11 +1,13 @@
 """The Model view, through its keys."""
 
 import re
+import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from microgpt_tui.model import recording
 from microgpt_tui.model.lines import cache
 from microgpt_tui.model.model import find_model
 from microgpt_tui.probes.forward import forward_pass
@@ -156,6 +158,21 @@ async def test_no_lines_are_followed_until_they_are_shown(monkeypatch):
         assert not calls
         await user.press("tab")
         assert len(calls) == 1
+
+
+async def test_the_screen_says_so_while_a_key_waits_for_the_lines(monkeypatch):
+    may_trace = threading.Event()
+    trace = cache._traced
+    monkeypatch.setattr(cache, "_traced", lambda *arguments: may_trace.wait(60) and trace(*arguments))
+    monkeypatch.setattr(recording, "SLOW_FROM_NODES", 0)
+    cache._longest.cache_clear()
+    async with dashboard() as user:
+        await user.press("shift+tab")
+        user.app.keyboard.press("d")
+        await user.until("following the model's lines…")
+        assert "the mean of the token losses" in user.text
+        may_trace.set()
+        await user.until(lambda: "Adam moves it" in user.text and "following the" not in user.text)
 
 
 async def test_completions_are_whole():

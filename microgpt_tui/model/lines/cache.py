@@ -4,12 +4,14 @@ import functools
 
 import numpy as np
 
+from ... import progress
 from ...errors import UserError
 from ..mistakes import Mistake
 from ..recording import Recording, file_name_of, run_source
 from .calls import LineTrace
 
 FEWEST_POSITIONS = 8
+QUIET_SECONDS = 0.1
 
 
 def lines_of(recording: Recording, n_positions: int) -> LineTrace:
@@ -19,7 +21,8 @@ def lines_of(recording: Recording, n_positions: int) -> LineTrace:
         enough = FEWEST_POSITIONS
         while enough < n_positions:
             enough *= 2
-        known[:] = [_traced(recording, min(enough, recording.shape.block_size))]
+        with progress.working("following the model's lines", QUIET_SECONDS):
+            known[:] = [_traced(recording, min(enough, recording.shape.block_size))]
     return known[0]
 
 

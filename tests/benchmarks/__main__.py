@@ -6,18 +6,20 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import commands, engine, experiments, keys, prose, reload, screen
+from . import commands, engine, experiments, keys, limits, long_runs, prose, reload, screen
 from .cases import CASES
 
-# A child counts its parent's memory, so `commands` comes first.
+# A child counts its parent's memory, so the parts that measure it come first.
 PARTS = {
     "commands": commands,
+    "limits": limits,
     "screen": screen,
     "keys": keys,
     "reload": reload,
     "experiments": experiments,
     "prose": prose,
     "engine": engine,
+    "long-runs": long_runs,
 }
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)

@@ -12,6 +12,7 @@ import time
 
 import pyte
 
+from microgpt_tui.ui.terminal.writer import QUERY
 from tests.support import COMMAND
 
 KEYS = {
@@ -107,12 +108,19 @@ class Terminal:
         return int(match[1]) if match else -1
 
     def wait(self, condition, timeout=40):
-        """Until a pattern is on the screen, or a function returns true."""
+        """Until a pattern is on the screen, or a function returns true, and then to the end of that frame."""
         holds = condition if callable(condition) else lambda: re.search(condition, self.text)
         end = time.monotonic() + timeout
         while not holds():
             assert time.monotonic() < end, f"never came: {condition}\n{self.text}"
             self.read(0.05)
+        while self._is_within_a_frame and self.read(0.05):
+            pass
+
+    @property
+    def _is_within_a_frame(self):
+        """A pty hands over a large frame in parts. The dashboard ends each frame with its query."""
+        return QUERY.encode() in self.output and not self.output.endswith(QUERY.encode())
 
     def finish(self):
         """Returns the exit status."""

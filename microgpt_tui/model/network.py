@@ -1,5 +1,6 @@
 """A recorded model with memory to run in. Importing this loads Numba."""
 
+import contextlib
 import math
 import time
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ from ..engine.replay import Machine
 from ..engine.tape import PADDING
 from . import compile_ahead, loops, sampling, threads
 from .context_window import window_start
+from .crowding import Crowding
 from .labels import LOGITS, PartsOff
 from .optimizers import Optimizer
 from .recording import Recording
@@ -41,6 +43,7 @@ class Network:
         self.recording = recording
         self.tape = tape
         self._n_threads = n_threads
+        self._crowding = Crowding()
         self._whole = replay.machine(tape, DTYPES[precision])
         self._whole_slots = loops.Slots(
             first_token=tape.first_input,
@@ -97,11 +100,15 @@ class Network:
             self._shard_grads = self._rows_of_weights(n_shards)
         losses = np.zeros((count, n_shards))
         work = loops.Work(phases.board(n_shards), self._shard_grads, losses, np.zeros((count, batches.size)))
-        team = self._team(n_shards)
+        team = self._team(1 if self._crowding.is_crowded else n_shards)
+
+        def work_on(member: int) -> int:
+            first_choice = n_shards * member // len(team)
+            with contextlib.nullcontext() if member else self._crowding.measuring():
+                return loops.train(*team[member], batches, updates, work, first_choice)
 
         def take_part(member: int) -> int:
-            first_choice = n_shards * member // len(team)
-            while (taken := loops.train(*team[member], batches, updates, work, first_choice)) == loops.WAITING:
+            while (taken := work_on(member)) == loops.WAITING:
                 time.sleep(PAUSE_SECONDS)
             return taken
 

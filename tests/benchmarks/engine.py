@@ -80,7 +80,7 @@ def crowded():
     """All their steps together, less their starts."""
 
     def seconds(steps):
-        words = [*COMMAND, "train", "--quiet", "--preset", "small", "--steps", str(steps), "--seed"]
+        words = [*COMMAND, "train", "--quiet", "--holdout", "0", "--preset", "small", "--steps", str(steps), "--seed"]
         began = time.perf_counter()
         students = [
             subprocess.Popen([*words, str(seed)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

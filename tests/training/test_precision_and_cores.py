@@ -1,15 +1,17 @@
+import itertools
 import os
 import statistics
 import subprocess
 import sys
 import threading
+import types
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from microgpt_tui.engine import target
-from microgpt_tui.model import threads
+from microgpt_tui.model import crowding, threads
 from microgpt_tui.training import saves
 from microgpt_tui.training.plan import Plan
 from microgpt_tui.training.run import Run
@@ -59,6 +61,7 @@ def test_one_comparison_uses_one_precision_unless_asked():
 
 @pytest.mark.parametrize("precision", [32, 64])
 def test_the_numbers_are_the_same_on_any_number_of_threads(precision, monkeypatch):
+    monkeypatch.setattr(crowding, "CROWDED_BELOW", 0)
     monkeypatch.setattr(threads, "_helpers", lambda pool=threads.ThreadPoolExecutor(7): pool)  # noqa: B008
     plan = plan_of(data="addition", batch_size=128, steps=30, precision=precision)
     start = plan.first_snapshot(plan.recording)
@@ -78,6 +81,22 @@ def test_nothing_waits_for_a_helper_that_is_busy():
         assert Run(plan.first_snapshot(plan.recording), n_threads=4).seek(60).done
     finally:
         is_over.set()
+
+
+def test_a_run_does_without_helpers_while_the_machine_is_crowded(monkeypatch):
+    share = 1.0
+    cpu_seconds = itertools.accumulate(iter(lambda: share, None))
+    clocks = types.SimpleNamespace(perf_counter=itertools.count().__next__, thread_time=cpu_seconds.__next__)
+    monkeypatch.setattr(crowding, "time", clocks)
+    team_sizes = []
+    monkeypatch.setattr(threads, "invite", lambda _, size: team_sizes.append(size))
+    plan = plan_of(data="addition", batch_size=128, steps=1000, holdout=0)
+    run = Run(plan.first_snapshot(plan.recording), n_threads=2)
+    for share, expected in [(1.0, 2), (0.2, 1), (0.9, 2)]:  # noqa: B007 (the clock reads it)
+        run.seek(run.step + 1)
+        team_sizes.clear()
+        run.seek(run.step + 1)
+        assert team_sizes[0] == expected
 
 
 def test_a_quota_limits_the_cores(monkeypatch, tmp_path):

@@ -1,4 +1,4 @@
-"""The first step, near each stated limit."""
+"""The first step on the largest texts and models, and on a long context."""
 
 import random
 from pathlib import Path

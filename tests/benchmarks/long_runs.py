@@ -3,7 +3,9 @@
 import time
 from pathlib import Path
 
+from microgpt_tui.commands.batch_job import SLICE_SECONDS
 from microgpt_tui.training.keeper import Keeper
+from microgpt_tui.training.stored_states import PER_RUN
 from tests.support import plan_of
 from tests.terminal.emulator import Terminal
 
@@ -37,7 +39,7 @@ def train(choices):
     run = plan_of(**choices).start(rewindable=False)
     keeper = TimedKeeper(run, is_watchable=True, is_dashboard=False)
     start = time.perf_counter()
-    while not run.approach(run.schedule.steps, 0.05):
+    while not run.approach(run.schedule.steps, SLICE_SECONDS):
         keeper.write_what_is_due()
     seconds = time.perf_counter() - start
     saved = keeper.autosave.save(run.snapshot())
@@ -52,7 +54,7 @@ def looking_back(path: Path, last_step):
         answer(terminal, "tab")
         history = answer(terminal, "tab")[1]
         answer(terminal, "shift+tab")
-        answer(terminal, f"g{last_step * 19 // 20 - 1}")
+        answer(terminal, f"g{last_step * (PER_RUN - 1) // PER_RUN - 1}")
         return history, answer(terminal, "enter")[1]
 
 

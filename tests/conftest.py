@@ -11,9 +11,9 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def compiled(tmp_path_factory):
-    """One cache for the whole test run, filled before any test waits on it."""
-    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+def compiled(request):
+    """Fill the cache of compiled code before any test waits on it. The next test run finds it filled."""
+    os.environ["XDG_CACHE_HOME"] = str(request.config.cache.mkdir("compiled"))
     cache.claim_first_start()  # or a second process would compile the same
     for precision in (64, 32):
         Plan.new({"data": "names", "precision": precision}).start().setup.network().warm_up()

@@ -21,8 +21,8 @@ from ..probes.passages import FINAL_LENGTH
 from ..probes.samples import generator
 from ..training import checkpoint, saves
 from ..training.checkpoint import Checkpoint
-from ..training.plan import find_text
 from ..training.restore import model_for, weights_for
+from ..training.saved_text import find_text
 from ..training.setup import FINAL_SAMPLES
 from .common import note_printed
 from .printing import printable, printable_prose

@@ -26,7 +26,7 @@ from .settings import Settings, checked
 from .snapshot import Best, Snapshot, State
 
 FORMAT = "microgpt-tui"
-VERSION = 2
+VERSION = 3
 BEST = "best."
 NOT_STATE = ("history.", "model.", BEST)
 
@@ -244,7 +244,10 @@ def _symbols(vocabulary: list[str]) -> str:
 
 
 def _settings(given: dict[str, Any], symbols: str) -> Settings:
-    settings = Settings(split=bool(given.pop("split")), **checked({"precision": 64} | given))  # version 1 has no other
+    split = bool(given.pop("split"))
+    is_legacy = bool(given.pop("is_legacy", True))  # versions 1 and 2 do not say
+    choices = checked({"precision": 64} | given)  # version 1 has no other precision
+    settings = Settings(split=split, is_legacy=is_legacy, **choices)
     settings.check(symbols)
     return settings
 

@@ -157,6 +157,8 @@ class Settings:
     )
     temperature: float = setting(Number(0, 100), "of the samples; 0 is greedy", 0.5, free_on_resume=True)
     split: bool  # lines that outgrow the context are split, not cut
+    # Releases up to 0.2.0 read some data and drew some numbers differently, and the runs that they began keep to that.
+    is_legacy: bool = field(default=False, repr=False)
 
     def shape(self, symbols: str) -> Shape:
         return Shape(len(symbols) + 1, self.n_layer, self.n_embd, self.n_head, self.block_size)

@@ -120,7 +120,7 @@ def test_cut_off_foreign_and_newer_files_each_get_their_message():
         (safetensors.numpy.save(tensors, metadata)[:-9], "cut off"),
         (b"just text", "not a checkpoint"),
         (safetensors.numpy.save(tensors), "not a checkpoint of microgpt-tui"),
-        (safetensors.numpy.save(tensors, metadata | {"version": "3"}), "format version 3"),
+        (safetensors.numpy.save(tensors, metadata | {"version": "4"}), "format version 4"),
     ]:
         PATH.write_bytes(content)
         with pytest.raises(UserError, match=message):

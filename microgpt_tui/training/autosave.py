@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import math
 import secrets
 import threading
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from .. import files
 from ..errors import UserError
-from . import checkpoint, locks
+from . import checkpoint, identity, locks
 from .checkpoint import Checkpoint
 from .saves import RUNS, Saved, keep_source, keep_text, private_folder
 from .snapshot import Snapshot
@@ -33,7 +32,9 @@ class Autosave:
         self.saved_step = start.step  # progress past this is in no file yet
         self.has_saved = False
         self.failures = 0
-        self._first_name = Path(f"run-{_identity(start)}.safetensors")
+        setup = start.setup
+        digits = identity.of_run(setup.model, setup.settings, start.schedule, setup.corpus.text.sha256)
+        self._first_name = Path(f"run-{digits}.safetensors")
         self._names = files.numbered(self._first_name)
         self.path: Path | None = None
         self._file_lock: filelock.BaseFileLock | None = None
@@ -92,7 +93,7 @@ class Autosave:
             return None
         if theirs.leads_to(ours):
             return ours
-        if ours.leads_to(theirs):
+        if ours.leads_to(theirs) and theirs.model_source == ours.model_source:
             return replace(theirs, settings=ours.settings, shown_step=ours.shown_step)
         return None
 
@@ -108,9 +109,3 @@ class Autosave:
             if lock:
                 self._file_lock = lock
                 return path
-
-
-def _identity(snapshot: Snapshot) -> str:
-    setup = snapshot.setup
-    facts = setup.model.sha256, setup.settings.recipe(), snapshot.schedule, setup.corpus.text.sha256
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:10]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .. import files, folders
 from ..errors import UserError
-from . import checkpoint, feed, locks, saves, stored_states
+from . import checkpoint, feed, identity, locks, saves, stored_states
 from .checkpoint import Checkpoint
 from .feed import Activity
 from .history import Evaluation
@@ -136,7 +136,7 @@ def _remove_unshared(saved: Checkpoint, others: list[Checkpoint]) -> None:
 
 
 def _states_of(saved: Checkpoint) -> str:
-    return stored_states.folder_name(saved.settings, saved.data_sha256)
+    return identity.of_states(saved.settings, saved.data_sha256)
 
 
 def _read(path: Path) -> Checkpoint | None:

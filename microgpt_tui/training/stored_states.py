@@ -4,7 +4,6 @@ They only spare a replay, so any may be dropped. A name holds the step, a hash o
 """
 
 import contextlib
-import hashlib
 import io
 import shutil
 import zlib
@@ -15,9 +14,9 @@ import numpy as np
 
 from .. import files, folders
 from ..errors import UserError
+from . import identity
 from .saves import private_folder
 from .schedule import Schedule
-from .settings import Settings
 from .setup import RunSetup
 from .snapshot import Snapshot, State
 
@@ -30,11 +29,6 @@ ALL_BYTES = 2_000_000_000
 def steps_to_store(schedule: Schedule, state: State) -> list[int]:
     count = min(PER_RUN, RUN_BYTES // state.bytes + 1)
     return sorted({schedule.steps * i // count for i in range(1, count)} - {0})
-
-
-def folder_name(settings: Settings, data_sha256: str) -> str:
-    """A run shares it with its forks."""
-    return _digest(settings.recipe(), data_sha256)
 
 
 def store(snapshot: Snapshot) -> None:
@@ -86,16 +80,8 @@ def remove(name: str) -> None:
 
 
 def _folder(setup: RunSetup) -> Path:
-    return folders.state() / STATES / folder_name(setup.settings, setup.corpus.text.sha256)
+    return folders.state() / STATES / identity.of_states(setup.settings, setup.corpus.text.sha256)
 
 
 def _stem(snapshot: Snapshot, step: int) -> str:
-    """The losses vouch for all updates but the last, so that one's rate and decay count too."""
-    schedule = snapshot.schedule
-    losses = snapshot.history.losses[step - 1].item(), snapshot.history.totals[step].tolist()
-    last_update = schedule.rate(step - 1), schedule.at(step - 1).weight_decay
-    return f"{step}-{_digest(snapshot.setup.model.sha256, losses, last_update)}"
-
-
-def _digest(*facts: object) -> str:
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+    return f"{step}-{identity.of_state(snapshot, step)}"

@@ -1,9 +1,32 @@
-"""Work that someone waits for. One thread does it, and any other can tell how far it is."""
+"""Work that someone waits for. One thread does it, and any other can tell how far it is, or stop waiting."""
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
+
+
+class Cancelled(BaseException):
+    """Nobody waits for this work any longer. It is no fault, so handlers of faults let it pass."""
+
+
+_is_cancelled: ContextVar[Callable[[], bool]] = ContextVar("is_cancelled", default=lambda: False)
+
+
+@contextlib.contextmanager
+def cancelled_when(condition: Callable[[], bool]) -> Iterator[None]:
+    """Let long work on this thread end with `Cancelled` once the condition holds."""
+    token = _is_cancelled.set(condition)
+    try:
+        yield
+    finally:
+        _is_cancelled.reset(token)
+
+
+def stop_if_cancelled() -> None:
+    if _is_cancelled.get()():
+        raise Cancelled
 
 
 @dataclass(eq=False)
@@ -23,6 +46,7 @@ class Work:
 
     def advance(self, by: int) -> None:
         self.done += by
+        stop_if_cancelled()
 
 
 _under_way: set[Work] = set()

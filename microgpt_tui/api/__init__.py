@@ -1,6 +1,6 @@
 """All that a model's file needs, and all that it may rely on. docs/models.md has the contract."""
 
-from ..engine.graph import Weights, named
+from ..engine.recorder import Weights, named
 from ..engine.value import Value, Vector, dot, largest, log_sum_exp, pick, total
 from ..shape import Shape
 from .matrix import Matrix

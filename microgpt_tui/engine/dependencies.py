@@ -1,4 +1,6 @@
-"""Which of a graph's inputs each node is computed from."""
+"""Which of a graph's inputs each node is computed from, and so at which position it can be computed."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -7,35 +9,68 @@ from .graph import LIST_OPERANDS, NOTHING, Graph
 
 
 def latest_inputs(graph: Graph) -> Ints:
-    """[node] the number of the last input that it depends on, or NOTHING."""
-    latest = np.full(len(graph.group), NOTHING)
+    """Return for each node the number of the last input that it depends on, or NOTHING."""
+    latest = np.full(len(graph.group), NOTHING, np.int32)
     latest[graph.n_weights : graph.n_weights + graph.n_inputs] = np.arange(graph.n_inputs)
-    for nodes in graph.nodes_by_group():
-        rule = graph.rule_of.get(int(graph.group[nodes[0]]))
-        if rule is None:
-            continue
-        for side, operands in enumerate(graph.operands[nodes].T):
-            if side < LIST_OPERANDS.get(rule, 0):
-                latest[nodes] = np.maximum(latest[nodes], _largest_in_lists(graph, latest, operands))
-            elif operands[0] != NOTHING:
-                latest[nodes] = np.maximum(latest[nodes], latest[operands])
+    for nodes, operands, are_lists in _operands_by_depth(graph):
+        if are_lists:
+            which, members, lengths = _distinct_lists(graph, operands)
+            found = np.maximum.reduceat(latest[members], np.cumsum(lengths) - lengths)[which]
+        else:
+            found = latest[operands]
+        latest[nodes] = np.maximum(latest[nodes], found)
     return latest
 
 
-def first_user(graph: Graph, latest: Ints, node: int) -> int:
-    """Down from `node`: the one that takes its latest input as an operand."""
+def positions(graph: Graph, outputs: list[int]) -> Ints:
+    """Return for each node the position that computes it, given the positions at which the nodes were made.
+
+    A program may work on later inputs early, as one does that looks up all its tokens first. Such a node waits for
+    the position of its last input, but never for longer than until the first output that needs it.
+    """
+    is_computed = graph.operands[:, 0] != NOTHING
+    earliest = np.where(is_computed, np.maximum(graph.position, graph.latest_input), graph.position)
+    if (earliest <= graph.position + 1).all():  # an output may look at the next input, as a loss does
+        return graph.position
+    return np.minimum(earliest, _first_uses(graph, outputs))
+
+
+def _first_uses(graph: Graph, outputs: list[int]) -> Ints:
+    """Return for each node the first position whose output depends on it, or `n_positions` if none does."""
+    first = np.full(len(graph.group), graph.n_positions, np.int32)
+    np.minimum.at(first, outputs, np.arange(len(outputs)))
+    for nodes, operands, are_lists in reversed(list(_operands_by_depth(graph))):
+        if are_lists:
+            which, members, lengths = _distinct_lists(graph, operands)
+            of_lists = np.full(len(lengths), graph.n_positions, np.int32)
+            np.minimum.at(of_lists, which, first[nodes])
+            np.minimum.at(first, members, np.repeat(of_lists, lengths))
+        else:
+            np.minimum.at(first, operands, first[nodes])
+    return first
+
+
+def first_user(graph: Graph, node: int) -> int:
+    """Go down from `node` to the node that takes its latest input as an operand."""
     while True:
-        source = max(graph.sources(node).tolist(), key=lambda source: latest[source])
+        source = max(graph.sources(node).tolist(), key=lambda source: graph.latest_input[source])
         if graph.operands[source, 0] == NOTHING:
             return node
         node = source
 
 
-def _largest_in_lists(graph: Graph, numbers: Ints, lists: Ints) -> Ints:
+def _operands_by_depth(graph: Graph) -> Iterator[tuple[Ints, Ints, bool]]:
+    """Yield for each side of each group its nodes, their operands on that side, and whether those are lists."""
+    for nodes in graph.nodes_by_group():
+        if rule := graph.rule_of.get(int(graph.group[nodes[0]])):
+            for side, operands in enumerate(graph.operands[nodes].T):
+                if operands[0] != NOTHING:
+                    yield nodes, operands, side < LIST_OPERANDS.get(rule, 0)
+
+
+def _distinct_lists(graph: Graph, lists: Ints) -> tuple[Ints, Ints, Ints]:
+    """Return which distinct list each of `lists` is, the members of those end to end, and their lengths."""
     distinct, which = np.unique(lists, return_inverse=True)
     starts = graph.list_starts[distinct]
     lengths = graph.list_starts[distinct + 1] - starts
-    offsets = np.cumsum(lengths) - lengths
-    members = graph.items[ranges(starts, lengths)]
-    largest: Ints = np.maximum.reduceat(numbers[members], offsets)
-    return largest[which]
+    return which, graph.items[ranges(starts, lengths)], lengths

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Floats, Ints, ranges
 from . import rules
 from . import tape as t
-from .graph import Graph, Recorder, unknown_rule
+from .graph import CONSTANTS, Graph, unknown_rule
 
 ELEMENTWISE = {
     rules.add: t.ADD,
@@ -204,7 +204,7 @@ class Lowering:
     def _row(self, nodes: Ints, positions: Ints) -> int:
         """The first of consecutive slots that hold `nodes`."""
         slots = self.slot[nodes]
-        if (self.graph.group[nodes] == Recorder.CONSTANTS).all():
+        if (self.graph.group[nodes] == CONSTANTS).all():
             slots = self._allocate(len(nodes))
             self.fixed.append((slots, self.number[nodes]))
         elif (np.diff(slots) != 1).any():

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .graph import Graph
+from .graph import NOTHING, Graph
 
 # Element-wise: out[i] = f(a[i], b[i]). Each has a single run, and its `ends` count nodes.
 ADD = 0
@@ -97,9 +97,24 @@ class Tape:
         """How many instructions must run for the named values to be ready."""
         return self._instructions_through(int(self.graph.group[self.graph.named_nodes(name)].max()))
 
+    def first_readers(self, name: str) -> Ints:
+        """Return for each position the first whose replay may read that position's input for the named values.
+
+        When that input changes, a replay has to start there. It is the position itself, unless the program gets
+        something ready for the next position.
+        """
+        graph = self.graph
+        deepest = graph.group[graph.named_nodes(name)].max()
+        ahead = np.flatnonzero(graph.latest_input > graph.position)
+        ahead = ahead[(graph.group[ahead] <= deepest) & (graph.operands[ahead, 0] != NOTHING)]
+        first = np.arange(graph.n_inputs)
+        np.minimum.at(first, graph.latest_input[ahead], graph.position[ahead])
+        return first[: graph.n_positions]
+
     def silenced(self, name: str) -> Tape:
         """The same tape, but the named values are set to zero as soon as they are computed."""
         nodes = np.unique(self.graph.named_nodes(name))
+        nodes = nodes[np.argsort(self.graph.position[nodes], kind="stable")]
         groups = self.graph.group[nodes]
         tape = self
         for group in np.unique(groups).tolist():  # each apart: a shallow one may be read before a deep one is ready
@@ -107,9 +122,9 @@ class Tape:
         return tape
 
     def _instructions_through(self, group: int) -> int:
-        first_node = np.argmax(self.graph.group == group)
+        first_slot = self.slot[self.graph.group == group].min()
         first_outputs = self.runs[self.code[:, FIRST_RUN], OUT]  # [instruction]
-        writers = np.flatnonzero(first_outputs == self.slot[first_node])
+        writers = np.flatnonzero(first_outputs == first_slot)
         return int(writers.max(initial=-1)) + 1
 
     def _zeroed(self, nodes: Ints, at: int) -> Tape:

@@ -56,8 +56,6 @@ def find_breach(graph: Graph, shape: Shape) -> Breach | None:
 
 def _wrong_logits(graph: Graph, shape: Shape) -> Breach | None:
     places = graph.names.get(LOGITS, {})
-    if len(places) == 1 < shape.block_size and len(graph.named_nodes(LOGITS)) == shape.block_size * shape.vocab_size:
-        return Breach("losses must yield each position's loss as it goes, not return them all at the end")
     for position in range(shape.block_size):
         if position not in places:
             return Breach(f'before each loss, label that position\'s scores with named("{LOGITS}", scores)')
@@ -92,7 +90,7 @@ def _wrong_pick(graph: Graph, shape: Shape) -> Breach | None:
 
 
 def _look_ahead(graph: Graph) -> Breach | None:
-    latest = dependencies.latest_inputs(graph)
+    latest = graph.latest_input
     in_logits = "the model looks at the token that it must predict, or a later one, so its loss would mean nothing"
     in_loss = "a loss may look at the token that it predicts, but at no later one"
     for label, allowed, reason in ((LOGITS, 0, in_logits), (OUTPUT, 1, in_loss)):
@@ -100,7 +98,7 @@ def _look_ahead(graph: Graph) -> Breach | None:
             worst = int(nodes[latest[nodes].argmax()])
             if latest[worst] > position + allowed:
                 is_input = _computed(graph, worst) is None
-                return Breach(reason, None if is_input else dependencies.first_user(graph, latest, worst))
+                return Breach(reason, None if is_input else dependencies.first_user(graph, worst))
     return None
 
 

@@ -34,6 +34,7 @@ class Slots(NamedTuple):
     losses: Ints  # [position]
     logits: Ints  # [position, token]
     until_logits: int  # instructions
+    first_readers: Ints  # [position] where a replay for the logits starts after that position's token has changed
     are_cross_entropy: bool  # whether the model's own losses are
     counted_from: int  # the first position whose loss has a gradient
     scratch: Floats  # [token]

@@ -1,7 +1,7 @@
 """A model as a value: its source, and where that came from."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import webencodings
@@ -19,6 +19,8 @@ class Model:
     is_built_in: bool = False  # any other runs only in a process of its own
     path: Path | None = None  # the file that the user named
     revision: int = 1  # counts the saves of that file while the dashboard watches it
+    # A run of release 0.2.0 goes on with the random numbers that its `losses` drew as it was recorded.
+    keeps_its_draws: bool = field(default=False, compare=False)
 
     @property
     def sha256(self) -> str:

@@ -50,6 +50,7 @@ class Network:
             losses=tape.table(OUTPUT)[:, 0].copy(),
             logits=tape.table(LOGITS),
             until_logits=tape.instructions_until(LOGITS),
+            first_readers=tape.first_readers(LOGITS),
             are_cross_entropy=recording.trains_on_cross_entropy,
             counted_from=0,
             scratch=replay.aligned(recording.shape.vocab_size),

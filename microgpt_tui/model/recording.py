@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TypeVar
 
 from ..api import Shape
@@ -12,10 +12,13 @@ from .labels import EMBEDDING_TABLE, Head, find_heads, find_switches, find_vecto
 from .layout import WeightLayout
 from .mistakes import Mistake
 from .model import Model
+from .repeatability import trace_repeatable
+from .tape_cache import TapeCache
 from .tracing import Traced, trace
 
 T = TypeVar("T")
 SLOW_FROM_NODES = 400_000
+_TAPES = TapeCache()
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,12 +26,20 @@ class Recording:
     model: Model
     shape: Shape
     layout: WeightLayout
-    tape: Tape
+    traced: Traced
     heads: tuple[Head, ...]
     vectors: tuple[str, ...]  # the labels of a token's vectors
     switches: frozenset[str]  # the labels of the parts that can be switched off
     trains_on_cross_entropy: bool
-    printed: str  # the end of what a user's model printed
+
+    @property
+    def tape(self) -> Tape:
+        return self.traced.tape
+
+    @property
+    def printed(self) -> str:
+        """The end of what a user's model printed."""
+        return self.traced.printed
 
     @property
     def heads_per_layer(self) -> int:
@@ -45,49 +56,40 @@ class Recording:
         return len(self.tape.graph.group) > SLOW_FROM_NODES
 
 
-@dataclass(frozen=True)
-class _Job:
-    source: str
-    is_built_in: bool
-    shape: Shape
-    model: Model = field(compare=False)  # the same source gives the same tape, whatever its file is called
-    is_cancelled: Callable[[], bool] = field(compare=False)
-
-
-def record_model(model: Model, shape: Shape, is_cancelled: Callable[[], bool] = lambda: False) -> Recording:
+def record_model(model: Model, shape: Shape) -> Recording:
     """A mistake in the model raises `UserError` with its file and line. A user's model may raise `Cancelled`."""
+    key = model.source, model.is_built_in, model.keeps_its_draws, shape  # the file's name makes no difference
     try:
-        matrices, tape, printed = _traced(_Job(model.source, model.is_built_in, shape, model, is_cancelled))
+        traced = _TAPES.get(key, lambda: _traced(model, shape))
     except Mistake as mistake:
         raise mistake.in_file(file_name_of(model)) from None
-    heads = find_heads(tape.graph)
+    graph = traced.tape.graph
+    heads = find_heads(graph)
     return Recording(
         model=model,
         shape=shape,
-        layout=WeightLayout(matrices),
-        tape=tape,
+        layout=WeightLayout(traced.matrices),
+        traced=traced,
         heads=heads,
-        vectors=find_vectors(tape.graph, heads),
-        switches=find_switches(tape.graph, heads),
-        trains_on_cross_entropy=is_cross_entropy(tape.graph),
-        printed=printed,
+        vectors=find_vectors(graph, heads),
+        switches=find_switches(graph, heads),
+        trains_on_cross_entropy=is_cross_entropy(graph),
     )
 
 
-@functools.lru_cache(maxsize=8)
-def _traced(job: _Job) -> Traced:
-    return run_source(functools.partial(trace, job.source, job.shape), job.model, job.shape, job.is_cancelled)
+def _traced(model: Model, shape: Shape) -> Traced:
+    is_trusted = model.is_built_in or model.keeps_its_draws
+    work = trace if is_trusted else trace_repeatable
+    return run_source(functools.partial(work, model.source, shape), model, shape)
 
 
-def run_source(
-    work: Callable[[], T], model: Model, shape: Shape, is_cancelled: Callable[[], bool] = lambda: False
-) -> T:
+def run_source(work: Callable[[], T], model: Model, shape: Shape) -> T:
     """`work` runs the model's source. For a user's model it must pickle, since it runs in a process of its own."""
     if model.is_built_in:
         return work()
     from .tracer_process import run_apart  # slow to import, and seldom needed
 
-    return run_apart(work, shape, is_cancelled)
+    return run_apart(work, shape)
 
 
 def file_name_of(model: Model) -> str:

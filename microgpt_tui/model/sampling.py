@@ -100,7 +100,7 @@ def sample(
         first_new = top
         if position >= len(prefix):
             machine.values[slots.first_token + position] = out[member, position - 1]
-        forward(machine, position, position + 1, slots.until_logits)
+        forward(machine, slots.first_readers[position], position + 1, slots.until_logits)
         for token in range(size):
             probs[token] = machine.values[slots.logits[position, token]]
         _distribution(address(probs), size, temperature, top_k, top_p)

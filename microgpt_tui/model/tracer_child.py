@@ -4,13 +4,12 @@ import faulthandler
 import io
 import os
 import pickle
-import random
 import signal
 import sys
 import threading
+from dataclasses import replace
 
-import numpy as np
-
+from . import draws
 from .mistakes import Mistake
 from .tracing import Traced
 
@@ -45,12 +44,11 @@ def main() -> None:
     # These two end the process if the parent has gone. The timer works even while the model holds the GIL.
     threading.Thread(target=lambda: (jobs.read(), os._exit(1)), daemon=True).start()
     faulthandler.dump_traceback_later(2 * seconds, exit=True, file=stack_dumps)
-    random.seed(0)  # a model that draws numbers must be the same each time, or no run could resume
-    np.random.seed(0)
+    draws.seed()
     try:
         answer = work()
         if isinstance(answer, Traced):
-            answer = answer._replace(printed=printed.text)
+            answer = replace(answer, printed=printed.text)
     except BaseException as error:
         answer = Mistake.of(error)
     pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)

@@ -13,6 +13,7 @@ from typing import TypeVar, cast
 
 import psutil
 
+from .. import progress
 from ..api import Shape
 from ..shape import MAX_RECORDING_BYTES
 from .mistakes import FILE_NAME, Mistake
@@ -26,10 +27,6 @@ MEMORY_MARGIN = 1.25  # over the limit on the estimate, so that whatever passes 
 POLL_SECONDS = 0.01
 DUMP_SECONDS = 0.5
 LINE_IN_DUMP = re.compile(rf'File "{FILE_NAME}", line (\d+)')
-
-
-class Cancelled(Exception):
-    """The answer is no longer wanted."""
 
 
 class Tracer:
@@ -51,13 +48,13 @@ class Tracer:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, work: Callable[[], T], shape: Shape, is_cancelled: Callable[[], bool]) -> T:
+    def run(self, work: Callable[[], T], shape: Shape) -> T:
         """Raises `Mistake` or `Cancelled`."""
         seconds = min(MAX_SECONDS, MIN_SECONDS + shape.recording_bytes / BYTES_PER_SECOND)
         exchange = threading.Thread(target=self._exchange, args=[(work, seconds)], daemon=True)
         exchange.start()
         try:
-            overrun = self._watch(exchange, seconds, is_cancelled)
+            overrun = self._watch(exchange, seconds)
             if self._answer is None:
                 raise self._stop(overrun)
             if isinstance(self._answer, Mistake):
@@ -73,12 +70,11 @@ class Tracer:
             self._process.stdin.flush()
             self._answer = pickle.load(self._process.stdout)
 
-    def _watch(self, exchange: threading.Thread, seconds: float, is_cancelled: Callable[[], bool]) -> str | None:
+    def _watch(self, exchange: threading.Thread, seconds: float) -> str | None:
         """Returns which limit it went over, if any."""
         deadline = time.monotonic() + seconds
         while exchange.is_alive():
-            if is_cancelled():
-                raise Cancelled
+            progress.stop_if_cancelled()
             if time.monotonic() > deadline:
                 return f"still running after {seconds:.0f} s, which is the limit for this shape; is it an endless loop?"
             if self._memory() > MEMORY_MARGIN * MAX_RECORDING_BYTES:
@@ -125,9 +121,9 @@ def start_spare() -> None:
         _spare.append(Tracer())
 
 
-def run_apart(work: Callable[[], T], shape: Shape, is_cancelled: Callable[[], bool]) -> T:
+def run_apart(work: Callable[[], T], shape: Shape) -> T:
     try:
         tracer = _spare.pop()
     except IndexError:
         tracer = Tracer()
-    return (tracer if tracer.is_alive else Tracer()).run(work, shape, is_cancelled)
+    return (tracer if tracer.is_alive else Tracer()).run(work, shape)

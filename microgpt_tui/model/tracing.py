@@ -3,11 +3,13 @@
 import sys
 import types
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, NoReturn
 
 from ..api import Matrix, Shape, Value, Vector, Weights, total
-from ..engine.graph import FailingRecorder, Graph, Recorder, record
+from ..engine.graph import Graph
 from ..engine.lowering import lower
+from ..engine.recorder import FailingRecorder, Recorder, record
 from ..engine.tape import Tape
 from . import contract
 from .mistakes import FILE_NAME, Mistake
@@ -15,7 +17,8 @@ from .mistakes import FILE_NAME, Mistake
 MODULE_NAME = "microgpt_model"
 
 
-class Traced(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Traced:
     matrices: dict[str, Matrix]
     tape: Tape
     printed: str = ""  # the end of what the model printed
@@ -26,14 +29,19 @@ def trace(source: str, shape: Shape) -> Traced:
     try:
         module = load(source)
         matrices = matrices_of(module, shape)
-        graph = _record(module, matrices, shape)
+        graph = record_losses(module, matrices, shape)
         if breach := contract.find_breach(graph, shape):
-            if breach.node is not None:  # once more, to see which line makes it
-                _record(module, matrices, shape, FailingRecorder(breach.node, breach.reason))
-            raise Mistake(breach.reason, _definition(module.losses))
+            blame(module, matrices, shape, breach)
         return Traced(matrices, lower(graph))
     except (Exception, SystemExit) as error:
         raise Mistake.of(error) from None
+
+
+def blame(module: types.ModuleType, matrices: dict[str, Matrix], shape: Shape, breach: contract.Breach) -> NoReturn:
+    """Raise an error from the line that makes the node which is to blame, or else from the definition of `losses`."""
+    if breach.node is not None:
+        record_losses(module, matrices, shape, FailingRecorder(breach.node, breach.reason))
+    raise Mistake(breach.reason, definition_of(module.losses))
 
 
 def load(source: str) -> types.ModuleType:
@@ -61,18 +69,18 @@ def matrices_of(module: types.ModuleType, shape: Shape) -> dict[str, Matrix]:
     try:
         return contract.checked_matrices(given)
     except ValueError as error:
-        raise Mistake(str(error), _definition(module.matrices)) from None
+        raise Mistake(str(error), definition_of(module.matrices)) from None
 
 
 def sizes_of(matrices: dict[str, Matrix]) -> dict[str, tuple[int, int]]:
     return {name: (matrix.rows, matrix.columns) for name, matrix in matrices.items()}
 
 
-def _record(
+def record_losses(
     module: types.ModuleType, matrices: dict[str, Matrix], shape: Shape, notes: Recorder | None = None
 ) -> Graph:
     def program(w: Weights, tokens: Vector) -> Iterator[Value]:
-        where = _definition(module.losses)
+        where = definition_of(module.losses)
         expected = f"losses must yield one Value for each of the {shape.block_size} positions"
         losses = _call(module.losses, w, shape, tokens)
         if not hasattr(losses, "__iter__"):
@@ -96,10 +104,10 @@ def _call(function: Callable[..., Any], *arguments: object) -> Any:
         return function(*arguments)
     except Exception as error:
         mistake = Mistake.of(error)
-        raise Mistake(mistake.reason, mistake.lines or _definition(function)) from None
+        raise Mistake(mistake.reason, mistake.lines or definition_of(function)) from None
 
 
-def _definition(function: object) -> list[int]:
+def definition_of(function: object) -> list[int]:
     code = getattr(function, "__code__", None)
     return [code.co_firstlineno] if code and code.co_filename == FILE_NAME else []
 

@@ -1,11 +1,11 @@
 """Which cases of a task does the model get right, and what does it answer to the others?"""
 
-import functools
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..caching import weak_lru_cache
 from ..data.cases import Cases
 from ..data.list_corpus import as_list
 from ..model.sampling_options import SamplingOptions
@@ -30,7 +30,7 @@ class Mistakes(NamedTuple):
     given: dict[str, str]  # what it writes in place of some of them
 
 
-@functools.lru_cache(maxsize=1)
+@weak_lru_cache(maxsize=1)
 def grades(snapshot: Snapshot) -> Grades:
     corpus = as_list(snapshot.setup.corpus)
     network = scratch_network(snapshot)

@@ -1,11 +1,9 @@
 """Every node's value as the model reads one letter of a word, and the gradient of that letter's loss."""
 
-import functools
 from typing import NamedTuple
 
-import numpy as np
-
 from ..arrays import Floats, Ints
+from ..caching import weak_lru_cache
 from ..engine.graph import OUTPUT
 from ..model.labels import LOGITS, PartsOff
 from ..model.sampling_options import SamplingOptions
@@ -34,7 +32,7 @@ class LetterPass(NamedTuple):
         return self.tokens[self.position + 1]
 
 
-@functools.lru_cache(maxsize=2)
+@weak_lru_cache(maxsize=2)
 def letter_pass(snapshot: Snapshot, letter: Letter) -> LetterPass:
     setup = snapshot.setup
     tape = setup.recording.tape
@@ -42,7 +40,7 @@ def letter_pass(snapshot: Snapshot, letter: Letter) -> LetterPass:
     position = min(letter.position, len(tokens) - 2)
     network = scratch_network(snapshot, letter.off)
     network.trace_position(tokens, position)
-    slots = tape.slot[: np.searchsorted(tape.graph.position, position + 1)]
+    slots = tape.slot[: tape.graph.n_made[position]]
     values = network.values[slots]
     logits = tape.graph.names[LOGITS][position]
     return LetterPass(

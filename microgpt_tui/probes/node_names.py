@@ -1,12 +1,12 @@
 """What the model's source calls a node."""
 
-import functools
 from typing import NamedTuple
 
 import numpy as np
 
+from ..caching import weak_lru_cache
 from ..model import labels
-from ..model.lines.cache import lines_of
+from ..model.lines.cache import NoLines, lines_of
 from ..model.lines.calls import LOSS, RESULT, Line, Path
 from ..model.recording import Recording
 
@@ -22,10 +22,13 @@ class SourcePlace(NamedTuple):
     path: Path
 
 
-@functools.lru_cache(maxsize=4096)
+@weak_lru_cache(maxsize=4096)
 def place_of(recording: Recording, node: int) -> SourcePlace | None:
     position = int(recording.tape.graph.position[node])
-    trace = lines_of(recording, position + 1)
+    try:
+        trace = lines_of(recording, position + 1)
+    except NoLines:
+        return None
     root = trace.positions[position]
     path = root.path_to(node)
     if path is None:

@@ -1,7 +1,6 @@
 """How did this node get its gradient? The scalar graph of the next document, or of a letter of a typed word."""
 
 import enum
-import functools
 import itertools
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
+from ..caching import weak_lru_cache
 from ..engine import rules
 from ..engine.graph import LIST_OPERANDS, NOTHING, OUTPUT, Graph
 from ..engine.value import Value, Vector, apply
@@ -132,14 +132,16 @@ class DocumentGraph:
         self.tokens = batch.tokens_of(member % batch.size)
         self.batch_size = batch.size
         self.n_positions = min(len(self.tokens) - 1, setup.shape.block_size)
-        slots = network.tape.slot[: np.searchsorted(self._graph.position, self.n_positions)]
+        slots = network.tape.slot[: self._graph.n_made[self.n_positions - 1]]
         self.values = network.values[slots]
         self._grads = network.grads[slots]
         self._outputs = np.concatenate([self._graph.names[OUTPUT][at] for at in range(self.n_positions)])
 
     def reached(self, trail: tuple[int, ...]) -> list[int]:
         """Without the nodes of positions that this document does not have."""
-        return [node for node in trail if node < len(self.values)] or [LOSS]
+        positions = self._graph.position
+        within = [node for node in trail if node < len(self.values)]
+        return [node for node in within if node == LOSS or positions[node] < self.n_positions] or [LOSS]
 
     def is_weight(self, node: int) -> bool:
         return 0 <= node < self._graph.n_weights
@@ -238,16 +240,19 @@ class DocumentGraph:
         operands = graph.operands[within_document]
         is_list = _is_list(graph)[within_document]
         uses = np.where(is_list, holds_node[np.where(is_list, operands, 0)], operands == node)
-        users: list[int] = (np.flatnonzero(uses[:, 0] | uses[:, 1]) + graph.n_weights).tolist()
+        is_computed = graph.position[within_document] < self.n_positions
+        users: list[int] = (np.flatnonzero((uses[:, 0] | uses[:, 1]) & is_computed) + graph.n_weights).tolist()
         if node in self._outputs:
             users.append(LOSS)
         return users
 
 
-document_graph = functools.lru_cache(maxsize=1)(DocumentGraph)
+@weak_lru_cache(maxsize=1)
+def document_graph(snapshot: Snapshot, subject: Subject) -> DocumentGraph:
+    return DocumentGraph(snapshot, subject)
 
 
-@functools.lru_cache(maxsize=1)
+@weak_lru_cache(maxsize=1)
 def _is_list(graph: Graph) -> NDArray[np.bool_]:
     """[node, operand]"""
     groups, which = np.unique(graph.group, return_inverse=True)
@@ -255,7 +260,7 @@ def _is_list(graph: Graph) -> NDArray[np.bool_]:
     return np.arange(2) < n_lists[which, None]
 
 
-@functools.lru_cache(maxsize=1)
+@weak_lru_cache(maxsize=1)
 def _is_fixed(graph: Graph) -> NDArray[np.bool_]:
     is_leaf = graph.operands[:, 0] == NOTHING
     is_weight = np.arange(len(graph.group)) < graph.n_weights

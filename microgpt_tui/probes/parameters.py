@@ -1,12 +1,12 @@
 """What have the weights become?"""
 
-import functools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Documents, Floats, Ints
+from ..caching import weak_lru_cache
 from ..training.setup import RunSetup
 from ..training.snapshot import Snapshot, State
 from ..training.trainer import Trainer
@@ -39,7 +39,7 @@ def histograms(snapshot: Snapshot, bins: int) -> tuple[Histogram, Histogram]:
     return histogram(snapshot.state.weights, limit, bins), _initial_histogram(snapshot.setup, limit, bins)
 
 
-@functools.lru_cache(maxsize=4)
+@weak_lru_cache(maxsize=4)
 def _initial_histogram(setup: RunSetup, limit: float, bins: int) -> Histogram:
     return histogram(setup.initial_weights, limit, bins)
 
@@ -51,7 +51,7 @@ def next_documents(snapshot: Snapshot) -> Documents:
     return snapshot.setup.corpus.training_documents(first, size)
 
 
-@functools.lru_cache(maxsize=2)
+@weak_lru_cache(maxsize=2)
 def gradients(snapshot: Snapshot) -> Floats:
     """Of every weight, for the next update."""
     network = scratch_network(snapshot)
@@ -95,7 +95,7 @@ def update(snapshot: Snapshot, index: int) -> Update:
     )
 
 
-@functools.lru_cache(maxsize=1)
+@weak_lru_cache(maxsize=1)
 def _next_state(snapshot: Snapshot) -> State:
     """The real step, taken on a copy."""
     network = scratch_network(snapshot)

@@ -1,9 +1,9 @@
 """A run's states at earlier steps. They take a replay."""
 
-import functools
 from dataclasses import replace
 
 from .. import progress
+from ..caching import weak_lru_cache
 from ..training.keyframes import nearest
 from ..training.schedule import Schedule
 from ..training.setup import RunSetup
@@ -34,7 +34,7 @@ def _state_at(snapshot: Snapshot, step: int, replay: progress.Work) -> State | N
         return None
 
 
-@functools.lru_cache(maxsize=2)
+@weak_lru_cache(maxsize=2)
 def _replayed_states(_setup: RunSetup, _schedule: Schedule) -> dict[int, State | None]:
     """A place to keep one run's milestones."""
     return {}

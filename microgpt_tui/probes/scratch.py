@@ -28,3 +28,8 @@ def scratch_network(snapshot: Snapshot, off: PartsOff = ALL_ON) -> Network:
     network.weights[:] = snapshot.state.weights
     network.switch_off(off)
     return network
+
+
+def release_scratch_network() -> None:
+    """Free this thread's network, and with it the model that it was made for."""
+    _local.network = None

@@ -1,12 +1,12 @@
 """The story of a run at its milestones, for the History view and the figures alike."""
 
-import functools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..caching import weak_lru_cache
 from ..model.sampling_options import SamplingOptions
 from ..training.history import History
 from ..training.schedule import Schedule
@@ -95,7 +95,7 @@ def tell_story(snapshot: Snapshot, word: str, temperature: float, redraws: int =
     return Story(snapshot, milestones[0], milestones[1:], missing)
 
 
-@functools.lru_cache(maxsize=10)
+@weak_lru_cache(maxsize=10)
 def _milestone(setup: RunSetup, schedule: Schedule, state: State, options: _Options) -> Milestone:
     """Without its loss."""
     snapshot = Snapshot(setup, schedule, state, History.empty())

@@ -1,8 +1,8 @@
 """One letter's way through the model's code."""
 
-import functools
 from typing import NamedTuple
 
+from ..caching import weak_lru_cache
 from ..model.lines.cache import lines_of
 from ..model.lines.calls import Call, LineTrace
 from ..model.recording import Recording
@@ -25,6 +25,6 @@ def walkthrough(snapshot: Snapshot, letter: Letter) -> Walkthrough:
     return Walkthrough(trace, trace.positions[numbers.position], _flow(recording, numbers.position), numbers)
 
 
-@functools.lru_cache(maxsize=16)
+@weak_lru_cache(maxsize=16)
 def _flow(recording: Recording, position: int) -> Flow:
     return flow_of(recording, lines_of(recording, position + 1).positions[position])

@@ -5,9 +5,11 @@ import time
 from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple
 
-from .. import faults
+from .. import faults, progress
+from ..errors import UserError
+from ..probes.scratch import release_scratch_network
 from ..training.status import RunId, Status
-from .core.questions import Answers, Failure, Question
+from .core.questions import Absent, Answers, Failure, Question
 
 Questions = Mapping[Hashable, Question[object]]
 
@@ -46,7 +48,12 @@ class ProbeRunner:
     def _serve(self) -> None:
         while request := self._next_request():
             status, questions = request
-            self._cache = {key: self._answer(key, status, question) for key, question in questions.items()}
+            if status.run_id != self.answers.status.run_id:
+                release_scratch_network()  # the earlier run may have been dropped
+            try:
+                self._cache = {key: self._answer(key, status, question) for key, question in questions.items()}
+            except progress.Cancelled:  # for a newer request, which comes next
+                continue
             self.answers = Answers(status, questions, {key: cached.result for key, cached in self._cache.items()})
             with self._changed:
                 self.idle = self._request is None
@@ -69,7 +76,18 @@ class ProbeRunner:
                 is_recent = status.playing and cached.step <= snapshot.step and now - cached.time < question.max_age
                 if cached.step == snapshot.step or is_recent:
                     return cached
-            result = question.put_to(snapshot)
+            with progress.cancelled_when(lambda: not self._is_wanted(question, status)):
+                result = question.put_to(snapshot)
+        except UserError as error:
+            result = Absent(str(error))
         except Exception as error:  # shown in its pane, while the rest goes on
             result = Failure(faults.record(error))
         return _Cached(question, status.run_id, snapshot.step, now, result)
+
+    def _is_wanted(self, question: Question[object], status: Status) -> bool:
+        """Whether the newest request still has this probe on this run. Its long work serves other arguments too."""
+        if newer := self._request:
+            newer_status, questions = newer
+            has_probe = any(each.probe is question.probe for each in questions.values())
+            return has_probe and newer_status.run_id == status.run_id
+        return not self._is_closed

@@ -16,7 +16,7 @@ from ..api import Shape
 from ..arrays import DTYPES, Floats
 from ..errors import UserError
 from ..files import write_whole
-from ..model.fingerprint import Fingerprint
+from ..model.fingerprint import MAX_TOKENS, Fingerprint, outputs_at
 from ..model.layout import WeightLayout
 from ..model.optimizers import OPTIMIZERS, Optimizer
 from .best import best_weights
@@ -28,6 +28,7 @@ from .snapshot import Best, Snapshot, State
 FORMAT = "microgpt-tui"
 VERSION = 3
 BEST = "best."
+OUTPUTS = "model.outputs"
 NOT_STATE = ("history.", "model.", BEST)
 
 # Version 1 says nothing of its model, which was the original. This is what that computes.
@@ -45,6 +46,7 @@ class Checkpoint:
     data_sha256: str
     model_source: str | None  # for people to read; it never runs. Version 1 has none
     fingerprint: Fingerprint
+    outputs: Floats | None  # what the model computes from the saved weights. Versions 1 and 2 have none
     state_tensors: dict[str, Floats]  # the weights and the optimiser's state, by name
     best_tensors: dict[str, Floats]  # the weights at the best test, by name; none if they were not at hand
     losses: Floats
@@ -69,6 +71,7 @@ class Checkpoint:
             data_sha256=setup.corpus.text.sha256,
             model_source=setup.model.source,
             fingerprint=setup.fingerprint,
+            outputs=outputs_at(setup.recording, state.weights),
             state_tensors=state_tensors,
             best_tensors=setup.layout.matrices(best.weights) if best else {},
             losses=history.losses,
@@ -118,6 +121,8 @@ class Checkpoint:
             "history.held_out": np.array(self.evaluations, np.float64).reshape(-1, len(Evaluation._fields)),
             "model.fingerprint": self.fingerprint.values,
         }
+        if self.outputs is not None:
+            tensors[OUTPUTS] = self.outputs
         facts = {
             "version": VERSION,
             "step": self.step,
@@ -220,6 +225,7 @@ def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
         data_sha256=str(facts["data_sha256"]),
         model_source=model_source,
         fingerprint=fingerprint,
+        outputs=_outputs(tensors, settings.block_size),
         state_tensors={name: tensor for name, tensor in tensors.items() if not name.startswith(NOT_STATE)},
         best_tensors={name.removeprefix(BEST): tensor for name, tensor in tensors.items() if name.startswith(BEST)},
         losses=_tensor(tensors, "history.loss", step),
@@ -233,6 +239,13 @@ def _tensor(tensors: dict[str, Floats], name: str, *shape: int) -> Floats:
     if tensors[name].shape != shape:
         raise ValueError(f"its {name} has the wrong size")
     return tensors[name]
+
+
+def _outputs(tensors: dict[str, Floats], block_size: int) -> Floats | None:
+    if OUTPUTS not in tensors:
+        return None
+    n_documents = min(max(1, len(tensors[OUTPUTS])), MAX_TOKENS)
+    return _tensor(tensors, OUTPUTS, n_documents, block_size, 2)
 
 
 def _symbols(vocabulary: list[str]) -> str:

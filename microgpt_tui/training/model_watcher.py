@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from .. import faults
+from .. import faults, progress
 from ..errors import UserError
 from ..model import tracer_process
 from ..model.model import Model, read_model
@@ -71,8 +71,9 @@ class ModelWatcher:
         else:
             model = replace(reading, revision=self.model.revision + 1)
             try:
-                record_model(model, run.setup.shape, self._while_recording(reading))
-            except tracer_process.Cancelled:
+                with progress.cancelled_when(self._while_recording(reading)):
+                    record_model(model, run.setup.shape)
+            except progress.Cancelled:
                 return False
             except UserError as error:
                 self._report(str(error))

@@ -7,8 +7,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import UserError
+from ..model.fingerprint import gives_outputs, outputs_at
 from ..model.model import Model, built_in, find_model
-from ..model.recording import Recording
+from ..model.recording import Recording, record_model
 from ..model.variants import VARIANTS
 from . import saves, stored_states
 from .checkpoint import Checkpoint
@@ -20,6 +21,10 @@ from .trainer import ReplayMismatch, Trainer
 
 def model_for(saved: Checkpoint, path: Path, given: str | None) -> Model:
     """The model to run the checkpoint at `path` with. The source in a checkpoint never runs."""
+    return replace(_named_model(saved, path, given), keeps_its_draws=saved.settings.is_legacy)
+
+
+def _named_model(saved: Checkpoint, path: Path, given: str | None) -> Model:
     if given is not None:
         return find_model(given)
     if saved.settings.model in VARIANTS:
@@ -38,6 +43,7 @@ def weights_for(saved: Checkpoint, recording: Recording, best: bool = False) -> 
     state = saved.state(recording.layout)
     if state is None or not saved.fingerprint.matches(recording.model):
         raise _another_model(saved, recording.model)
+    _check_outputs(saved, recording, state.weights)
     if not best:
         return state.weights
     if found := saved.best(recording.layout):
@@ -58,9 +64,23 @@ def restored(saved: Checkpoint, setup: RunSetup) -> Snapshot:
         raise _another_model(saved, setup.model)
     if has_own_fingerprint and not saved.fingerprint.matches(setup.model):
         raise _another_model(saved, setup.model)
+    _check_outputs(saved, setup.recording, state.weights)
     history = _history(saved, setup)
     snapshot = replace(initial, schedule=saved.schedule, state=state, history=history, best=saved.best(setup.layout))
     return replace(snapshot, keyframes=(*initial.keyframes, *stored_states.load(snapshot)))
+
+
+def _check_outputs(saved: Checkpoint, recording: Recording, weights: Floats) -> None:
+    """Refuse a model that computes something else from the saved weights."""
+    expected = saved.outputs
+    name = saved.settings.model
+    if expected is None and name in VARIANTS and recording.model != built_in(name):
+        # An older file lacks them, but a built-in model can work them out again.
+        trained_with = record_model(built_in(name), saved.shape)
+        if state := saved.state(trained_with.layout):
+            expected = outputs_at(trained_with, state.weights)
+    if expected is not None and not gives_outputs(recording, weights, expected):
+        raise _another_model(saved, recording.model)
 
 
 def _another_model(saved: Checkpoint, model: Model) -> UserError:

@@ -11,12 +11,13 @@ from xml.etree import ElementTree
 import pytest
 
 from microgpt_tui import folders
+from microgpt_tui.model.model import Model
 from microgpt_tui.model.variants import VARIANTS
 from microgpt_tui.training import checkpoint, saves
 from microgpt_tui.training.autosave import Autosave
 from microgpt_tui.training.checkpoint import Checkpoint
 from microgpt_tui.training.plan import Plan
-from tests.model.edits import RNN, USUAL, edited, saved
+from tests.model.edits import RNN, UNUSUAL, USUAL, edited, saved
 from tests.support import FIXTURES, command, plan_of, refusal
 from tests.training.test_run import same_state
 
@@ -151,3 +152,29 @@ def test_figures_say_what_a_model_lacks():
 def test_sample_passes_on_what_the_model_printed():
     command("train", "--steps", "5", "--model", saved(edited(append="print('hello')")), "--save", "run.st")
     assert command("sample", "run.st", "--model", "my_gpt.py").stderr == "my_gpt.py printed: hello\n"
+
+
+CAPPED = edited(("unit.relu()", "unit.relu() - (unit - 2).relu()"))
+
+
+@pytest.mark.parametrize("saved_by", ["the original", "a file", "release 0.2.0"])
+def test_a_model_that_differs_only_at_trained_weights_is_refused(saved_by):
+    path = FIXTURES / "version-2.safetensors" if saved_by == "release 0.2.0" else "run"
+    if path == "run":
+        model = "original" if saved_by == "the original" else saved(edited())
+        Checkpoint.of(plan_of(model=model).start().seek(1000)).write(Path(path))
+    assert checkpoint.read(Path(path)).fingerprint.matches(Model("capped.py", CAPPED))
+    assert "another model than capped.py" in refusal("sample", path, "--model", saved(CAPPED, "capped.py"))
+    assert "another model than capped.py" in refusal("train", "--resume", path, "--model", "capped.py")
+    assert command("sample", path, "--model", saved(UNUSUAL["the original's sums"])).returncode == 0
+
+
+def test_a_run_of_release_0_2_keeps_its_fixed_draws_and_a_new_one_is_refused():
+    old = FIXTURES / "version-2-dropout.safetensors"
+    model = saved(checkpoint.read(old).model_source)
+    assert command("sample", old, "--model", model, "--count", 4).stdout.split() == ["zida", "vea", "gejer", "kaana"]
+    assert command("train", "--resume", old, "--model", model, "--steps", 80, "--save", "on").stderr.endswith(
+        "2.6370\n"
+    )
+    assert command("sample", "on", "--model", model).returncode == 0
+    assert re.search(r"my_gpt.py, line \d+.*drawn only once", refusal("train", "--model", model))

@@ -5,6 +5,32 @@ import random
 
 from microgpt_tui.engine.value import Value, dot, largest, log_sum_exp, pick, total
 
+N_STAGES = 6
+
+
+def in_any_order(positions, seed, n_stages):
+    """Interleave the stages of the positions, and yield what each position yields last, in their order.
+
+    No position overtakes the one before it. By the seed, they go one by one, nearly so, or in any order.
+    """
+    rng = random.Random(seed)
+    reach = rng.choice([1, 2, len(positions), len(positions)])
+    done = [0] * len(positions)
+    outputs = []
+    n_given = 0
+    while n_given < len(positions):
+        within_reach = range(n_given, min(n_given + reach, len(positions)))
+        ready = [i for i in within_reach if done[i] < (done[i - 1] if i else n_stages)]
+        if n_given < len(outputs) and (not ready or rng.random() < 0.3):
+            yield outputs[n_given]
+            n_given += 1
+            continue
+        position = rng.choice(ready)
+        result = next(positions[position])
+        done[position] += 1
+        if done[position] == n_stages:
+            outputs.append(result)
+
 
 class Case:
     def __init__(self, seed, smooth=False):
@@ -38,23 +64,31 @@ class Case:
 
     def program(self, w, inputs):
         pasts = {}
-        for position, token in enumerate(inputs):
-            seed = self.seed
-            if self.seed % 4 == 0:  # sometimes no two positions are alike
-                seed += position
-            rng = random.Random(seed)
-            picked = [pick(column, token) for column in zip(*w["a"])]
-            vectors = [picked, w["b"][position % self.width]]
-            for stage in range(6):
-                x = rng.choice(vectors[-2:])
-                y = rng.choice(vectors)
-                pasts.setdefault(stage, []).append(y)
-                operation = rng.choice(self._operations(rng, w, x, y, pasts[stage], token, vectors))
-                result = operation()
-                if rng.random() < 0.6:
-                    result = [v * (v * v + 1) ** -0.5 for v in result]  # squashed to between -1 and 1
-                vectors.append(result)
-            yield log_sum_exp(vectors[-1]) + total(rng.choice(vectors))
+        return in_any_order([self._stages(w, *each, pasts) for each in enumerate(inputs)], self.seed, N_STAGES + 2)
+
+    def _stages(self, w, position, token, pasts):
+        """Yield after each stage of one position's work, and the output last."""
+        seed = self.seed
+        if self.seed % 4 == 0:  # sometimes no two positions are alike
+            seed += position
+        rng = random.Random(seed)
+        picked = [pick(column, token) for column in zip(*w["a"])]
+        vectors = [picked, w["b"][position % self.width]]
+        yield
+        for stage in range(N_STAGES):
+            x = rng.choice(vectors[-2:])
+            y = rng.choice(vectors)
+            pasts.setdefault(stage, []).append(y)
+            operation = rng.choice(self._operations(rng, w, x, y, pasts[stage], token, vectors))
+            result = operation()
+            if rng.random() < 0.6:
+                result = [v * (v * v + 1) ** -0.5 for v in result]  # squashed to between -1 and 1
+            vectors.append(result)
+            yield
+        yield self.output(position, vectors[-1], rng.choice(vectors))
+
+    def output(self, position, last, other):
+        return log_sum_exp(last) + total(other)
 
     def _operations(self, rng, w, x, y, past, token, vectors):
         def anything():

@@ -3,8 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from microgpt_tui.engine.graph import RecordingError, record
+from microgpt_tui.engine.graph import RecordingError
 from microgpt_tui.engine.lowering import lower
+from microgpt_tui.engine.recorder import record
 from microgpt_tui.engine.value import Value, apply, dot, total
 
 REASONS = {

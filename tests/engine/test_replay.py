@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from microgpt_tui.engine import replay
-from microgpt_tui.engine.graph import OUTPUT, record
+from microgpt_tui.engine.graph import OUTPUT
 from microgpt_tui.engine.jit import entry
 from microgpt_tui.engine.lanes import address
 from microgpt_tui.engine.lowering import lower
+from microgpt_tui.engine.recorder import record
 from microgpt_tui.engine.replay import backward, forward, transpose_weights
 from microgpt_tui.engine.value import dot, total
 

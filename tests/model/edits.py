@@ -119,3 +119,82 @@ UNUSUAL = {
         ("mlp(w, layer, rmsnorm(x))", "mlp(w, layer, rmsnorm(x[1]))"),
     ),
 }
+
+_LOOKUP = '[pick(column, token) for column in zip(*w["wte"])]'
+_NO_LOOKUP = (f"meaning = {_LOOKUP}", "meaning = token")
+_LOOP = """    for position, (token, following) in enumerate(pairwise(tokens)):
+        logits = gpt(w, shape, token, position, memory)
+        yield log_sum_exp(logits) - pick(logits, following)
+"""
+# Each of these computes what the original does, in another order.
+REORDERED = {
+    "all tokens first": edited(
+        _NO_LOOKUP,
+        ("    for position, (", f"    rows = [{_LOOKUP} for token in tokens]\n    for position, ("),
+        ("shape, token, position, memory)\n", "shape, rows[position], position, memory)\n"),
+    ),
+    "the next token early": edited(
+        _NO_LOOKUP,
+        (
+            _LOOP,
+            f"""    token = tokens[0]
+    row = {_LOOKUP}
+    for position, token in enumerate(tokens[1:]):
+        logits = gpt(w, shape, row, position, memory)
+        row = {_LOOKUP}
+        yield log_sum_exp(logits) - pick(logits, token)
+""",
+        ),
+    ),
+    "all logits first": edited(
+        (
+            _LOOP,
+            """    scores = [gpt(w, shape, token, position, memory) for position, token in enumerate(tokens[:-1])]
+    for logits, following in zip(scores, tokens[1:]):
+        yield log_sum_exp(logits) - pick(logits, following)
+""",
+        )
+    ),
+    "all logits first, labelled late": edited(
+        (f'named("logits", {LOGITS})', LOGITS),
+        (
+            _LOOP,
+            """    scores = [gpt(w, shape, token, position, memory) for position, token in enumerate(tokens[:-1])]
+    for logits, following in zip(scores, tokens[1:]):
+        yield log_sum_exp(named("logits", logits)) - pick(logits, following)
+""",
+        ),
+    ),
+    "layer by layer": edited(
+        (
+            _LOOP,
+            f"""    xs = [{_LOOKUP} for token in tokens[:-1]]
+    xs = [named("embedding", rmsnorm(add(x, place))) for x, place in zip(xs, w["wpe"])]
+    for layer in (f"layer{{i}}" for i in range(shape.n_layer)):
+        xs = [add(x, attention(w, layer, shape.n_head, rmsnorm(x), memory)) for x in xs]
+        xs = [add(x, mlp(w, layer, rmsnorm(x))) for x in xs]
+    scores = [named("logits", {LOGITS}) for x in xs]
+    return [log_sum_exp(logits) - pick(logits, following) for logits, following in zip(scores, tokens[1:])]
+""",
+        )
+    ),
+    "a generator expression": edited(
+        (
+            _LOOP,
+            """    scores = (gpt(w, shape, token, position, memory) for position, token in enumerate(tokens[:-1]))
+    return (log_sum_exp(logits) - pick(logits, following) for following, logits in zip(tokens[1:], scores))
+""",
+        )
+    ),
+    "a map": edited(
+        (
+            _LOOP,
+            """    def loss(position, token, following):
+        logits = gpt(w, shape, token, position, memory)
+        return log_sum_exp(logits) - pick(logits, following)
+
+    return map(loss, range(shape.block_size), tokens, tokens[1:])
+""",
+        )
+    ),
+}

@@ -17,13 +17,13 @@ from microgpt_tui.probes.forward import forward_pass
 from tests.support import plan_of
 
 from .eager import loss_and_gradient
-from .edits import UNUSUAL, USUAL, edited, saved, with_matrices
+from .edits import REORDERED, UNUSUAL, USUAL, edited, saved, with_matrices
 
 SHAPE = Shape(vocab_size=7, n_layer=2, n_embd=8, n_head=2, block_size=6)
 MODELS = {name: built_in(name) for name in VARIANTS} | {
-    name: Model("my_gpt.py", source) for name, source in (USUAL | UNUSUAL).items()
+    name: Model("my_gpt.py", source) for name, source in (USUAL | UNUSUAL | REORDERED).items()
 }
-SAME_AS_THE_ORIGINAL = {"original", "k before q", "the original's sums", "chains of +"}
+SAME_AS_THE_ORIGINAL = {"original", "k before q", "the original's sums", "chains of +", *REORDERED}
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -102,8 +102,10 @@ def test_a_head_is_switched_off_whole_where_its_depth_varies():
     assert not np.allclose(forward_pass(ours, "emmanuel").losses, expected)
 
 
-def test_a_model_that_draws_random_numbers_is_the_same_each_time():
-    source = edited(
-        ("unit.relu()", "unit * random.random() * hash('a') ** 0 * (hash('a') % 7)"), append="\nimport random\n"
-    )
-    assert fingerprint(record_model(Model("a.py", source), SHAPE)).matches(Model("b.py", source + "# again\n"))
+def test_what_a_file_draws_at_its_top_level_is_the_same_each_time_and_is_printed_once():
+    draws = "random.random() * np.random.rand() * np.random.default_rng(3).random() * (1 + hash('a') % 7)"
+    top_level = f"\nimport random\nimport numpy as np\nfactor = {draws}\nprint('drawn')\n"
+    source = edited(("unit.relu()", "unit * factor"), append=top_level)
+    recording = record_model(Model("a.py", source), SHAPE)
+    assert fingerprint(recording).matches(Model("b.py", source + "# again\n"))
+    assert recording.printed == "drawn\n"

@@ -11,7 +11,7 @@ from microgpt_tui.model import tracer_process
 from microgpt_tui.model.model import Model
 from microgpt_tui.model.recording import record_model
 
-from .edits import LAST_MATRIX, LOGITS, LOSS, edited
+from .edits import LAST_MATRIX, LOGITS, LOSS, REORDERED, edited
 
 SHAPE = Shape(vocab_size=7, n_embd=8, n_head=2, block_size=6)
 HIDDEN = "    hidden = named"
@@ -57,12 +57,6 @@ MISTAKES = {
         "there are 6 logits, but one is needed for each of the 7 tokens",
     ),
     "no logits": (edited(LOSSES, ('named("logits"', 'named("scores"')), r'named\("logits", scores\)'),
-    "a list of losses": (
-        edited(
-            append="\neach = losses\ndef losses(w, shape, tokens):  # here\n    return list(each(w, shape, tokens))\n"
-        ),
-        "must yield each position's loss as it goes",
-    ),
     "return for yield": (edited(LOSSES, (f"yield {LOSS}", f"return {LOSS}")), "yields nothing"),
     "too few losses": (edited(LOSSES, ("pairwise(tokens)", "pairwise(tokens[1:])")), "6 positions, but it yields 5"),
     "endless losses": (edited(append="    while True: yield logits[0] * 2  # here\n"), "yields more"),
@@ -85,6 +79,10 @@ MISTAKES = {
         ),
         "looks at the token that it must predict",
     ),
+    "the answer as input, with all logits first": (
+        REORDERED["all logits first"].replace("tokens[:-1]", "tokens[1:]").replace("# row `token` of wte", "# here"),
+        "looks at the token that it must predict",
+    ),
     "a loss that looks further": (edited((LOSS, "pick(logits, tokens[-1]) * 2  # here")), "at no later one"),
 }
 
@@ -105,6 +103,68 @@ def test_a_mistake_is_told_by_its_line(name):
     message = message_of(source)
     assert re.match(rf"mine\.py, line {marked_line(source)}\b", message), message
     assert re.search(reason, message) and "\n" not in message, message
+
+
+GENERATORS = """
+import os, random, secrets, time
+import numpy as np
+from random import random as uniform
+seeded = random.Random(1)
+numpy_seeded = np.random.default_rng(1)
+numpy_unseeded = np.random.default_rng()
+legacy = np.random.RandomState(1)
+chosen = np.random.Generator(np.random.Philox(1))
+"""
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "random.random() < 1e-9",
+        "uniform()",
+        "random.gauss(0, 1)",
+        "random.shuffle(x)",
+        "seeded.choice(x)",
+        "random.Random().randint(0, 3)",
+        "secrets.randbelow(5)",
+        "np.random.rand(3)",
+        "numpy_seeded.binomial(1, 0.5)",
+        "numpy_unseeded.random()",
+        "np.random.default_rng().normal()",
+        "legacy.permutation(3)",
+        "chosen.integers(3)",
+    ],
+)
+def test_a_draw_while_losses_runs_is_refused_with_its_line(draw):
+    source = in_mlp(draw) + GENERATORS
+    assert re.match(rf"mine\.py, line {marked_line(source)}\b.*drawn only once.*top level", message_of(source))
+
+
+def test_a_draw_through_another_library_is_refused_too():
+    source = edited(LOSSES, (HIDDEN, f"    np.random.mtrand.rand()\n{HIDDEN}"), append=GENERATORS)
+    assert re.match(rf"mine\.py, line {marked_line(source)}\b.*drawn only once", message_of(source))
+
+
+@pytest.mark.parametrize(
+    ("top_level", "line"),
+    [
+        ("noise = numpy_unseeded.random()", "x = [part * noise for part in x]"),
+        ("noise = random.Random().random()", "x = [part + noise for part in x]"),
+        ("", "x = [part * time.time_ns() for part in x]"),
+        ("order = numpy_unseeded.permutation(4000) % 8", "x = [x[i] * 2 for i in order][:8]"),
+    ],
+)
+def test_a_file_that_records_differently_twice_is_refused(top_level, line):
+    source = in_mlp(line) + GENERATORS + top_level
+    assert re.match(rf"mine\.py, line {marked_line(source)}\b.*something else each time", message_of(source))
+
+
+def test_other_first_weights_or_lists_each_time_are_refused():
+    first_weights = edited(MATRICES, ("(4 * width, width)", "(4 * width, width, std)"))
+    lists = edited(LOSSES, (HIDDEN, f"    total([x[i] for i in order])\n{HIDDEN}"))
+    for source in (first_weights, lists):
+        source += GENERATORS + "std = numpy_unseeded.random()\norder = numpy_unseeded.permutation(99) % 8"
+        assert re.match(rf"mine\.py, line {marked_line(source)}\b.*something else each time", message_of(source))
 
 
 def test_a_file_that_is_no_model_says_where_to_start():

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from microgpt_tui import progress
 from microgpt_tui.model import recording
 from microgpt_tui.model.lines import cache
 from microgpt_tui.model.model import find_model
@@ -165,7 +166,6 @@ async def test_the_screen_says_so_while_a_key_waits_for_the_lines(monkeypatch):
     trace = cache._traced
     monkeypatch.setattr(cache, "_traced", lambda *arguments: may_trace.wait(60) and trace(*arguments))
     monkeypatch.setattr(recording, "SLOW_FROM_NODES", 0)
-    cache._longest.cache_clear()
     async with dashboard() as user:
         await user.press("shift+tab")
         user.app.keyboard.press("d")
@@ -181,3 +181,42 @@ async def test_completions_are_whole():
         await user.press("tab", "tab", "tab")
         completions = user.text[user.text.index("Completions") :]
         assert re.search(r"\w+=\w+ ", completions) and "…" not in completions
+
+
+@pytest.mark.parametrize("is_own_file", [False, True])
+async def test_leaving_the_view_cancels_the_following_of_its_lines(is_own_file, monkeypatch):
+    has_left = threading.Event()
+    outcomes = []
+    trace = cache._traced
+
+    def trace_after_leaving(*arguments):
+        has_left.wait(60)
+        try:
+            outcomes.append(trace(*arguments))
+        except progress.Cancelled:
+            outcomes.append("cancelled")
+            raise
+        return outcomes[-1]
+
+    monkeypatch.setattr(cache, "_traced", trace_after_leaving)
+    monkeypatch.setattr(recording, "SLOW_FROM_NODES", 0)
+    async with dashboard(plan_of(model=saved(edited()) if is_own_file else "original")) as user:
+        await user.press("tab", "tab", "tab")
+        user.app.keyboard.press("tab")
+        await user.until("following the model's lines…")
+        user.app.keyboard.press("tab")
+        await user.until("Matrix")
+        has_left.set()
+        await user.until(lambda: outcomes)
+        assert outcomes == ["cancelled"]
+        await user.press("shift+tab")
+        assert "def gpt" in user.text
+
+
+async def test_a_model_whose_lines_cannot_be_followed_says_so_without_a_fault():
+    elsewhere = edited(append="\nfrom microgpt_tui.model.gpt import losses\n")
+    async with dashboard(plan_of(model=saved(elsewhere))) as user:
+        await user.press("tab", "tab", "tab", "tab")
+        assert "The lines cannot be followed in my_gpt.py" in user.text
+        await user.press("tab", "tab", "d")
+        assert "Adam moves it" in user.text

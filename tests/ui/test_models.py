@@ -13,7 +13,7 @@ from microgpt_tui.screen.frame.keymap import offered_views
 from microgpt_tui.screen.tour import script
 from microgpt_tui.training import checkpoint
 from microgpt_tui.training.commands import Seek
-from tests.model.edits import RNN, UNUSUAL, USUAL, edited, saved
+from tests.model.edits import REORDERED, RNN, UNUSUAL, USUAL, edited, saved
 from tests.support import plan_of, stays_in_view
 
 from .driving import dashboard
@@ -32,9 +32,9 @@ async def save(user, source, shows):
     await user.settle()
 
 
-@pytest.mark.parametrize("name", [*VARIANTS, *USUAL, "a sliding window", "sin, cos, abs and powers"])
+@pytest.mark.parametrize("name", [*VARIANTS, *USUAL, *REORDERED, "a sliding window", "sin, cos, abs and powers"])
 async def test_every_pane_works_with_every_model_or_says_what_is_absent(name):
-    model = name if name in VARIANTS else saved((USUAL | UNUSUAL)[name])
+    model = name if name in VARIANTS else saved((USUAL | UNUSUAL | REORDERED)[name])
     async with dashboard(plan_of(model=model, steps=30), size=(80, 24)) as user:
         await user.go_to(20)
         absent = set()

@@ -1,48 +1,63 @@
 """A recording's lines, traced as far as anyone has asked."""
 
 import functools
-
-import numpy as np
+from dataclasses import dataclass
 
 from ... import progress
+from ...caching import weak_lru_cache
 from ...errors import UserError
 from ..mistakes import Mistake
 from ..recording import Recording, file_name_of, run_source
 from .calls import LineTrace
+from .positions import line_trace
 
 FEWEST_POSITIONS = 8
 QUIET_SECONDS = 0.1
 
 
+class NoLines(UserError):
+    """The model trains, but its lines cannot be followed."""
+
+
+@dataclass
+class _Known:
+    trace: LineTrace | None = None
+    problem: str = ""
+
+
 def lines_of(recording: Recording, n_positions: int) -> LineTrace:
     """At least that many positions. It doubles when it must, so that typing a long word traces only a few times."""
-    known = _longest(recording)
-    if not known or len(known[0].positions) < n_positions:
+    known = _known(recording)
+    if known.trace and len(known.trace.positions) >= n_positions:
+        return known.trace
+    if not known.problem:
         enough = FEWEST_POSITIONS
         while enough < n_positions:
             enough *= 2
-        with progress.working("following the model's lines", QUIET_SECONDS):
-            known[:] = [_traced(recording, min(enough, recording.shape.block_size))]
-    return known[0]
+        try:
+            with progress.working("following the model's lines", QUIET_SECONDS):
+                known.trace = _traced(recording, min(enough, recording.shape.block_size))
+            return known.trace
+        except Mistake as mistake:
+            known.problem = f"The lines cannot be followed in {mistake.in_file(file_name_of(recording.model))}."
+    raise NoLines(known.problem)
 
 
-@functools.lru_cache(maxsize=4)
-def _longest(_recording: Recording) -> list[LineTrace]:
-    """A place to keep it."""
-    return []
+@weak_lru_cache(maxsize=4)
+def _known(_recording: Recording) -> _Known:
+    return _Known()
 
 
 def _traced(recording: Recording, n_positions: int) -> LineTrace:
     from .tracer import trace_lines  # so that a run which never shows its lines does not load it
 
     model = recording.model
-    try:
-        trace = run_source(
-            functools.partial(trace_lines, model.source, recording.shape, n_positions), model, recording.shape
-        )
-    except Mistake as mistake:
-        raise mistake.in_file(file_name_of(model)) from None
-    n_nodes = np.searchsorted(recording.tape.graph.position, n_positions)
-    if trace.positions[-1].lines[-1].stop != n_nodes:
-        raise UserError(f"{file_name_of(model)} made another graph when it ran again, so its lines cannot be followed")
+    graph = recording.tape.graph
+    work = functools.partial(trace_lines, model.source, recording.shape, n_positions)
+    source, passes = run_source(work, model, recording.shape)
+    if passes[-1].n_made != graph.n_made[n_positions - 1]:
+        raise Mistake("it made another graph when it ran again")
+    trace = line_trace(source, passes, graph)
+    if not all(root.lines for root in trace.positions):
+        raise Mistake("no function of this file computes the losses")
     return trace

@@ -91,6 +91,13 @@ class Call:
             yield (*prefix, index), line
 
 
+class Pass(NamedTuple):
+    """What a model does from one loss up to the next."""
+
+    calls: list[Call]
+    n_made: int  # how many nodes there are at its end
+
+
 class LineTrace(NamedTuple):
     source: Source
     positions: list[Call]  # the first few

@@ -2,7 +2,6 @@
 
 import contextlib
 import sys
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from types import FrameType
@@ -10,36 +9,39 @@ from typing import Any
 
 import numpy as np
 
+from ... import progress
 from ...api import Shape, Value, Vector, Weights
 from ...arrays import Ints
-from ...engine.graph import OUTPUT, Recorder, Row, Symbol, record
+from ...engine.graph import OUTPUT
+from ...engine.recorder import Recorder, Row, Symbol, run
 from .. import tracing
 from ..mistakes import FILE_NAME, Mistake
-from .calls import LOSS, RESULT, Call, Line, LineTrace, Variable
+from .calls import LOSS, RESULT, Call, Line, Pass, Variable
 from .source import Source, Statement
 
 MAX_LINES = 500  # in a call, and calls in a line. The rest of a longer loop counts as its last line that was kept
 IS_GENERATOR = 0x20  # a flag of code objects
 
 
-def trace_lines(text: str, shape: Shape, n_positions: int) -> LineTrace:
-    """Raises `Mistake`."""
+def trace_lines(text: str, shape: Shape, n_positions: int) -> tuple[Source, list[Pass]]:
+    """Follow the model until it has given that many losses. Raises `Mistake`."""
     try:
         module = tracing.load(text)
         sizes = tracing.sizes_of(tracing.matrices_of(module, shape))
         tracer = LineTracer(Source(text))
 
         def program(w: Weights, tokens: Vector) -> Iterator[Value]:
-            losses = iter(module.losses(NotedWeights(w, tracer.note_matrix), shape, tokens))
+            losses = None
             for _ in range(n_positions):
-                with tracer.next_position():
+                with tracer.next_pass():
+                    losses = losses or iter(module.losses(NotedWeights(w, tracer.note_matrix), shape, tokens))
                     loss = next(losses)
                 yield loss
 
-        record(program, sizes, shape.block_size + 1, tracer)
+        run(program, sizes, shape.block_size + 1, tracer)
     except (Exception, SystemExit) as error:
         raise Mistake.of(error) from None
-    return LineTrace(tracer.source, tracer.positions, _by_position(tracer.positions))
+    return tracer.source, tracer.passes
 
 
 class NotedWeights(dict[str, Sequence[Vector]]):
@@ -63,11 +65,11 @@ class LineTracer(Recorder):
     def __init__(self, source: Source) -> None:
         super().__init__()
         self.source = source
-        self.positions: list[Call] = []
+        self.passes: list[Pass] = []
         self._stack: list[Frame] = []
 
     @contextlib.contextmanager
-    def next_position(self) -> Iterator[None]:
+    def next_pass(self) -> Iterator[None]:
         outside = Line(0, self.size)
         self._stack = [Frame(Call(""), outside)]
         before = sys.gettrace()
@@ -76,9 +78,7 @@ class LineTracer(Recorder):
             yield
         finally:
             sys.settrace(before)
-        if not outside.calls:
-            raise Mistake("losses must be a generator function for its lines to be followed")
-        self.positions.append(outside.calls[outside.largest_call])
+        self.passes.append(Pass(outside.calls, self.size))
 
     def name(self, name: str, values: Vector) -> None:
         super().name(name, values)
@@ -91,9 +91,15 @@ class LineTracer(Recorder):
 
     def _on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
         code = frame.f_code
-        if code.co_filename != FILE_NAME or code.co_name.startswith("<"):  # a comprehension is part of its line
+        if code.co_filename != FILE_NAME:
             return None
-        self._stack.append(Frame(Call(code.co_name), Line(frame.f_lineno, self.size)))
+        name = code.co_name
+        if name.startswith("<"):
+            if len(self._stack) > 1:  # a comprehension or a lambda is part of the line that runs it
+                return None
+            name = self.source.function_at(frame.f_lineno).name or "losses"
+        progress.stop_if_cancelled()
+        self._stack.append(Frame(Call(name), Line(frame.f_lineno, self.size)))
         if code.co_flags & IS_GENERATOR:  # it goes on in the middle of a line
             self._begin_line(frame)
         return self._on_event
@@ -148,13 +154,3 @@ def _nodes_of(value: Any) -> Ints | None:
         return np.array([symbol.node for symbol in value], np.int64)
     except (AttributeError, TypeError, ValueError):  # of other things, or of uneven lengths
         return None
-
-
-def _by_position(positions: list[Call]) -> frozenset[tuple[int, str]]:
-    """A width may happen to equal the number of letters at one position, but not at two."""
-    always_fits: defaultdict[tuple[int, str], bool] = defaultdict(lambda: True)
-    for position, call in enumerate(positions):
-        for _, line in call.walk():
-            for name, nodes in line.inputs + line.outputs:
-                always_fits[line.number, name] &= nodes.shape[:1] == (position + 1,)
-    return frozenset(key for key, fits in always_fits.items() if fits)

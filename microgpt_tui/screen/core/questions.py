@@ -52,7 +52,7 @@ class Failure(Exception):
     @classmethod
     def describe(cls, error: Exception) -> str:
         """Logs any other kind of error."""
-        return str(error) if isinstance(error, cls) else faults.record(error)
+        return str(error) if isinstance(error, cls | Absent) else faults.record(error)
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,8 @@ class Answers:
         if wanted.is_slow and not wanted.keep_stale and asked != wanted:
             return None
         result = self.results[key]
-        if isinstance(result, Failure):
-            raise Failure(*result.args)
+        if isinstance(result, Failure | Absent):
+            raise type(result)(*result.args)
         return cast(T, result)
 
     def exactly(self, wanted: Question[T]) -> T | None:

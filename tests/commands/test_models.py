@@ -173,8 +173,7 @@ def test_a_run_of_release_0_2_keeps_its_fixed_draws_and_a_new_one_is_refused():
     old = FIXTURES / "version-2-dropout.safetensors"
     model = saved(checkpoint.read(old).model_source)
     assert command("sample", old, "--model", model, "--count", 4).stdout.split() == ["zida", "vea", "gejer", "kaana"]
-    assert command("train", "--resume", old, "--model", model, "--steps", 80, "--save", "on").stderr.endswith(
-        "2.6370\n"
-    )
+    trained_on = command("train", "--resume", old, "--model", model, "--steps", 80, "--save", "on")
+    assert "held-out loss 2.6370" in trained_on.stderr
     assert command("sample", "on", "--model", model).returncode == 0
     assert re.search(r"my_gpt.py, line \d+.*drawn only once", refusal("train", "--model", model))

@@ -28,7 +28,7 @@ class Documents(NamedTuple):
 
     @property
     def lengths(self) -> Ints:
-        """How many tokens each has to predict."""
+        """Count the tokens that each document has to predict."""
         return self.ends - self.starts
 
     def select(self, which: Ints | slice) -> "Documents":
@@ -39,7 +39,7 @@ class Documents(NamedTuple):
 
 
 def ranges(starts: Ints | int, lengths: Ints) -> Ints:
-    """The ranges of these lengths from these starts, end to end."""
+    """Return the ranges of these lengths from these starts, joined end to end."""
     offsets = lengths.cumsum() - lengths
     joined: Ints = np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())
     return joined

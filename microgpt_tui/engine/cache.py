@@ -27,7 +27,7 @@ UNUSABLE = (OSError, UserError, RuntimeError)  # the last if the user has no hom
 
 
 class Cache(caching.NullCache):  # type: ignore[misc]
-    """Numba asks it for a function's code before compiling, and hands it the code afterwards.
+    """The cache that Numba asks for a function's code before compiling, and hands the code afterwards.
 
     Files are replaced in one move, and none refers to another, so processes need no lock to share them.
     """
@@ -55,7 +55,7 @@ class Cache(caching.NullCache):  # type: ignore[misc]
 
 
 def is_filled() -> bool:
-    """Whether there is code for this version and this CPU, and none of it is damaged."""
+    """Tell whether there is code for this version and this CPU, and none of it is damaged."""
     try:
         names = [path.name for path in _folder().glob("*.nbc")]
     except UNUSABLE:
@@ -64,7 +64,7 @@ def is_filled() -> bool:
 
 
 def claim_first_start() -> bool:
-    """True for one caller only, and never if nothing can be kept."""
+    """Return True to the first caller only, and to nobody if the cache cannot be written."""
     try:
         _folder().mkdir(parents=True, exist_ok=True)
         (_folder() / "started").touch(exist_ok=False)
@@ -74,7 +74,7 @@ def claim_first_start() -> bool:
 
 
 def _read(name: str) -> bytes | None:
-    """None if the file is missing or damaged."""
+    """Return a file's code, or None if the file is missing or damaged."""
     try:
         stored = (_folder() / name).read_bytes()
     except UNUSABLE:
@@ -92,20 +92,23 @@ def _write(name: str, content: bytes) -> None:
 
 
 def _checksum(name: str, content: bytes) -> bytes:
-    """It covers the name too, so that one function's code never passes for another's."""
+    """Hash a file's name with its content, so that one function's code never passes for another's."""
     return hashlib.sha256(name.encode() + content).digest()
 
 
 @functools.cache
 def _folder() -> Path:
-    """Named by all that the code depends on: the compilers, the CPU and the compiled sources."""
+    """Return the folder that is named by all that the code depends on: compilers, CPU and sources."""
     versions = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
     cpu = registry.cpu_target.target_context.codegen().magic_tuple()
     return folders.cache() / "compiled" / _digest(versions, cpu, _compiled_sources())
 
 
 def _compiled_sources() -> list[bytes]:
-    """With the modules whose constants they use. Models are data to the engine, so editing one compiles nothing."""
+    """Read the compiled modules, and those whose constants they use.
+
+    Models are data to the engine, so editing one compiles nothing.
+    """
     package = Path(__file__).parent.parent
     paths = sorted([*package.glob("engine/*.py"), *package.glob("model/*.py")])
     return [path.read_bytes() for path in paths if path.name != "gpt.py"]

@@ -27,7 +27,10 @@ def compare_and_swap(builder: Builder, at: Code, expected: Code, new: Code) -> C
 
 @primitive(lambda: types.int64)
 def flush_denormals(builder: Builder) -> Code:
-    """On this thread. Dead units decay to those, and many x86 CPUs are slow on them. Returns the mode to restore."""
+    """Make this thread treat denormal numbers as zero, and return the mode to restore.
+
+    Dead units decay to such numbers, and many x86 CPUs are slow on them.
+    """
     if not IS_X86:
         return INT64(0)
     slot = cgutils.alloca_once(builder, INT32)

@@ -15,7 +15,10 @@ SINGLE_ROUNDER = 1.5 * 2**23 + 126
 
 @inline
 def exp(x: Lanes) -> Lanes:
-    """exp(x) = 2 ** k * exp(r) with |r| < 0.35, where the series is exact to the last bit or two: 8 terms, or 14."""
+    """Compute exp(x) as 2 ** k * exp(r) with |r| < 0.35.
+
+    There the series is exact to the last bit or two, with 8 terms in float32 and 14 in float64.
+    """
     single = is_single(x)
     lowest = splat(x, -87.3 if single else -708.5)
     highest = splat(x, 89.0 if single else 710.0)
@@ -44,7 +47,7 @@ def add_into(at: Pointer, x: Lanes, count: int) -> None:
 
 @inline
 def forward(op: int, out: Pointer, a: Pointer, b: Pointer, count: int) -> None:
-    """May write a vector too many. Those slots belong to later positions, or to the padding."""
+    """Compute `count` nodes. It may write a vector too many, into later positions or the padding."""
     zero = splat(out, 0.0)
     lanes = width(out)
     if op == t.ADD:
@@ -74,7 +77,7 @@ def forward(op: int, out: Pointer, a: Pointer, b: Pointer, count: int) -> None:
 
 @inline
 def backward(op: int, out: Pointer, a: Pointer, b: Pointer, g: Pointer, ga: Pointer, gb: Pointer, count: int) -> None:
-    """`g`, `ga` and `gb` hold the gradients of `out`, `a` and `b`."""
+    """Pass the gradients `g` of `out` on to `ga` and `gb`, which hold those of `a` and `b`."""
     zero = splat(out, 0.0)
     lanes = width(out)
     if op == t.ADD:

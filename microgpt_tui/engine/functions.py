@@ -10,7 +10,7 @@ from .lanes import Lanes, Pointer, if_less, load, splat, sqrt, store, width
 
 @kernel
 def forward(op: int, out: Pointer, a: Pointer, b: Pointer, count: int) -> None:
-    """May write a vector too many."""
+    """Compute `count` nodes. It may write a vector too many."""
     if op < t.POWER:
         for i in range(0, count, width(out)):
             store(out + i, _of_vector(op, load(a + i)))

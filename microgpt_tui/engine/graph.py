@@ -18,7 +18,7 @@ DEPTH = 1 << 32
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """Nodes are numbered as they were made: the weights, then the inputs, then the rest."""
+    """The nodes of a program, numbered as they were made: the weights, then the inputs, then the rest."""
 
     n_weights: int
     n_inputs: int
@@ -44,17 +44,17 @@ class Graph:
         return self.items[self.list_starts[list_index] : self.list_starts[list_index + 1]]
 
     def sources(self, node: int) -> Ints:
-        """The nodes that a computed node takes as operands, with those in its lists."""
+        """Return the nodes that a computed node takes as operands, with those in its lists."""
         n_lists = LIST_OPERANDS.get(self.rule_of[int(self.group[node])], 0)
         operands = [operand for operand in self.operands[node].tolist() if operand != NOTHING]
         return np.concatenate([self.members(x) if side < n_lists else [x] for side, x in enumerate(operands)])
 
     def named_nodes(self, name: str) -> Ints:
-        """At all positions."""
+        """Return the nodes that have this label, at all positions."""
         return np.concatenate(list(self.names[name].values()))
 
     def nodes_by_group(self) -> list[Ints]:
-        """The groups by depth, and their nodes by position."""
+        """List the nodes of each group, with the groups ordered by depth and their nodes by position."""
         by_position = np.argsort(self.position, kind="stable")
         order = by_position[np.argsort(self.group[by_position], kind="stable")]
         return np.split(order, np.flatnonzero(np.diff(self.group[order])) + 1)

@@ -21,7 +21,10 @@ llvmlite.binding.set_option("", "-unroll-runtime=false")
 
 
 class _ForLinking(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Numba would optimise each kernel and make machine code of it, and then do both again in each caller."""
+    """A library that is only linked.
+
+    Numba would optimise each kernel and make machine code of it, and then do both again in each caller.
+    """
 
     def _optimize_final_module(self) -> None:
         pass
@@ -41,12 +44,12 @@ class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
 
 
 def kernel(function: Function) -> Function:
-    """A compiled function that only other compiled functions call."""
+    """Compile a function that only other compiled functions call."""
     return cast(Function, numba.extending.register_jitable(**OPTIONS, pipeline_class=_KernelCompiler)(function))
 
 
 def inline(function: Function) -> Function:
-    """A kernel that is small enough to be pasted into its callers."""
+    """Compile a kernel that is small enough to be pasted into its callers."""
     return cast(
         Function,
         numba.extending.register_jitable(**OPTIONS, pipeline_class=_KernelCompiler, forceinline=True)(function),
@@ -54,7 +57,7 @@ def inline(function: Function) -> Function:
 
 
 def entry(function: Function) -> Function:
-    """A compiled function that Python calls. It releases the GIL, and allocates nothing."""
+    """Compile a function that Python calls. It releases the GIL, and allocates nothing."""
     dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
     dispatcher._cache = cache.Cache(function)
     return cast(Function, dispatcher)

@@ -40,7 +40,7 @@ class LanesModel(extending.models.PrimitiveModel):  # type: ignore[misc]
 
 
 def lanes_of(kind: Kind) -> LanesType:
-    """The vector that goes with a pointer or a vector."""
+    """Return the type of vector that goes with a pointer or a vector."""
     return kind if isinstance(kind, LanesType) else LanesType(kind.dtype, VECTOR_BYTES * 8 // kind.dtype.bitwidth)
 
 
@@ -166,7 +166,7 @@ _overload(
 
 @extending.intrinsic  # type: ignore[untyped-decorator]
 def address(_: Any, array: Any) -> Any:
-    """A pointer to the start of a contiguous array."""
+    """Return a pointer to the start of a contiguous array."""
 
     def emit(context: Any, builder: Builder, _: Any, arguments: list[Code]) -> Code:
         return context.make_array(array)(context, builder, arguments[0]).data
@@ -176,7 +176,7 @@ def address(_: Any, array: Any) -> Any:
 
 @primitive(nothing)
 def call(builder: Builder, routine: Code, *arguments: Code) -> Code:
-    """A routine, by its address. Whole numbers arrive as int64."""
+    """Call a routine by its address. Whole numbers arrive as int64."""
     kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
     builder.call(builder.inttoptr(routine, kind.as_pointer()), arguments)
 
@@ -204,7 +204,7 @@ zeros8 = _zeros(8)
 
 @primitive(lambda _, x: x)
 def first(builder: Builder, count: Code, x: Code) -> Code:
-    """The first `count` lanes, and zero in the rest whatever they held."""
+    """Keep the first `count` lanes, and zero the rest whatever they held."""
     return builder.select(_mask(builder, count, x.type.count), x, x.type(None))
 
 
@@ -220,7 +220,7 @@ def if_less(builder: Builder, x: Code, y: Code, then: Code, otherwise: Code) -> 
 
 @primitive(lambda *_: types.int64)
 def lane_of(builder: Builder, x: Code, number: Code) -> Code:
-    """The first that holds `number`, or else the count of lanes."""
+    """Return the first lane that holds `number`, or else the count of lanes."""
     bits = ir.IntType(x.type.count)
     matches = builder.bitcast(builder.fcmp_ordered("==", x, spread(builder, number, x.type)), bits)
     return builder.zext(builder.cttz(matches, ir.IntType(1)(0)), INT64)
@@ -249,13 +249,13 @@ def largest(builder: Builder, x: Code) -> Code:
 
 @primitive(lambda x, *_: LanesType(x.dtype, 4))
 def totals(builder: Builder, a: Code, b: Code, c: Code, d: Code) -> Code:
-    """The sum of each of four vectors. First within each four lanes, where shuffles are cheap."""
+    """Sum each of four vectors. It begins within each four lanes, where shuffles are cheap."""
     if a.type.count < 4:
         a, b, c, d = (shuffle(builder, x, x.type(None), range(4)) for x in (a, b, c, d))
     size = a.type.count
 
     def fold(x: Code, y: Code, *patterns: list[int]) -> Code:
-        """In a pattern, 0 to 3 are lanes of x and 4 to 7 lanes of y."""
+        """Add two shuffles. In a pattern, 0 to 3 are lanes of x and 4 to 7 are lanes of y."""
         orders = ([four + i % 4 + i // 4 * size for four in range(0, size, 4) for i in each] for each in patterns)
         return builder.fadd(*(shuffle(builder, x, y, order) for order in orders))
 
@@ -286,7 +286,7 @@ def low_bits_as_exponent(builder: Builder, x: Code) -> Code:
 
 @primitive(nothing)
 def transpose_square(builder: Builder, into: Code, into_stride: Code, source: Code, stride: Code) -> Code:
-    """As many rows as a vector has lanes. Each round interleaves the upper half of the rows with the lower."""
+    """Transpose as many rows as a vector has lanes. Each round interleaves their upper and lower halves."""
     vector = vector_of(source)
     size = vector.count
     half = size // 2

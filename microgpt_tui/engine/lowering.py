@@ -71,7 +71,7 @@ class Lowering:
         transposes, room = self._place_transposes()
 
         def moved(slots: Ints) -> Ints:
-            """To make that room, between the weights and the rest."""
+            """Shift slots to make room for the transposes, between the weights and the rest."""
             return slots + room * (slots >= self.first_transpose)
 
         blank = np.zeros(self.size + room)
@@ -91,7 +91,7 @@ class Lowering:
         )
 
     def _place_transposes(self) -> tuple[Ints, int]:
-        """With the slots that they take."""
+        """Give each matrix a place for its transpose. Return the jobs that fill those, and the slots taken."""
         bands = []
         slot = self.first_transpose
         for (matrix, rows, length), users in self.matrices.items():
@@ -202,7 +202,7 @@ class Lowering:
             self.matrices.setdefault((int(matrix.start[0]), rows, stride), []).append(self.runs[-1])
 
     def _row(self, nodes: Ints, positions: Ints) -> int:
-        """The first of consecutive slots that hold `nodes`."""
+        """Return the first of consecutive slots that hold `nodes`, and copy them there if need be."""
         slots = self.slot[nodes]
         if (self.graph.group[nodes] == CONSTANTS).all():
             slots = self._allocate(len(nodes))
@@ -212,7 +212,7 @@ class Lowering:
         return int(slots[0])
 
     def _lists(self, lists: Ints, positions: Ints, any_step: bool = False) -> Lists:
-        """Where `lists` lie: in consecutive slots, or with `any_step` in evenly spaced ones."""
+        """Find where `lists` lie, in consecutive slots or with `any_step` in evenly spaced ones, or copy them so."""
         _, first_use, which = np.unique(lists, return_index=True, return_inverse=True)
         by_use = np.argsort(first_use)
         first_use = first_use[by_use]
@@ -236,7 +236,7 @@ class Lowering:
         return Lists(start=slots[offset][which], step=step[which], length=length[which])
 
     def _gather(self, slots: Ints, positions: Ints) -> Ints:
-        """The general path: copy scattered slots into a fresh row."""
+        """Copy scattered slots into a fresh row. This is the slow path that makes any graph work."""
         row = self._allocate(len(slots))
         gaps = np.diff(slots)
         if np.count_nonzero(gaps == 0) > np.count_nonzero(gaps == 1):
@@ -297,7 +297,7 @@ def _whole_vectors(count: int) -> int:
 
 
 def _breaks(jumps: Ints, *steady: Ints) -> Ints:
-    """Where runs start: at the first node, after each jump, and wherever a `steady` column changes."""
+    """Find where runs start: at the first node, after each jump, and wherever a `steady` column changes."""
     changes = [np.diff(column) != 0 for column in steady]
     ends_run = np.any([jumps, *changes], axis=0)
     return np.concatenate([[0], np.flatnonzero(ends_run) + 1])

@@ -8,7 +8,7 @@ from .rows import evens_first
 
 @inline
 def forward(zero: Lanes, op: int, out: Pointer, a: Pointer, b: Pointer, run: Pointer, times: int, length: int) -> None:
-    """The matrix `a` has rows of `length`. May write a vector too many."""
+    """Multiply the matrix `a`, whose rows have `length`, and the vector `b`. It may write a vector too many."""
     size = wide(run[t.COUNT])
     stride = wide(run[t.STRIDE])
     terms = wide(run[t.LENGTH])
@@ -76,7 +76,7 @@ def _dot(zero: Lanes, x: Pointer, y: Pointer, length: int) -> float:
 
 @inline
 def _four_dots(zero: Lanes, matrix: Pointer, x: Pointer, r: int, rows: int, stride: int, length: int) -> Lanes:
-    """Of x with the rows from r on. The last row stands in for those that the matrix lacks."""
+    """Return the dot products of x with four rows from r on. The last row stands in for any that are missing."""
     row_a = matrix + r * stride
     row_b = matrix + min(r + 1, rows - 1) * stride
     row_c = matrix + min(r + 2, rows - 1) * stride
@@ -98,7 +98,7 @@ def _four_dots(zero: Lanes, matrix: Pointer, x: Pointer, r: int, rows: int, stri
 
 @inline
 def _mixed(zero: Lanes, factors: Pointer, column: Pointer, rows: int, stride: int) -> Lanes:
-    """The sum of factors[r] * column[r], in two halves, since each addition waits for the one before."""
+    """Sum factors[r] * column[r]. It keeps two sums, since each addition waits for the one before."""
     even = factors[rows - 1] * load_like(zero, column + (rows - 1) * stride) if rows & 1 else zero
     odd = zero
     for r in range(0, rows - 1, 2):
@@ -109,7 +109,7 @@ def _mixed(zero: Lanes, factors: Pointer, column: Pointer, rows: int, stride: in
 
 @inline
 def _add_outer(column: Pointer, factors: Pointer, x: Lanes, rows: int, stride: int, count: int) -> None:
-    """column[r] += factors[r] * x, in the first `count` lanes."""
+    """Add factors[r] * x to column[r], in the first `count` lanes."""
     for r in range(rows):
         at = column + r * stride
         store(at, load_like(x, at) + first(count, factors[r] * x))

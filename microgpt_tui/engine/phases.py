@@ -16,7 +16,7 @@ NONE_FREE = -1
 
 
 def board(n_tasks: int) -> Ints:
-    """How many tasks are done, and then for each task the number of phases in which it has been taken."""
+    """Make the counters: how many tasks are done, and for each task in how many phases it has been taken."""
     return np.zeros((1 + n_tasks, LINE), np.int64)
 
 
@@ -28,7 +28,7 @@ def current(board: Ints) -> int:
 
 @inline
 def take(board: Ints, phase: int, first_choice: int) -> int:
-    """A thread that starts at the same task each time keeps that task's memory in its cache."""
+    """Claim a free task. A thread that starts at the same one each time keeps that task's memory in its cache."""
     n_tasks = len(board) - 1
     for i in range(first_choice, first_choice + n_tasks):
         task = i if i < n_tasks else i - n_tasks
@@ -45,7 +45,7 @@ def finish(board: Ints) -> None:
 
 @inline
 def await_end(board: Ints, phase: int) -> bool:
-    """False if that takes so long that the thread had better sleep."""
+    """Spin until the phase ends. Return False if that takes so long that the thread had better sleep."""
     goal = (phase + 1) * (len(board) - 1)
     for _ in range(SPINS):  # noqa: SIM110 (Numba has no generators)
         if atomic_load(address(board)) >= goal:

@@ -35,7 +35,7 @@ def multiply(
 
 @inline
 def _next_size(left: int, most: int) -> int:
-    """The last two tiles share what is left, since a very small one is slow."""
+    """Choose the size of the next tile. The last two share what is left, since a very small one is slow."""
     if left <= most:
         return left
     return most if left >= 2 * most else (left + 1) // 2
@@ -43,7 +43,7 @@ def _next_size(left: int, most: int) -> int:
 
 @inline
 def transpose(into: Pointer, into_stride: int, matrix: Pointer, rows: int, columns: int) -> None:
-    """Reads and writes whole squares, so `into` needs room for those."""
+    """Transpose a matrix. It reads and writes whole squares, so `into` needs room for those."""
     lanes = width(into)
     for column in range(0, columns, lanes):
         for row in range(0, rows, lanes):

@@ -21,7 +21,7 @@ Sizes = Mapping[str, tuple[int, int]]
 
 
 def _refusal(action: str, advice: str = "use relu, abs, largest or pick") -> Any:
-    """A method for `Symbol` that says what cannot be done."""
+    """Make a method for `Symbol` that says what cannot be done."""
 
     def refuse(*_: object) -> NoReturn:
         raise RecordingError(f"cannot {action} while recording, since one graph must serve any numbers; {advice}")
@@ -101,7 +101,7 @@ class Recorder:
             self.labels.setdefault(name, []).append((len(self.n_made), nodes))
 
     def _operand(self, x: Value | Vector) -> tuple[int, int]:
-        """Its index and its group."""
+        """Return an operand's index and its group."""
         if type(x) is Symbol:
             return x.node, x.group
         if type(x) is Row:
@@ -113,7 +113,7 @@ class Recorder:
         return self._list(x if type(x) is list else tuple(x))
 
     def _list(self, members: Sequence[Any]) -> tuple[int, int]:
-        """A list counts as its deepest member, and is stored once however often it is used."""
+        """Store a list once, however often it is used. Return its index, and the group of its deepest member."""
         try:
             nodes = tuple([symbol.node for symbol in members])
         except AttributeError:  # there are constants among them
@@ -145,7 +145,7 @@ def named(name: str, values: Iterable[Value]) -> Vector:
 
 
 class FailingRecorder(Recorder):
-    """Raises as a certain node is made, so that the traceback shows which line makes it."""
+    """A recorder that raises as a certain node is made, so that the traceback shows which line makes it."""
 
     def __init__(self, node: int, reason: str) -> None:
         super().__init__()

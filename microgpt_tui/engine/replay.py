@@ -55,7 +55,7 @@ def machine(tape: t.Tape, dtype: Any, sharing: Machine | None = None) -> Machine
 
 
 def aligned(size: int, dtype: Any = np.float64) -> Floats:
-    """Zeros that start on a cache line, with room after them for one vector."""
+    """Allocate zeros that start on a cache line, with room after them for one vector."""
     memory = np.zeros(size + 2 * t.PADDING, dtype)
     start = -memory.ctypes.data % LINE_BYTES // memory.itemsize
     return memory[start : start + size]
@@ -63,7 +63,7 @@ def aligned(size: int, dtype: Any = np.float64) -> Floats:
 
 @inline
 def transpose_weights(m: Machine, part: int, n_parts: int) -> None:
-    """All parts must be done after the weights change, and before a replay."""
+    """Transpose one part of the weights. All parts must be done between an update and the next replay."""
     shared = address(m.shared)
     for i in range(len(m.transposes) * part // n_parts, len(m.transposes) * (part + 1) // n_parts):
         job = address(m.transposes) + i * t.RUN

@@ -42,7 +42,7 @@ def row_largest(row: Pointer, length: int) -> float:
 
 @inline
 def row_index(row: Pointer, length: int, number: float) -> int:
-    """Where `number` first stands; 0 if nowhere."""
+    """Return where `number` first stands, or 0 if it stands nowhere."""
     for k in range(0, length, width(row)):
         lane: int = lane_of(load(row + k), number)
         if lane < min(width(row), length - k):
@@ -101,13 +101,16 @@ def add_numbers(zero: Lanes, rows: Pointer, step: int, length: int, numbers: Poi
 
 @inline
 def evens_first(turn: int, count: int) -> int:
-    """An order for short rows. Neighbours' vectors overlap, and a load has to wait for a store that it overlaps."""
+    """Visit the even rows and then the odd ones.
+
+    The vectors of short neighbouring rows overlap, and a load has to wait for a store that it overlaps.
+    """
     return 2 * turn if 2 * turn < count else 2 * turn - count | 1
 
 
 @inline
 def scale_backward(source: Pointer, source_grads: Pointer, g: Pointer, length: int, factor: float) -> float:
-    """For row = source * factor, where `g` is the row's gradient. Returns the factor's."""
+    """Pass on the gradient `g` of row = source * factor, and return the factor's gradient."""
     parts = splat(g, 0.0)
     for k in range(0, length, width(g)):
         parts += first(length - k, load(g + k) * load(source + k))

@@ -67,7 +67,7 @@ ENDS = 3  # a leading 0, then one for each position
 
 
 def transposed_stride(rows: int) -> int:
-    """An odd number of vectors, so that a column does not fall into one set of the cache."""
+    """Pad a row to an odd number of vectors, so that a column does not fall into one set of the cache."""
     return ((rows + PADDING - 1) // PADDING | 1) * PADDING
 
 
@@ -90,11 +90,11 @@ class Tape:
         return self.slot[nodes]
 
     def table(self, name: str) -> Ints:
-        """[position, member], for a name that has as many members at every position."""
+        """Return the [position, member] slots of a label that has as many members at every position."""
         return np.stack([self.slots(name, position) for position in range(self.graph.n_positions)])
 
     def instructions_until(self, name: str) -> int:
-        """How many instructions must run for the named values to be ready."""
+        """Count the instructions that must run for the named values to be ready."""
         return self._instructions_through(int(self.graph.group[self.graph.named_nodes(name)].max()))
 
     def first_readers(self, name: str) -> Ints:
@@ -112,7 +112,7 @@ class Tape:
         return first[: graph.n_positions]
 
     def silenced(self, name: str) -> Tape:
-        """The same tape, but the named values are set to zero as soon as they are computed."""
+        """Return the same tape, but with the named values set to zero as soon as they are computed."""
         nodes = np.unique(self.graph.named_nodes(name))
         nodes = nodes[np.argsort(self.graph.position[nodes], kind="stable")]
         groups = self.graph.group[nodes]

@@ -13,7 +13,7 @@ MAX_ROWS = REGISTERS // 4  # with three vectors each, that leaves registers for 
 
 @primitive(nothing)
 def tile(builder: Builder, n_rows: Code, n_vectors: Code, *operands: Code) -> Code:
-    """Takes the sizes, and then the arguments of `_tile` from `out` on."""
+    """Compute one tile of a product, given its sizes and then the arguments of `_tile` from `out` on."""
     end = builder.append_basic_block()
     choice = builder.switch(builder.add(builder.mul(n_vectors, INT64(MAX_ROWS)), n_rows), end)
     for vectors in range(1, MAX_VECTORS + 1):
@@ -41,7 +41,10 @@ def _tile(
     last_lanes: Code,
     adds: Code,
 ) -> None:
-    """out[i] = or += the sum over j of factors[i * across + j * along] * source[j * stride]. There is at least one."""
+    """Set out[i] to, or raise it by, the sum of factors[i * across + j * along] * source[j * stride].
+
+    The sum is over j, and has at least one term.
+    """
     vector = lanes.vector_of(out)
 
     def at(pointer: Code, row: int, row_stride: Code, column: int = 0) -> Code:

@@ -20,7 +20,7 @@ for precision in {precisions}:
 
 @functools.cache
 def start(own_precision: int) -> None:
-    """The caller compiles only the loops that it needs, so the rest of its own precision comes last."""
+    """Start that process. The caller compiles only the loops that it needs, so its own precision comes last."""
     if cache.claim_first_start():
         program = PROGRAM.format(precisions=(32, 64) if own_precision == 64 else (64, 32))
         nowhere = subprocess.DEVNULL

@@ -6,7 +6,7 @@ all of it again for every token.
 
 
 def window_start(position: int, block_size: int) -> int:
-    """The first token in the context, while the token at `position` is read."""
+    """Return the index of the first token in the context, while the token at `position` is read."""
     if position < block_size:
         return 0
     stride = block_size - block_size // 2

@@ -22,7 +22,7 @@ class Breach(NamedTuple):
 
 
 def checked_matrices(given: object) -> dict[str, Matrix]:
-    """Raises `ValueError`."""
+    """Check what a model's `matrices` returned, and raise `ValueError` if it will not do."""
     if not isinstance(given, Mapping) or not given:
         raise ValueError("matrices must return a dict with at least one Matrix(rows, columns)")
     matrices = {}
@@ -74,7 +74,7 @@ def _wrong_loss(graph: Graph) -> Breach | None:
 
 
 def _wrong_pick(graph: Graph, shape: Shape) -> Breach | None:
-    """It must never read outside its list."""
+    """Find a pick that could read outside its list."""
     groups = [group for group, rule in graph.rule_of.items() if rule is rules.pick]
     picks = np.flatnonzero(np.isin(graph.group, groups))
     lists, indices = graph.operands[picks].T
@@ -103,12 +103,12 @@ def _look_ahead(graph: Graph) -> Breach | None:
 
 
 def _computed(graph: Graph, node: int) -> int | None:
-    """None for a weight, an input or a constant."""
+    """Return the node, or None if it is a weight, an input or a constant."""
     return node if int(graph.group[node]) in graph.rule_of else None
 
 
 def is_cross_entropy(graph: Graph) -> bool:
-    """Whether every loss is `log_sum_exp(logits) - pick(logits, the next token)`."""
+    """Tell whether every loss is `log_sum_exp(logits) - pick(logits, the next token)`."""
 
     def operands(node: int, rule: rules.Rule) -> list[int]:
         return graph.sources(node).tolist() if graph.rule_of.get(int(graph.group[node])) is rule else []

@@ -12,7 +12,7 @@ CROWDED_BELOW = 0.6  # of a core
 
 
 class Crowding:
-    """For one thread."""
+    """A measure of how much of a core one thread gets."""
 
     def __init__(self) -> None:
         self.is_crowded = False
@@ -21,7 +21,7 @@ class Crowding:
 
     @contextlib.contextmanager
     def measuring(self) -> Iterator[None]:
-        """Around work that never sleeps."""
+        """Measure the work within, which must never sleep."""
         began = time.perf_counter()
         cpu_began = time.thread_time()
         yield

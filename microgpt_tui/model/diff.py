@@ -17,7 +17,7 @@ class DiffLine(NamedTuple):
 
 @functools.lru_cache(maxsize=4)
 def diff_from_original(source: str) -> list[DiffLine | None]:
-    """None stands between the places that differ."""
+    """List the lines that differ, with some around them. None stands between the places that differ."""
     old = source_of(ORIGINAL).removesuffix("\n").split("\n")
     new = source.removesuffix("\n").split("\n")
     lines: list[DiffLine | None] = []

@@ -77,7 +77,7 @@ def _guarded(draw: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _guarded_subclass(kind: type) -> type:
-    """NumPy's classes are compiled, so their methods cannot be replaced in place."""
+    """Make a subclass whose draws are guarded, since NumPy's compiled classes cannot be changed in place."""
     return type(kind.__name__, (kind,), {name: _guarded(getattr(kind, name)) for name in _draws_of(kind)})
 
 

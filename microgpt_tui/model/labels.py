@@ -41,42 +41,42 @@ PartsOff = frozenset[str]
 
 
 def layer_of(label: str) -> str:
-    """Empty for a label that belongs to no layer, such as the logits'."""
+    """Return the layer that a label belongs to, or "" if it belongs to none, as the logits' does."""
     return label.rpartition(".")[0]
 
 
 def find_heads(graph: Graph) -> tuple[Head, ...]:
-    """In the order in which they are computed."""
+    """Find the heads of attention, in the order in which they are computed."""
     labels = [label.removesuffix(ATTENTION) for label in graph.names if _is_attention(graph, label)]
     n_layers = len({layer_of(label) for label in labels})
     return tuple(Head(_head_name(label, n_layers), label) for label in labels)
 
 
 def _is_attention(graph: Graph, label: str) -> bool:
-    """With any other number of shares, nothing tells which letters they belong to."""
+    """Tell whether a label holds attention. With any other number of shares, nothing says whose they are."""
     places = graph.names[label]
     return label.endswith(ATTENTION) and all(len(places.get(at, ())) == at + 1 for at in range(graph.n_positions))
 
 
 def find_switches(graph: Graph, heads: tuple[Head, ...]) -> frozenset[str]:
-    """The outputs of the heads and MLPs that can be switched off."""
+    """Find the outputs of the heads and MLPs that can be switched off."""
     outputs = [head.output for head in heads] + [label for label in graph.names if label.endswith(MLP_OUTPUT)]
     return frozenset(label for label in outputs if _can_zero(graph, label))
 
 
 def _can_zero(graph: Graph, label: str) -> bool:
-    """Only computed values can be, because zeroing a weight or a constant would last."""
+    """Tell whether a label has only computed values. Zeroing a weight or a constant would last."""
     return label in graph.names and set(graph.group[graph.named_nodes(label)].tolist()) <= graph.rule_of.keys()
 
 
 def find_vectors(graph: Graph, heads: tuple[Head, ...]) -> tuple[str, ...]:
-    """The labels of a token's vectors in the order in which they are computed, without those of single heads."""
+    """Find the labels of a token's vectors, in the order of their work and without those of single heads."""
     within_heads = tuple(f"{head.label}." for head in heads)
     return tuple(label for label in graph.names if label != OUTPUT and not label.startswith(within_heads))
 
 
 def _head_name(label: str, n_layers: int) -> str:
-    """Screens and tours count heads from 1. A layer keeps the number that its weights' names have."""
+    """Name a head for the screen. Heads count from 1, and a layer keeps the number that its weights have."""
     usual = USUAL_HEAD.fullmatch(label)
     if not usual:
         return label

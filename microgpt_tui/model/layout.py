@@ -11,7 +11,7 @@ from ..arrays import Floats
 
 class WeightLayout:
     def __init__(self, matrices: Mapping[str, Matrix]) -> None:
-        """They lie in the order given."""
+        """Lay the matrices out in the order given."""
         self.sizes = {name: (matrix.rows, matrix.columns) for name, matrix in matrices.items()}
         self.size = 0
         self._matrices = dict(matrices)
@@ -21,7 +21,10 @@ class WeightLayout:
             self.size += rows * columns
 
     def initial(self, rng: random.Random, default_std: float) -> Floats:
-        """Drawn in the original's order. A matrix with a spread of 0 draws nothing, so adding one changes no other."""
+        """Draw the first weights in the original's order.
+
+        A matrix with a spread of 0 draws nothing, so adding one changes no other.
+        """
         weights = np.empty(self.size)
         for name, (rows, columns, std, mean) in self._matrices.items():
             std = default_std if std is None else std
@@ -30,7 +33,7 @@ class WeightLayout:
         return weights
 
     def matrix(self, flat: Floats, name: str) -> Floats:
-        """A view into anything that is laid out like the weights."""
+        """Return one matrix, as a view into anything that is laid out like the weights."""
         rows, columns = self.sizes[name]
         start = self._starts[name]
         return flat[start : start + rows * columns].reshape(rows, columns)
@@ -43,7 +46,7 @@ class WeightLayout:
         return self._starts[name] + row * columns + column
 
     def locate(self, index: int) -> tuple[str, int, int]:
-        """The matrix, row and column of a weight."""
+        """Return the matrix, row and column of a weight."""
         name = next(name for name, start in reversed(self._starts.items()) if start <= index)
         _, columns = self.sizes[name]
         row, column = divmod(index - self._starts[name], columns)

@@ -53,7 +53,7 @@ def _read(machine: Machine, slots: Slots, documents: Documents, document: int) -
 
 @inline
 def _cross_entropy(machine: Machine, slots: Slots, position: int) -> float:
-    """Of the logits, whatever the model trains on, so that models compare."""
+    """Return the cross-entropy of the logits, whatever the model trains on, so that models compare."""
     own: float = machine.values[slots.losses[position]]
     return own if slots.are_cross_entropy else _of_logits(machine.values, slots, position)
 
@@ -99,7 +99,7 @@ def _gradient(
 
 @entry
 def prepare(machine: Machine) -> None:
-    """After the weights have changed, and before any of the other loops but `train`."""
+    """Transpose the weights. Call it after they have changed, and before any of the other loops but `train`."""
     transpose_weights(machine, 0, 1)
 
 
@@ -107,7 +107,7 @@ def prepare(machine: Machine) -> None:
 def gradient(
     machine: Machine, slots: Slots, documents: Documents, first: int, batch: int, keep: bool, document_losses: Floats
 ) -> float:
-    """As `_gradient`, into the machine's own `grads`."""
+    """Do what `_gradient` does, into the machine's own `grads`."""
     mode = flush_denormals()
     loss = _gradient(machine, slots, documents, first, batch, address(machine.grads), keep, document_losses)
     restore_mode(mode)

@@ -32,7 +32,7 @@ class Model:
 
     @property
     def setting(self) -> str:
-        """What a run's settings call it. Only a built-in model has a name without a folder."""
+        """Return what a run's settings call this model. Only a built-in model has a name without a folder."""
         return self.name if self.is_built_in else str(self.path or f"./{self.name}")
 
     @property
@@ -49,7 +49,7 @@ def built_in(name: str = variants.ORIGINAL) -> Model:
 
 
 def find_model(given: str) -> Model:
-    """What `--model` names. A built-in name wins over a file of that name."""
+    """Find the model that `--model` names. A built-in name wins over a file of that name."""
     if given in variants.VARIANTS:
         return built_in(given)
     return read_model(Path(given), if_absent=f"no such file, and not one of {', '.join(variants.VARIANTS)}")

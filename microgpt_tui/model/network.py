@@ -28,14 +28,14 @@ TEST_CHUNK = 10_000_000  # weights times tokens that one thread tests at a time
 
 
 class Runner(NamedTuple):
-    """What one thread needs."""
+    """The memory that one thread needs to replay the tape."""
 
     machine: Machine
     slots: loops.Slots
 
 
 class Network:
-    """For one thread at a time, which may call on up to `n_threads` in all."""
+    """A recorded model with weights. One thread uses it at a time, and may call on up to `n_threads` in all."""
 
     def __init__(self, recording: Recording, precision: int = 64, n_threads: int = 1) -> None:
         compile_ahead.start(precision)
@@ -76,16 +76,15 @@ class Network:
         self._off = parts
 
     def optimizer_memory(self, optimizer: Optimizer) -> Floats:
-        """[array, weight] zeros for its state, with the padding that the kernels need."""
+        """Allocate [array, weight] zeros for an optimiser's state, with the padding that the kernels need."""
         return self._rows_of_weights(len(optimizer.state))
 
     def _rows_of_weights(self, count: int) -> Floats:
-        """Zeros."""
         padded = math.ceil(len(self.weights) / PADDING) * PADDING
         return replay.aligned(count * padded, self.values.dtype).reshape(count, padded)
 
     def _team(self, n_tasks: int) -> list[Runner]:
-        """This thread's first."""
+        """Return a runner for each thread that takes part, with this thread's first."""
         size = min(n_tasks, self._n_threads)
         while len(self._runners) < size:
             machine = replay.machine(self.tape, self.values.dtype, sharing=self._whole)
@@ -143,12 +142,12 @@ class Network:
         return loops.gradient(self._whole, self._slots, documents, first, batch, keep, document_losses)
 
     def losses(self, documents: Documents) -> Floats:
-        """The cross-entropy of every token. Afterwards `values` holds the last document."""
+        """Return the cross-entropy of every token. Afterwards `values` holds the last document."""
         loops.prepare(self._whole)
         return self._evaluate(self._runners[0], documents, guess=False)[0]
 
     def evaluate(self, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
-        """Each token's loss and, with `guess`, the token that the model found likeliest there."""
+        """Return each token's loss and, with `guess`, the token that the model found likeliest there."""
         loops.prepare(self._whole)
         n_chunks = min(documents.size, 1 + len(self.weights) * int(documents.lengths.sum()) // TEST_CHUNK)
         edges = [documents.size * i // max(1, n_chunks) for i in range(max(1, n_chunks) + 1)]
@@ -172,13 +171,13 @@ class Network:
         return self.values[self.tape.slots(label, *positions)]
 
     def sample(self, draws: Floats, options: SamplingOptions, prefix: Sequence[int] = ()) -> Ints:
-        """[sample, position] tokens, padded with the end token. `draws` has the same shape, from 0 up to 1."""
+        """Return [sample, position] tokens, padded with the end token. `draws` has that shape, from 0 up to 1."""
         loops.prepare(self._whole)
         boundary = self.recording.shape.vocab_size - 1
         return self._sample(np.array([boundary, *prefix], np.int32), boundary, draws, options)
 
     def write(self, start: Ints, draws: Floats, options: SamplingOptions) -> Ints:
-        """The tokens of a running text: `start`, and then one for each draw."""
+        """Return the tokens of a running text: `start`, and then one for each draw."""
         loops.prepare(self._whole)
         block_size = self.recording.shape.block_size
         tokens = np.concatenate([start, np.empty(len(draws), np.int32)])
@@ -226,5 +225,5 @@ class Network:
 
 
 def _as_compiled(options: SamplingOptions) -> tuple[float, int, float]:
-    """A whole number in place of a float would compile the loop again."""
+    """Give the options the types that were compiled. A whole number for a float would compile the loop again."""
     return float(options.temperature), options.top_k, float(options.top_p)

@@ -52,12 +52,15 @@ class Recording:
 
     @property
     def is_slow_to_trace(self) -> bool:
-        """Whether following its lines takes long enough to hold up the screen."""
+        """Tell whether tracing the model's lines takes long enough to hold up the screen."""
         return len(self.tape.graph.group) > SLOW_FROM_NODES
 
 
 def record_model(model: Model, shape: Shape) -> Recording:
-    """A mistake in the model raises `UserError` with its file and line. A user's model may raise `Cancelled`."""
+    """Record a model at a shape, or find that recording again.
+
+    A mistake in the model raises `UserError` with its file and line. A user's model may raise `Cancelled`.
+    """
     key = model.source, model.is_built_in, model.keeps_its_draws, shape  # the file's name makes no difference
     try:
         traced = _TAPES.get(key, lambda: _traced(model, shape))
@@ -84,7 +87,7 @@ def _traced(model: Model, shape: Shape) -> Traced:
 
 
 def run_source(work: Callable[[], T], model: Model, shape: Shape) -> T:
-    """`work` runs the model's source. For a user's model it must pickle, since it runs in a process of its own."""
+    """Do `work`, which runs the model's source. For a user's model it must pickle, to go to a child process."""
     if model.is_built_in:
         return work()
     from .tracer_process import run_apart  # slow to import, and seldom needed

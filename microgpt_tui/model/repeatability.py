@@ -28,7 +28,7 @@ UNSTEADY_NAMES = {"__import__", "eval", "exec", "hash", "id", "open"}
 
 
 def trace_repeatable(source: str, shape: Shape) -> Traced:
-    """Raises `Mistake`. It must run in a process of its own."""
+    """Record a user's model, or raise `Mistake`. This must run in a process of its own."""
     if not _can_vary(source):
         return tracing.trace(source, shape)
     draws.refuse_draws()
@@ -43,7 +43,7 @@ def trace_repeatable(source: str, shape: Shape) -> Traced:
 
 
 def _can_vary(source: str) -> bool:
-    """Whether it is worth a second recording, which doubles the wait after each save."""
+    """Tell whether a file is worth a second recording, which doubles the wait after each save."""
     try:
         nodes = list(ast.walk(ast.parse(source)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):  # running it tells the mistake

@@ -17,7 +17,7 @@ MAX_PRINTED = 4000  # characters
 
 
 class Tail(io.TextIOBase):
-    """Keeps the end of what is written."""
+    """A stream that keeps the end of what is written to it."""
 
     text = ""
 

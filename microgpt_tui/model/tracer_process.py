@@ -30,7 +30,7 @@ LINE_IN_DUMP = re.compile(rf'File "{FILE_NAME}", line (\d+)')
 
 
 class Tracer:
-    """Starts at once, so that its imports are done before the job comes. It serves one job."""
+    """A child process for one job. It starts at once, so that its imports are done before the job comes."""
 
     def __init__(self) -> None:
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONHASHSEED": "0"}
@@ -49,7 +49,7 @@ class Tracer:
         return self._process.poll() is None
 
     def run(self, work: Callable[[], T], shape: Shape) -> T:
-        """Raises `Mistake` or `Cancelled`."""
+        """Have the child do `work`, and return its result. Raise `Mistake` or `Cancelled` if there is none."""
         seconds = min(MAX_SECONDS, MIN_SECONDS + shape.recording_bytes / BYTES_PER_SECOND)
         exchange = threading.Thread(target=self._exchange, args=[(work, seconds)], daemon=True)
         exchange.start()
@@ -71,7 +71,7 @@ class Tracer:
             self._answer = pickle.load(self._process.stdout)
 
     def _watch(self, exchange: threading.Thread, seconds: float) -> str | None:
-        """Returns which limit it went over, if any."""
+        """Wait for the child's answer. Return which limit it went over, if any."""
         deadline = time.monotonic() + seconds
         while exchange.is_alive():
             progress.stop_if_cancelled()
@@ -83,7 +83,7 @@ class Tracer:
         return None
 
     def _memory(self) -> int:
-        """With its children, since on Windows a virtual environment's Python is only a launcher."""
+        """Measure the child with its own children, since on Windows a virtual environment's Python is a launcher."""
         try:
             process = psutil.Process(self._process.pid)
             family = [process, *process.children()] if psutil.WINDOWS else [process]
@@ -116,7 +116,7 @@ _spare: list[Tracer] = []
 
 
 def start_spare() -> None:
-    """So that the next trace need not wait for Python to start."""
+    """Start a child now, so that the next job need not wait for Python to start."""
     if not _spare:
         _spare.append(Tracer())
 

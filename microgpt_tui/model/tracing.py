@@ -25,7 +25,7 @@ class Traced:
 
 
 def trace(source: str, shape: Shape) -> Traced:
-    """Raises `Mistake`."""
+    """Run a model's source and lower its graph to a tape, or raise `Mistake`."""
     try:
         module = load(source)
         matrices = matrices_of(module, shape)
@@ -56,7 +56,7 @@ def load(source: str) -> types.ModuleType:
 
 
 def _sum(items: Iterable[Any], /, start: Any = 0) -> Any:
-    """Python's, but Values make one node. A chain of + would be right too, but far slower."""
+    """Sum as Python does, but make one node of `Value`s. A chain of + would be right too, but far slower."""
     items = list(items)
     if not (items and all(isinstance(item, Value) for item in items)):
         return sum(items, start)
@@ -99,7 +99,7 @@ def record_losses(
 
 
 def _call(function: Callable[..., Any], *arguments: object) -> Any:
-    """A call that fails before its first line, as with the wrong parameters, is blamed on the definition."""
+    """Call a model's function. A failure before its first line, as with wrong parameters, blames its definition."""
     try:
         return function(*arguments)
     except Exception as error:

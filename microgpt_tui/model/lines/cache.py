@@ -26,7 +26,10 @@ class _Known:
 
 
 def lines_of(recording: Recording, n_positions: int) -> LineTrace:
-    """At least that many positions. It doubles when it must, so that typing a long word traces only a few times."""
+    """Trace the lines of at least that many positions.
+
+    The count doubles when it must, so that typing a long word traces only a few times.
+    """
     known = _known(recording)
     if known.trace and len(known.trace.positions) >= n_positions:
         return known.trace

@@ -51,7 +51,7 @@ class Call:
         return self.lines[-1].stop - self.lines[0].start
 
     def call_at(self, path: Path) -> Call:
-        """The one that holds the line at `path`."""
+        """Return the call that holds the line at `path`."""
         call = self
         for line, index in zip(path[:-1:2], path[1::2]):
             call = call.lines[line].calls[index]
@@ -61,11 +61,11 @@ class Call:
         return self.call_at(path).lines[path[-1]]
 
     def stack(self, path: Path) -> list[Line]:
-        """The lines that lead to `path`, the outermost first."""
+        """List the lines that lead to `path`, the outermost first."""
         return [self.line_at(path[:length]) for length in range(1, len(path) + 1, 2)]
 
     def nearest(self, path: Path) -> Path:
-        """A path that exists here, from one of another position or another version of the model."""
+        """Return a path that exists here, given one of another position or another version of the model."""
         index = min(path[0], len(self.lines) - 1)
         calls = self.lines[index].calls
         if len(path) == 1 or not calls:
@@ -74,7 +74,7 @@ class Call:
         return (index, call, *calls[call].nearest(path[2:]))
 
     def path_to(self, node: int) -> Path | None:
-        """Of the innermost line that makes it."""
+        """Return the path of the innermost line that makes a node."""
         for index, line in enumerate(self.lines):
             if line.start <= node < line.stop:
                 for number, call in enumerate(line.calls):
@@ -84,7 +84,7 @@ class Call:
         return None
 
     def walk(self, prefix: Path = ()) -> Iterator[tuple[Path, Line]]:
-        """Every line, each after those of its calls."""
+        """Yield every line, each after those of its calls."""
         for index, line in enumerate(self.lines):
             for number, call in enumerate(line.calls):
                 yield from call.walk((*prefix, index, number))

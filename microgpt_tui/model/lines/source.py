@@ -53,7 +53,7 @@ class Source:
         return around[-1] if around else Function("", line, line, "")
 
     def text_of(self, line: int) -> str:
-        """Of the statement that starts there, on one line and without comments."""
+        """Return the statement that starts on a line, as one line and without comments."""
         statement = self.statements[line]
         lines = self.pieces[statement.first_line - 1 : statement.last_line]
         code = " ".join("".join(text for text, syntax in pieces if syntax is not Syntax.COMMENT) for pieces in lines)
@@ -61,7 +61,7 @@ class Source:
 
 
 def _statement(node: ast.stmt) -> Statement:
-    """Of a loop or a branch, only its header."""
+    """Describe a statement. Of a loop or a branch, only the header counts."""
     expressions = [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
     names = [name for expression in expressions for name in ast.walk(expression) if isinstance(name, ast.Name)]
     names.sort(key=lambda name: (name.lineno, name.col_offset))

@@ -143,7 +143,7 @@ def _variables(scope: Any, names: Sequence[str]) -> list[Variable]:
 
 
 def _nodes_of(value: Any) -> Ints | None:
-    """None for anything but a recorded Value, a vector of them, or a list of such vectors that is no weight matrix."""
+    """Return the nodes of a Value, a vector or a list of vectors. A weight matrix, or anything else, gives None."""
     if isinstance(value, Symbol):
         return np.array(value.node)
     if not (isinstance(value, list | tuple) and value) or isinstance(value[0], Row):

@@ -1,16 +1,13 @@
 """Find the long stretches of a passage that also stand in a large text."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ..arrays import Ints, ranges
+from .blocks import BLOCK, HashIndex, block_hashes, window_hashes
 
-BLOCK = 16
 LONG = 2 * BLOCK  # a stretch of this length holds a whole block of the text, wherever it starts
 MAX_PLACES = 200  # that are tried for one block. Only such blocks as indentation stand in more
-FACTORS = np.random.PCG64(0).random_raw(BLOCK).astype(np.int64) | 1
-CHUNK = 1 << 16  # blocks
 
 
 class CopyIndex:
@@ -18,33 +15,46 @@ class CopyIndex:
 
     def __init__(self, tokens: Ints) -> None:
         self._tokens = tokens
-        blocks = tokens[: len(tokens) // BLOCK * BLOCK].reshape(-1, BLOCK)
-        hashes = np.concatenate([chunk @ FACTORS for chunk in np.split(blocks, range(CHUNK, len(blocks), CHUNK))])
-        self._order = np.argsort(hashes)
-        self._hashes = hashes[self._order]
+        self._blocks = HashIndex(block_hashes(tokens))
 
     def are_copied(self, passage: Ints) -> NDArray[np.bool_]:
-        """[token] whether it lies in a stretch of at least `LONG` that the text has too."""
+        """Tell for each token whether it lies in a stretch of at least `LONG` that the text has too.
+
+        A run of one token, such as indentation or a rule of dashes, counts as two at most.
+        """
         is_copied = np.zeros(len(passage), bool)
         if len(passage) < LONG:
             return is_copied
+        starts, ends = self._shared_stretches(passage)
+        counts = np.ones(len(passage), bool)
+        counts[2:] = (passage[2:] != passage[1:-1]) | (passage[2:] != passage[:-2])
+        counted_before = np.concatenate([[0], counts.cumsum()])
+        lengths = 2 + counted_before[ends] - counted_before[np.minimum(starts + 2, ends)]
+        for start, end in set(zip(starts[lengths >= LONG].tolist(), ends[lengths >= LONG].tolist())):
+            is_copied[start:end] = True
+        return is_copied
+
+    def _shared_stretches(self, passage: Ints) -> tuple[Ints, Ints]:
+        """Return the starts and ends in the passage of the stretches that hold a whole block of the text."""
         in_passage, in_text = self._matching_blocks(passage)
         offsets = np.arange(-BLOCK, 2 * BLOCK)
         ours = in_passage[:, None] + offsets
         theirs = in_text[:, None] + offsets
         agrees = passage.take(ours, mode="clip") == self._tokens.take(theirs, mode="clip")
         agrees &= (ours >= 0) & (ours < len(passage)) & (theirs >= 0) & (theirs < len(self._tokens))
-        before = np.logical_and.accumulate(agrees[:, BLOCK - 1 :: -1], axis=1)[:, ::-1]
-        onwards = np.logical_and.accumulate(agrees[:, BLOCK:], axis=1)
-        in_stretch = np.hstack([before, onwards])
-        is_long = in_stretch.sum(axis=1) >= LONG
-        is_copied[ours[is_long][in_stretch[is_long]]] = True
-        return is_copied
+        starts = in_passage - np.logical_and.accumulate(agrees[:, BLOCK - 1 :: -1], axis=1).sum(axis=1)
+        ends = in_passage + np.logical_and.accumulate(agrees[:, BLOCK:], axis=1).sum(axis=1)
+        # Pieces that touch, at the same shift against the text, are one stretch.
+        shifts = in_text - in_passage
+        order = np.lexsort((in_passage, shifts))
+        starts, ends, shifts = starts[order], ends[order], shifts[order]
+        is_first = np.ones(len(order), bool)
+        is_first[1:] = (shifts[1:] != shifts[:-1]) | (starts[1:] > ends[:-1])
+        return starts[is_first], ends[np.roll(is_first, -1)]
 
     def _matching_blocks(self, passage: Ints) -> tuple[Ints, Ints]:
-        """Where each pair of blocks with one hash starts: in the passage, and in the text."""
-        hashes = sliding_window_view(passage, BLOCK) @ FACTORS
-        firsts = np.searchsorted(self._hashes, hashes, side="left")
-        counts = (np.searchsorted(self._hashes, hashes, side="right") - firsts).clip(max=MAX_PLACES)
-        in_passage = np.repeat(np.arange(len(hashes)), counts)
-        return in_passage, self._order[ranges(firsts, counts)] * BLOCK
+        """Return where each pair of blocks with one hash starts: in the passage, and in the text."""
+        firsts, counts = self._blocks.ranks(window_hashes(passage))
+        counts = counts.clip(max=MAX_PLACES)
+        in_passage = np.repeat(np.arange(len(firsts)), counts)
+        return in_passage, self._blocks.places(ranges(firsts, counts)) * BLOCK

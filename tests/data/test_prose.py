@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,7 +8,7 @@ from hypothesis import strategies as st
 from microgpt_tui.data import prose_corpus
 from microgpt_tui.data.copies import LONG, CopyIndex
 from microgpt_tui.data.prose_corpus import ProseCorpus
-from microgpt_tui.data.text import from_documents
+from microgpt_tui.data.text import code_points, from_documents
 from tests.support import PROSE, QUICK_PROSE, plan_of, text_of
 
 
@@ -68,9 +70,19 @@ def test_copies_are_those_that_a_plain_search_finds(seed):
     pieces = [text[start : start + rng.integers(20, 60)] for start in rng.integers(0, 480, 4)]
     passage = np.concatenate(pieces)
     expected = np.zeros(len(passage), bool)
-    for i in range(len(passage) - LONG + 1):
-        expected[i : i + LONG] |= passage[i : i + LONG].tobytes() in text.tobytes()
+    written, known = (bytes(each.tolist()) for each in (passage, text))
+    for start in range(len(passage)):
+        end = max(end for end in range(start, len(passage) + 1) if written[start:end] in known)
+        expected[start:end] |= len(re.sub(rb"(.)\1+", rb"\1\1", written[start:end])) >= LONG
     assert (CopyIndex(text).are_copied(passage) == expected).all()
+
+
+@pytest.mark.parametrize("blank", [" ", "\t", "-"])
+def test_indentation_is_no_copy_but_an_indented_passage_is(blank):
+    lines = [f"{blank * 40}total_{i} = count({i * 7919}) + rest\n" for i in range(300)]
+    index = CopyIndex(code_points("".join(lines)))
+    assert not index.are_copied(code_points(f"x rest\n{blank * 40}total_x{blank * 90}")).any()
+    assert index.are_copied(code_points(lines[250] + lines[251]))[40:].all()
 
 
 def test_only_a_list_that_looks_like_prose_gets_the_hint():

@@ -27,6 +27,8 @@ SAVED_FORMS = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "two marked files joined": "".join(f"\ufeff{name}\n" for name in NAMES).encode(),
     "powershell": CLEAN.replace("\n", "\r\n").encode("utf-16"),
+    "utf-32": CLEAN.encode("utf-32"),
+    "utf-32, big-endian": ("\ufeff" + CLEAN).encode("utf-32-be"),
     "decomposed accents": unicodedata.normalize("NFD", CLEAN).encode(),
     "gzip": gzip.compress(CLEAN.encode()),
     "gzip of powershell": gzip.compress(CLEAN.encode("utf-16")),

@@ -29,6 +29,7 @@ class Corpus(abc.ABC):
     final_held_out: Documents  # and the test of the last step
     sizes: Sizes
     tokens: Ints  # those that are trained on come first
+    n_left_out = 0  # held-out characters of prose that are not scored, because they are also trained on
 
     def __init__(self, text: Text, block_size: int, task: Task | None = None) -> None:
         self.text = text

@@ -9,8 +9,9 @@ from ..errors import UserError
 from .compression import NotText, unpack
 
 DEFAULT_ENCODING = "utf-8"
-UNSUITABLE_CODECS = {"idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7", "utf-32"}
-"""Most are not for files, and can yield lone surrogates. The byte-order mark of UTF-32 would be taken for UTF-16's."""
+UNSUITABLE_CODECS = {"idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7"}
+"""These are not for files, and can yield lone surrogates."""
+UTF_32_MARKS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)  # the WHATWG standard does not know them
 
 
 def decode(source: str, content: bytes, encoding: str) -> str:
@@ -50,7 +51,10 @@ def _decode(source: str, content: bytes, encoding: str) -> str:
         f"{source} is not a text file: it has NUL bytes (if it is UTF-16, use --encoding utf-16le)", "not text"
     )
     try:
-        text: str = webencodings.decode(content, find_encoding(encoding), errors="strict")[0]
+        if content.startswith(UTF_32_MARKS):
+            text = content.decode("utf-32")
+        else:
+            text = webencodings.decode(content, find_encoding(encoding), errors="strict")[0]
     except UnicodeDecodeError as error:
         if b"\0" in content and not error.encoding.startswith(("utf-16", "utf-32")):
             raise not_text from None

@@ -4,10 +4,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..arrays import Documents, Ints
+from ..arrays import Documents, Ints, ranges
 from .baselines import baselines
 from .copies import CopyIndex
 from .corpus import Corpus, Sizes, counted, length_counts
+from .repeats import without_repeats
 from .text import Text
 from .tokenizer import Tokenizer
 
@@ -21,15 +22,21 @@ EXAMPLE_LENGTHS = range(16, 41)
 
 
 class ProseCorpus(Corpus):
-    def __init__(self, text: Text, holdout: int, block_size: int, seed: int) -> None:
-        """`holdout` characters are held out in all: the same share from the end of each file."""
+    def __init__(self, text: Text, holdout: int, block_size: int, seed: int, is_legacy: bool = False) -> None:
+        """`holdout` characters are held out in all: the same share from the end of each file.
+
+        With `is_legacy`, those that are also trained on are scored too, as releases up to 0.2.0 did.
+        """
         super().__init__(text, block_size)
         self.holdout = holdout
         self._seed = abs(seed)
-        self.tokens, self._trained, self._held = _cut(text, holdout)
+        self.tokens, self._trained, held = _cut(text, holdout)
         self.n_trained = int(self._trained.ends[-1]) + 1
         self.sizes = Sizes(text.size, self.n_trained, text.size - self.n_trained)
-        windows = _windows(self._held, block_size)
+        if not is_legacy:
+            held = _never_trained_on(text, holdout)
+            self.n_left_out = count_repeated(text, holdout)
+        windows = _windows(held, block_size)
         self.held_out = _spread(windows, TEST_CHARACTERS)
         self.final_held_out = _spread(windows, FINAL_TEST_CHARACTERS)
 
@@ -56,6 +63,8 @@ class ProseCorpus(Corpus):
 
     @property
     def why_none_held_out(self) -> str:
+        if self.n_left_out:
+            return "the same text is trained on"
         if self.text.size < MIN_FOR_HOLDOUT:
             return f"fewer than {MIN_FOR_HOLDOUT:,} characters"
         return "too little of each file" if self.holdout else "--holdout is 0"
@@ -99,10 +108,12 @@ class ProseCorpus(Corpus):
             held_out += ", a share of each" if n_files > 1 else ""
         else:
             held_out = f"none held out ({self.why_none_held_out})"
+        left_out = f"{self.n_left_out:,} left out of the test, as they are also trained on"
         return [
             f"{counted(self.text.size, 'character')} of prose{in_files}",
             counted(int(self.counts[self.tokenizer.boundary]), "line"),
             held_out,
+            *([left_out] if self.n_left_out else []),
             self.symbols_fact,
         ]
 
@@ -127,12 +138,24 @@ def _cut(text: Text, holdout: int) -> tuple[Ints, Documents, Documents]:
     return tokens, parts.select(slice(len(sizes))), parts.select(slice(len(sizes), None))
 
 
+@lru_cache(maxsize=1)
+def _never_trained_on(text: Text, holdout: int) -> Documents:
+    tokens, trained, held = _cut(text, holdout)
+    return without_repeats(tokens[: trained.ends[-1] + 1], held)
+
+
+def count_repeated(text: Text, holdout: int) -> int:
+    """Count the held-out characters that lie in long passages which are also trained on."""
+    _, _, held = _cut(text, holdout)
+    new = _never_trained_on(text, holdout)
+    return int((held.lengths + 1).sum() - (new.lengths + 1).sum())
+
+
 def _windows(parts: Documents, size: int) -> Documents:
     """One after the other, so that every token but a part's first is predicted once."""
-    starts = [np.arange(start, end, size) for start, end in zip(parts.starts.tolist(), parts.ends.tolist())]
-    ends = np.repeat(parts.ends, [len(each) for each in starts])
-    all_starts = np.concatenate(starts)
-    return Documents(parts.tokens, all_starts, np.minimum(all_starts + size, ends))
+    counts = -(-parts.lengths.clip(min=0) // size)
+    starts = np.repeat(parts.starts, counts) + size * ranges(0, counts)
+    return Documents(parts.tokens, starts, np.minimum(starts + size, np.repeat(parts.ends, counts)))
 
 
 def _spread(windows: Documents, most_tokens: int) -> Documents:

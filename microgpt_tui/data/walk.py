@@ -8,17 +8,31 @@ from pathlib import Path
 from .. import glyphs
 from ..errors import UserError
 from .corpus import counted
+from .ignoring import IgnoreRules
 from .limits import MAX_FILES
 
 MAX_LISTED = 3  # for each reason
 MAX_NAME = 40
+IGNORED = "ignored by git"
+ENVIRONMENTS = ("node_modules", "site-packages")
+ENVIRONMENT_SIGNS = ("pyvenv.cfg", "conda-meta")  # a virtual or conda environment may have any name
 
 
 class Walk:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, is_legacy: bool = False) -> None:
+        """With `is_legacy`, ignored files and environments are read too, as releases up to 0.2.0 did."""
         self.folder = folder
         self._skipped: dict[str, list[str]] = defaultdict(list)  # names, by reason
-        self.files = sorted(self._find(), key=self._name)
+        rules = None if is_legacy else IgnoreRules.of(folder)
+        files = self._find(rules)
+        if rules and not files:  # data is often kept out of git, and whoever names its folder means to read it
+            self._skipped.clear()
+            files = self._find(rules.without_catch_alls(folder))
+        self.files = sorted(files, key=self._name)
+
+    @property
+    def has_ignored(self) -> bool:
+        return IGNORED in self._skipped
 
     def skip(self, path: Path, reason: str) -> None:
         self._skipped[reason].append(self._name(path))
@@ -37,12 +51,13 @@ class Walk:
     def _name(self, path: Path) -> str:
         return unicodedata.normalize("NFC", path.relative_to(self.folder).as_posix())
 
-    def _find(self) -> list[Path]:
+    def _find(self, top_rules: IgnoreRules | None) -> list[Path]:
         files: list[Path] = []
-        folders = [self.folder]
+        folders = [(self.folder, top_rules)]
         n_seen = 0
         while folders:
-            for entry in self._entries(folders.pop()):
+            folder, rules = folders.pop()
+            for entry in self._entries(folder):
                 n_seen += 1
                 if n_seen > MAX_FILES:
                     raise UserError(f"{self.folder} is over the limit of {MAX_FILES:,} files and folders")
@@ -51,8 +66,12 @@ class Walk:
                     self.skip(path, "hidden")
                 elif entry.is_symlink():  # it may lead to a secret elsewhere, which the samples could repeat
                     self.skip(path, "a link")
+                elif rules and entry.is_dir() and _is_environment(path):
+                    self.skip(path, "an environment")
+                elif rules and rules.ignores(path, entry.is_dir()):
+                    self.skip(path, IGNORED)
                 elif entry.is_dir():
-                    folders.append(path)
+                    folders.append((path, rules and rules.within(path)))
                 elif entry.is_file():
                     files.append(path)
                 else:
@@ -67,3 +86,7 @@ class Walk:
                 raise UserError(f"cannot read {folder}: {error.strerror}") from None
             self.skip(folder, "not readable")
             return []
+
+
+def _is_environment(folder: Path) -> bool:
+    return folder.name in ENVIRONMENTS or any(os.path.lexists(folder / sign) for sign in ENVIRONMENT_SIGNS)

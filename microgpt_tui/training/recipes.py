@@ -41,7 +41,7 @@ TASK_RECIPES: dict[str, Choices] = {
 }
 
 
-def read_text(choices: Choices) -> Text:
+def read_text(choices: Choices, is_legacy: bool = False) -> Text:
     default = DEFAULT_FILE if Path(DEFAULT_FILE).is_file() else DEFAULT_DATA
     names = SomeTexts().parse(choices.get("data", default))
     reading = reader.Reading(
@@ -49,6 +49,7 @@ def read_text(choices: Choices) -> Text:
         is_prose=is_prose(choices),
         column=choices.get("column"),
         whole_rows=choices.get("whole_rows", False),
+        is_legacy=is_legacy,
     )
     return reader.load(names, reading)
 

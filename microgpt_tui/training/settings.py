@@ -82,10 +82,14 @@ class Settings:
         is_for_cases=True,
     )
     column: str | None = setting(
-        AnyText(), "the column to read of a CSV or TSV file", form_label="column", is_optional=True, is_for_cases=True
+        AnyText(),
+        "the column of a CSV or TSV file, by name or number, or the field of a JSONL file",
+        form_label="column",
+        is_optional=True,
+        is_for_cases=True,
     )
     whole_rows: bool = setting(
-        YesOrNo(), "read a CSV or TSV file as plain lines", False, is_for_cases=True, free_on_resume=True
+        YesOrNo(), "read a CSV, TSV or JSONL file as plain lines", False, is_for_cases=True, free_on_resume=True
     )
     encoding: str = setting(
         AnyText(),

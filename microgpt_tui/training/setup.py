@@ -50,7 +50,9 @@ class RunSetup:
 
     @classmethod
     def build(cls, recording: Recording, settings: Settings, text: Text) -> RunSetup:
-        corpus, after_shuffle = _corpus(text, settings.data_settings, settings.block_size, settings.seed)
+        corpus, after_shuffle = _corpus(
+            text, settings.data_settings, settings.block_size, settings.seed, settings.is_legacy
+        )
         rng = copy.copy(after_shuffle)  # one generator for the shuffle, the weights and the draws, as in the original
         weights = recording.layout.initial(rng, settings.init_std).astype(DTYPES[settings.precision])
         draws = np.array([rng.random() for _ in range(FINAL_SAMPLES * settings.block_size)])
@@ -107,9 +109,11 @@ class RunSetup:
 
 
 @functools.lru_cache(maxsize=1)
-def _corpus(text: Text, settings: DataSettings, block_size: int, seed: int) -> tuple[Corpus, random.Random]:
+def _corpus(
+    text: Text, settings: DataSettings, block_size: int, seed: int, is_legacy: bool
+) -> tuple[Corpus, random.Random]:
     """Kept, because an edited model trains on the same again."""
     if text.is_prose:
-        return ProseCorpus(text, settings.holdout, block_size, seed), random.Random(seed)
+        return ProseCorpus(text, settings.holdout, block_size, seed, is_legacy), random.Random(seed)
     lines, rng = split_lines(text, settings.holdout, seed, settings.split_seed)
     return ListCorpus(text, lines, block_size, settings.split, task_of(text, settings.answer_after)), rng

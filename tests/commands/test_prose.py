@@ -106,4 +106,5 @@ def test_the_figures_have_the_passages_as_text(saved):
 def test_the_default_recipe_beats_nanogpts_loss_on_shakespeare():
     result = command("train", "--prose", "--data", os.environ["TINY_SHAKESPEARE"])
     assert "111,540 held out" in result.stderr
+    assert "left out" not in result.stderr
     assert float(result.stderr.split()[-1]) < 1.88

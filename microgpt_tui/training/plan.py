@@ -16,7 +16,7 @@ from .checkpoint import Checkpoint
 from .recipes import read_text, resolve
 from .restore import model_for, restored
 from .run import Run
-from .saved_text import find_text
+from .saved_text import find_text, notes_on_repeats
 from .schedule import FORKABLE, Schedule
 from .settings import OPTIONS, Choices, Settings, flag
 from .setup import RunSetup
@@ -94,7 +94,7 @@ class Plan:
         is_plain_list = not (text.is_prose or self.settings.answer_after or self.settings.column or self.saved)
         if is_plain_list and text.looks_like_prose:
             return [*text.notes, f"{text.name} looks like running text: --prose keeps its lines whole and in order"]
-        return list(text.notes)
+        return [*text.notes, *notes_on_repeats(self.settings, text)]
 
     def start(self, rewindable: bool = True) -> Run:
         return Run(self.first_snapshot(self.recording), rewindable)

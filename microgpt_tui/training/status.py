@@ -40,7 +40,8 @@ class RunSummary:
         """Whether they would be, with the same split seed."""
         ours = self.setup.settings.data_settings._replace(split_seed=other._split_seed)
         is_same_text = self.setup.corpus.text.sha256 == other.setup.corpus.text.sha256
-        return is_same_text and ours == other.setup.settings.data_settings
+        leaves_out_same = self.setup.corpus.n_left_out == other.setup.corpus.n_left_out
+        return is_same_text and leaves_out_same and ours == other.setup.settings.data_settings
 
     @property
     def _split_seed(self) -> int:

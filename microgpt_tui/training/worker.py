@@ -211,6 +211,9 @@ class Worker:
         self._followed = self._store.add_followed(run, self._follower.activity)
         self._show(run).go(run.step, play=run.is_growing)
         self.status = replace(self.status, notice=NEWS_OF_TRAINER.get(self._follower.activity))
+        if plan.notes:
+            news = self.status.notice or Notice("")
+            self._notify(replace(news, text=f"{news.text} {'; '.join(plan.notes)}".strip()))
         self._follower.start(self.send)
 
     def _catch_up(self, playhead: Playhead, news: commands.CatchUp) -> None:

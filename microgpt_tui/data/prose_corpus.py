@@ -64,7 +64,7 @@ class ProseCorpus(Corpus):
     @property
     def why_none_held_out(self) -> str:
         if self.n_left_out:
-            return "the same text is trained on"
+            return "the text repeats itself"
         if self.text.size < MIN_FOR_HOLDOUT:
             return f"fewer than {MIN_FOR_HOLDOUT:,} characters"
         return "too little of each file" if self.holdout else "--holdout is 0"

@@ -33,7 +33,7 @@ def test_a_text_that_is_there_twice_has_no_held_out_loss_and_says_why():
     run = plan_of(story(300) * 2, **QUICK_PROSE).start()
     corpus = run.setup.corpus
     assert run.seek(200).history.evaluations == ()
-    assert "none held out (the same text is trained on)" in corpus.summary()
+    assert "none held out (the text repeats itself)" in corpus.summary()
     assert f"{corpus.holdout:,} left out of the test, as they are also trained on" in corpus.summary()
 
 

@@ -31,11 +31,21 @@ class Keyframes:
         self.fit(self._budget)
 
     def fit(self, budget: int) -> None:
-        """Drop every other one until the rest fit."""
+        """Widen the spacing until the states that it leaves fit the budget."""
         self._budget = budget
+        if self.bytes > budget:
+            self._thin()
         while self.bytes > budget:
             self.spacing *= 2
-            self._others = {step: state for step, state in self._others.items() if step % self.spacing == 0}
+            self._thin()
+
+    def _thin(self) -> None:
+        """Keep the first state in each stretch of the spacing. Those of a watched run come at any step."""
+        firsts: dict[int, State] = {}
+        for step in sorted(self._others):
+            if step >= self.spacing:  # The first stretch has the state of step 0.
+                firsts.setdefault(step // self.spacing, self._others[step])
+        self._others = {state.step: state for state in firsts.values()}
 
 
 def nearest(states: Iterable[State], step: int) -> State:

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from microgpt_tui.engine.target import IS_X86
 from microgpt_tui.errors import UserError
 from microgpt_tui.probes.forward import forward_pass
 from microgpt_tui.training.evaluation import evaluation_steps
+from microgpt_tui.training.keyframes import Keyframes
 from microgpt_tui.training.plan import Plan
 from microgpt_tui.training.settings import PRESETS
 from microgpt_tui.training.setup import RunSetup
@@ -148,3 +150,14 @@ def test_every_built_in_recipe_is_tested_often(data, preset):
 def test_a_last_step_that_wrecks_the_weights_has_diverged(holdout):
     run = plan_of(steps=1, lr=1_000_000, holdout=holdout).start()
     assert run.seek(1).step == 1 and run.diverges_at == 2
+
+
+def test_the_keyframes_of_a_watched_run_stay_spread_over_it():
+    start = plan_of().start().newest.state
+    keyframes = Keyframes(spacing=10, pinned=[start])
+    keyframes.fit(20 * start.bytes)
+    for step in range(37, 37_000, 37):
+        keyframes.add(replace(start, step=step))
+    steps = sorted(state.step for state in keyframes.states)
+    assert len(steps) <= 21 and keyframes.spacing < 37_000 / 10
+    assert max(np.diff([*steps, 37_000])) < 37_000 / 9

@@ -129,6 +129,7 @@ def _add_train(parser: Parser) -> None:
     add("--save", type=_path, metavar="FILE", help="write a checkpoint at the end, or when interrupted")
     add("--log", type=_path, metavar="FILE", help="write every step as JSON Lines")
     add("--quiet", action="store_true", help="show no progress")
+    add("--handed-over", action="store_true", help=argparse.SUPPRESS)  # The dashboard waits on this very id.
     _add_training(parser)
 
 
@@ -159,7 +160,10 @@ def _add_watch(parser: Parser) -> None:
 
 def _add_runs(parser: Parser) -> None:
     parser.add_argument("action", nargs="?", choices=["stop", "remove"], help="what to do with the runs named")
-    parser.add_argument("ids", type=_path, nargs="*", metavar="ID")
+    parser.add_argument("ids", type=_path, nargs="*", metavar="ID", help="an id, or enough of its start to be unique")
+    parser.add_argument(
+        "--force", action="store_true", help="also remove a silent run, whose process you know has died"
+    )
 
 
 def _add_figures(parser: Parser) -> None:

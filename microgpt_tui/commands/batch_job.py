@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import UserError
-from ..training import checkpoint, saves
+from ..training import checkpoint, feed, holders, saves
 from ..training.checkpoint import Checkpoint
 from ..training.keeper import Keeper
+from ..training.plan import Plan
 from ..training.run import Run
 from ..training.saves import Saved
 from .common import how_to_resume
@@ -20,13 +21,13 @@ SLICE_SECONDS = 0.05
 
 
 class BatchJob:
-    def __init__(self, run: Run, stop: StopRequest, path: Path | None = None, is_autosaved: bool = False) -> None:
-        """`path` is where the user wants the checkpoint. A run that `is_autosaved` already stays up to date there."""
+    def __init__(self, plan: Plan, run: Run, stop: StopRequest, path: Path | None = None) -> None:
+        """`run` has been started from `plan`, and `path` is where the user wants its checkpoint."""
+        self._plan = plan
         self._run = run
         self._stop = stop
         self._path = path
-        self._is_autosaved = is_autosaved
-        self._keeper = Keeper(run, is_watchable=not run.is_quick_in_all, is_dashboard=False, save=path)
+        self._keeper = Keeper(run, not run.is_quick_in_all, is_dashboard=False, save=path, own_file=plan.own_file)
         self._autosave = self._keeper.autosave
         self.saved: Saved | None = None
 
@@ -34,17 +35,33 @@ class BatchJob:
     def is_complete(self) -> bool:
         return self._run.step == self._run.schedule.steps and not self._run.diverges_at
 
+    def claim(self, must_keep_id: bool = False) -> None:
+        """Take the run's file before the first step, so that other processes can see that it is training."""
+        run = self._run
+        own_file = self._plan.own_file
+        if run.step < run.last_step and (own_file or not run.is_quick_in_all):
+            self._autosave.reserve()
+            if must_keep_id:
+                self._check_seen_to_hold(own_file)
+        for line in self._plan.resuming_notes(self._autosave.path):
+            self._note(line)
+
+    def _check_seen_to_hold(self, own_file: Path | None) -> None:
+        """A dashboard that hands a run over waits for the record of this trainer under the run's id."""
+        if own_file and self._autosave.path == own_file and holders.holder_of(own_file):
+            return
+        self._keeper.close()
+        raise UserError("another process has taken its file, or the state folder cannot be written")
+
     def train(self, reports: Sequence[Report]) -> None:
         run = self._run
-        if not run.is_quick_in_all:
-            self._keeper.announce()
         finished = False
         while not finished and not self._stop.signal:
             start = run.step
             finished = run.approach(run.schedule.steps, SLICE_SECONDS)
             if error := self._keeper.write_what_is_due():
                 self._warn(error)
-            if self._keeper.feed.is_asked_to_stop:
+            if self._autosave.path and feed.is_asked_to_stop(self._autosave.path):
                 self._stop.signal = self._stop.signal or signal.SIGTERM
             for report in reports:
                 report(start)
@@ -52,17 +69,24 @@ class BatchJob:
     def keep(self, failed: bool = False) -> bool:
         """Save the run where it belongs, and say where. Returns whether it was worth saving."""
         run = self._run
-        is_wanted = failed or self._stop.signal or self._is_autosaved or self._took_long()
+        is_wanted = failed or self._stop.signal or self._plan.saved or self._took_long()
         try:
-            if self._path and run.step:
+            if self._path and run.step and (self._has_trained or not self._was_resumed_from(self._path)):
                 self.saved = self._save_to(self._path)
-            elif run.step > run.first_step and is_wanted:
+            elif self._has_trained and is_wanted:
                 self.saved = self._autosave.save(run.snapshot())
         finally:
             self._keeper.close()
         if self.saved:
             self._say(self.saved)
         return self.saved is not None
+
+    @property
+    def _has_trained(self) -> bool:
+        return self._run.step > self._run.first_step
+
+    def _was_resumed_from(self, path: Path) -> bool:
+        return self._plan.saved_in is not None and self._plan.saved_in.resolve() == path.resolve()
 
     def _took_long(self) -> bool:
         return self._autosave.has_saved or not self._run.is_quick_to_repeat
@@ -79,7 +103,7 @@ class BatchJob:
             with contextlib.suppress(UserError):  # the run is not lost with it, if the state folder has room
                 error = UserError(f"{error}; the run is saved in {self._autosave.save(snapshot).path} instead")
             raise error from None
-        if self._autosave.has_saved:  # or a bare --resume would find an earlier step
+        if self._autosave.has_saved or (self._plan.own_file and self._has_trained):  # Its id must not lag behind.
             self._autosave_or_warn()
         return saved
 
@@ -100,6 +124,8 @@ class BatchJob:
             self._note(how_to_resume("microgpt-tui", saved, purpose="wind it back"))
         else:
             self._note(how_to_resume("microgpt-tui train", saved))
+        if saves.is_own(saved.path):
+            self._note(f"its id is {saves.short_id(saved.path)}")
 
     def _note(self, message: str) -> None:
         with contextlib.suppress(OSError):  # a reader that has gone must not stop a save

@@ -3,11 +3,11 @@
 import os
 import shlex
 from argparse import Namespace
-from pathlib import Path
 
 from ..errors import UserError
 from ..model.recording import Recording
-from ..training import feed, saved_runs, saves
+from ..training import holders, saved_runs, saves
+from ..training.feed import Activity
 from ..training.plan import Plan
 from ..training.saves import Saved
 from ..training.settings import Choices, flag
@@ -17,19 +17,15 @@ from .printing import note
 def plan_for(arguments: Namespace) -> Plan:
     if "resume" not in arguments:
         return Plan.new(arguments.choices)
-    path = resumed_file(arguments)
+    path = saved_runs.find(arguments.resume) if arguments.resume else saves.newest()
     live = saved_runs.being_trained_as(path)
-    if live and feed.live_activity(live) is feed.Activity.TRAINING:
+    if live and holders.activity_of(live) is Activity.TRAINING:
         name = saves.short_id(live)
         raise UserError(
-            f"that run is training now: see it with microgpt-tui watch {name}, "
+            f"that run is training now{saved_runs.where(live)}: see it with microgpt-tui watch {name}, "
             f"or end it with microgpt-tui runs stop {name}"
         )
     return Plan.resume(path, arguments.choices)
-
-
-def resumed_file(arguments: Namespace) -> Path:
-    return saves.find(arguments.resume) if arguments.resume else saves.newest()
 
 
 def how_to_resume(command: str, saved: Saved, purpose: str = "go on") -> str:

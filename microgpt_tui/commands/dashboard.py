@@ -18,6 +18,7 @@ from ..screen.presenter import Presenter
 from ..screen.tour.player import TourPlayer
 from ..screen.widgets.samples import SamplingState
 from ..training.commands import Command, Open
+from ..training.detach import Detached
 from ..training.plan import Plan
 from ..training.saves import Saved, short_id
 from ..training.setup import FINAL_SAMPLES
@@ -133,12 +134,19 @@ def _report(app: "Dashboard", saves: list[Saved | UserError]) -> None:
         else:
             note(how_to_resume("microgpt-tui", save))
     if status.detached:
-        name = short_id(status.detached.path)
-        note(f"run {name} is training on from step {status.detached.step:,} in the background")
-        note(f"  watch it with: microgpt-tui watch {name}")
-        note(f"  stop it with:  microgpt-tui runs stop {name}")
+        _report_detached(status.detached)
     for job in app.jobs.running:
         note(f"still {job}…")
+
+
+def _report_detached(detached: Detached) -> None:
+    name = short_id(detached.saved.path)
+    note(f"run {name} is training on from step {detached.saved.step:,} in the background")
+    note(f"  watch it with: microgpt-tui watch {name}")
+    note(f"  stop it with:  microgpt-tui runs stop {name}")
+    if not detached.outlives_session:
+        note("Windows does not let the trainer leave this session, so it may end when you close this or log out")
+        note(f"  then go on from its last save with: microgpt-tui train --resume {name}")
 
 
 def _print_samples(snapshot: Snapshot, sampling: SamplingState) -> None:

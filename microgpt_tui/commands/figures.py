@@ -29,7 +29,8 @@ def main(arguments: Namespace) -> int:
     run = plan.start()
     note_printed(plan.recording)
     with stop_requests() as stop:
-        job = BatchJob(run, stop)
+        job = BatchJob(plan, run, stop)
+        job.claim()
         try:
             with progress_bar(run) as show:
                 job.train([show])

@@ -1,5 +1,6 @@
 """`microgpt-tui runs`"""
 
+import os
 import shutil
 import sys
 import time
@@ -9,10 +10,11 @@ from pathlib import Path, PurePath
 
 from .. import glyphs
 from ..charts import results_table
+from ..charts.canvas import wrap
 from ..charts.results_table import Column
 from ..data.text import name_of
 from ..errors import UserError
-from ..training import checkpoint, saved_runs, saves
+from ..training import checkpoint, saved_labels, saved_runs, saves
 from ..training.checkpoint import Checkpoint
 from ..training.history import Measure
 from ..training.saved_runs import SavedRun
@@ -24,6 +26,8 @@ UNITS_OF_SIZE = {"GB": 10**9, "MB": 10**6}
 
 
 def main(arguments: Namespace) -> int:
+    if arguments.force and arguments.action != "remove":
+        raise UserError("--force goes with runs remove")
     if arguments.action is None:
         _list()
         return 0
@@ -31,7 +35,7 @@ def main(arguments: Namespace) -> int:
         raise UserError(f"name the runs to {arguments.action} by their ids, which microgpt-tui runs lists")
     paths = list(dict.fromkeys(_own_file(given) for given in arguments.ids))
     if arguments.action == "remove":
-        saved_runs.remove(paths)
+        saved_runs.remove(paths, even_silent=arguments.force)
         note(f"removed {', '.join(map(saves.short_id, paths))}")
         return 0
     for path in paths:
@@ -41,7 +45,9 @@ def main(arguments: Namespace) -> int:
 
 
 def _own_file(given: str) -> Path:
-    path = saves.find_id(given) or saved_runs.being_trained_as(Path(given)) or Path(given)
+    """A file's name is never taken for the start of an id, since the run that it happens to fit would be removed."""
+    named = Path(given)
+    path = saved_runs.being_trained_as(named) or saves.find_id(given, whole=os.path.lexists(named)) or named
     if not (saves.is_own(path) and path.exists()) and path not in saved_runs.being_trained():
         raise UserError(f"{given} is not the id of a run in the state folder; microgpt-tui runs lists those")
     return path
@@ -70,11 +76,36 @@ def _list() -> None:
         Column("held-out", of_readable(lambda run, _: _loss(run))),
         Column("age", [_age(time.time() - run.saved_at) for run in runs]),
         Column("size", [_size(run.bytes) for run in runs]),
-        Column("state", [run.activity.value if run.checkpoint else "unreadable" for run in runs], is_text=True),
+        Column("state", [_state(run) for run in runs], is_text=True),
     ]
-    if sys.stdout.isatty():
-        columns[1:] = results_table.fitted(columns[1:], shutil.get_terminal_size().columns - columns[0].width - 2)
-    print(printable(results_table.lines_of(columns)), end="")
+    readable = [run.checkpoint for run in runs if run.checkpoint]
+    labels = dict(zip(readable, saved_labels.differences(readable)))
+    differences = Column(
+        "differences", [labels[run.checkpoint] if run.checkpoint else "" for run in runs], is_text=True
+    )
+    whole = [*columns, differences] if any(labels.values()) else columns
+    width = shutil.get_terminal_size().columns
+    is_too_wide = sys.stdout.isatty() and results_table.width_of(whole) > width
+    lines = _narrow_lines(columns, differences, width) if is_too_wide else results_table.lines_of(whole)
+    print(printable(lines), end="")
+
+
+def _narrow_lines(columns: list[Column], differences: Column, width: int) -> list[str]:
+    """Put each run's differences on lines of their own under its row, so that none is cut off."""
+    ids, *others = columns
+    indent = " " * ids.width + results_table.GAP
+    room = width - len(indent)
+    titles, *rows = results_table.lines_of([ids, *results_table.fitted(others, room)])
+    lines = [titles]
+    for row, label in zip(rows, differences.cells):
+        lines.append(row)
+        if label:
+            lines.extend(indent + line for line in wrap(label, room))
+    return lines
+
+
+def _state(run: SavedRun) -> str:
+    return run.activity.value + glyphs.shorten(saved_runs.where(run.path), MAX_NAME) if run.checkpoint else "unreadable"
 
 
 def _name(text: str) -> str:

@@ -16,10 +16,9 @@ from ..training import checkpoint, saves
 from ..training.best import setback
 from ..training.plan import Plan
 from ..training.run import Run, divergence_message
-from ..training.saves import Saved
 from . import streams
 from .batch_job import BatchJob
-from .common import note_printed, note_reading, plan_for, quoted, resumed_file
+from .common import note_printed, note_reading, plan_for, quoted
 from .printing import note, printable, printable_prose
 from .reports import json_log, progress
 from .signals import stop_requests
@@ -38,7 +37,10 @@ def main(arguments: Namespace) -> int:
     with stop_requests() as stop, json_log(run, log, stop) as write_log:
         note(_about(run.setup.corpus))
         note_reading(plan)
-        job = BatchJob(run, stop, save, is_autosaved="resume" in arguments and saves.is_own(resumed_file(arguments)))
+        job = BatchJob(plan, run, stop, save)
+        job.claim(must_keep_id=arguments.handed_over)
+        if run.step == run.schedule.steps:
+            note(f"nothing to train: the run has finished, at step {run.step:,}; to train on, give more --steps")
         try:
             _print_sizes(run)
             with progress(run, arguments.quiet) as show:
@@ -54,7 +56,7 @@ def main(arguments: Namespace) -> int:
             raise
         job.keep()
         if not stop.signal:
-            _print_result(run, job.saved)
+            _print_result(run, job.saved.path if job.saved else plan.saved_in)
     return stop.exit_status if stop.signal else 0
 
 
@@ -93,7 +95,7 @@ def _check_outputs(plan: Plan, save: Path | None, log: Path | None) -> None:
                 raise UserError(f"--log would replace {log}, which is not a log; choose another name")
 
 
-def _print_result(run: Run, saved: Saved | None) -> None:
+def _print_result(run: Run, saved_in: Path | None) -> None:
     if run.diverges_at:
         raise UserError(divergence_message(run.diverges_at, run.schedule.steps))
     snapshot = run.snapshot()
@@ -107,14 +109,14 @@ def _print_result(run: Run, saved: Saved | None) -> None:
         sys.stdout.write(printable([f"sample {i:2d}: {sample.text}" for i, sample in enumerate(samples, start=1)]))
     sys.stdout.flush()
     if why := setback(snapshot):
-        note(f"it {why}; {_how_to_use_the_best(saved)}")
+        note(f"it {why}; {_how_to_use_the_best(saved_in)}")
     if evaluation := snapshot.history.evaluation_at(run.step):
         accuracy = "" if math.isnan(evaluation.accuracy) else f", accuracy {evaluation.accuracy:.1%}"
         note(f"held-out loss {evaluation.loss:.4f}{accuracy}")
 
 
-def _how_to_use_the_best(saved: Saved | None) -> str:
-    if saved is None:
+def _how_to_use_the_best(saved_in: Path | None) -> str:
+    if saved_in is None:
         return "train with fewer --steps, or with --save FILE and then use: microgpt-tui sample FILE --best"
-    name = saves.short_id(saved.path) if saves.is_own(saved.path) else quoted(str(saved.path), os.name)
+    name = saves.short_id(saved_in) if saves.is_own(saved_in) else quoted(str(saved_in), os.name)
     return f"use those weights with: microgpt-tui sample {name} --best"

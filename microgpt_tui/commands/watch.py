@@ -25,7 +25,7 @@ def main(arguments: Namespace) -> NoReturn:
 
 
 def _presenter(arguments: Namespace) -> Presenter:
-    path = _first_save(None if arguments.file is None else saves.find(arguments.file))
+    path = _first_save(None if arguments.file is None else saved_runs.find(arguments.file))
     with contextlib.suppress(AttributeError, OSError):  # where cores are short, the trainer gets them
         os.nice(NICENESS)
     plan = Plan.resume(path, arguments.choices)

@@ -5,9 +5,6 @@ A checkpoint has every loss so far, and is too slow to write every second. Here 
 
 import contextlib
 import enum
-import json
-import shutil
-import socket
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -18,13 +15,11 @@ import safetensors.numpy
 
 from .. import files, folders
 from ..errors import UserError
-from . import locks, saves
 from .history import Evaluation, History
 from .snapshot import Best, Snapshot, State
 from .throttle import Throttle
 
 LIVE = "live"
-HOLDER = "holder.json"
 HISTORY = "history"  # a row for each step from 0: its loss, and the two totals
 NOW = "now"  # in the safetensors format
 STOP = "stop"  # another process puts it there
@@ -34,18 +29,13 @@ SHARE_OF_TIME = 0.01
 UNREADABLE = (OSError, ValueError, KeyError, TypeError, safetensors.SafetensorError)
 
 
-class Holder(NamedTuple):
-    is_dashboard: bool
-    save: str | None  # its --save, as an absolute path
-    host: str
-
-
 class Activity(enum.Enum):
     TRAINING = "training"
     OPEN = "in a dashboard"
     FINISHED = "finished"
     STOPPED = "stopped"
     DIED = "died"
+    SILENT = "silent"  # Its holder gives no sign of life, and this host cannot tell whether it has died.
 
     @property
     def is_live(self) -> bool:
@@ -53,42 +43,19 @@ class Activity(enum.Enum):
 
 
 class FeedWriter:
-    """Nothing that goes wrong here may stop a run."""
+    """The writer of the feed of a run that this process has claimed. Nothing that goes wrong here may stop a run."""
 
-    def __init__(self, is_dashboard: bool, save: Path | None = None) -> None:
-        self._holder = Holder(is_dashboard, str(save.resolve()) if save else None, socket.gethostname())
+    def __init__(self) -> None:
         self._throttle = Throttle(INTERVAL_SECONDS, SHARE_OF_TIME, first_after=0.0)
-        self._folder: Path | None = None
         self._step = -1  # the latest that was published
         self._n_rows = 0
-
-    @property
-    def is_asked_to_stop(self) -> bool:
-        return self._folder is not None and (self._folder / STOP).exists()
-
-    def open(self, run_file: Path) -> None:
-        """Whose lock this process holds."""
-        if self._folder == folder_of(run_file):
-            return
-        self.close()
-        self._folder = folder_of(run_file)
-        self._n_rows = 0
-        shutil.rmtree(self._folder, ignore_errors=True)  # of a trainer that died
-        with contextlib.suppress(OSError, UserError):
-            saves.private_folder(LIVE)
-            self._folder.mkdir()
-            files.write_whole(self._folder / HOLDER, json.dumps(self._holder).encode(), durable=False)
-
-    def close(self) -> None:
-        if self._folder:
-            shutil.rmtree(self._folder, ignore_errors=True)
-        self._folder = None
 
     def seconds_until_due(self, newest_step: int) -> float | None:
         return self._throttle.seconds_until_due() if newest_step > self._step else None
 
     def publish(self, run_file: Path, newest: Snapshot) -> None:
-        self.open(run_file)
+        if not (folder_of(run_file) / HISTORY).exists():  # Each claim begins with an empty feed.
+            self._n_rows = 0
         self._step = newest.step
         if self._n_rows == 0:  # a resumed run's whole past, which says nothing of what later writes will take
             self._append(run_file, newest)
@@ -127,26 +94,8 @@ def folder_of(run_file: Path) -> Path:
     return folders.state() / LIVE / run_file.stem
 
 
-def holder_of(run_file: Path) -> Holder | None:
-    """It may have died."""
-    try:
-        return Holder(*json.loads((folder_of(run_file) / HOLDER).read_bytes())) if saves.is_own(run_file) else None
-    except UNREADABLE:
-        return None
-
-
-def live_activity(run_file: Path) -> Activity | None:
-    """None if its last trainer ended in good order."""
-    if not saves.is_own(run_file):
-        return None
-    try:
-        is_held = locks.is_held(run_file)
-    except (locks.NoLocks, UserError):  # then it has to be taken at its word
-        is_held = folder_of(run_file).exists()
-    holder = holder_of(run_file)  # after the lock: a trainer takes its folder away before it lets go
-    if is_held:
-        return Activity.TRAINING if holder and not holder.is_dashboard else Activity.OPEN
-    return Activity.DIED if holder else None
+def is_asked_to_stop(run_file: Path) -> bool:
+    return (folder_of(run_file) / STOP).exists()
 
 
 class News(NamedTuple):

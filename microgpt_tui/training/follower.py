@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .. import faults
 from ..errors import UserError
-from . import checkpoint, feed, stored_states
+from . import checkpoint, feed, holders, stored_states
 from .commands import CatchUp
 from .feed import Activity
 from .restore import restored
@@ -21,6 +21,7 @@ NEWS_OF_TRAINER = {
     Activity.FINISHED: Notice("The trainer has finished."),
     Activity.STOPPED: Notice("The trainer has stopped before the last step."),
     Activity.DIED: Notice("The trainer has died. train --resume goes on from its last save.", is_bad=True),
+    Activity.SILENT: Notice("The trainer has fallen silent: it has died, or is suspended.", is_bad=True),
 }
 
 
@@ -33,7 +34,7 @@ class Follower:
         self._stopped = threading.Event()
         self.speed = 0.0  # steps a second
         self._heard_at: float | None = None
-        self.activity = feed.live_activity(path) or self._ended(saved)
+        self.activity = holders.activity_of(path) or self._ended(saved)
         news = self._news()
         is_repeat = self.activity is Activity.TRAINING  # the file may hold the end of an earlier repeat of this run
         self.newest = news if news and (is_repeat or news.step > saved.step) else saved
@@ -54,7 +55,7 @@ class Follower:
 
     def poll(self) -> CatchUp | None:
         before = self.newest, self.activity
-        activity = feed.live_activity(self._path)
+        activity = holders.activity_of(self._path)
         versions = self._file_versions()
         if versions != self._versions or (not (activity and activity.is_live) and self.activity.is_live):
             self._versions = versions
@@ -85,7 +86,7 @@ class Follower:
         self.newest = replace(snapshot, keyframes=self.newest.keyframes)
 
     def _news(self) -> Snapshot | None:
-        news = feed.read(self._path) if feed.holder_of(self._path) else None
+        news = feed.read(self._path) if holders.holder_of(self._path) else None
         return news.of(self._saved) if news else None
 
     def _checkpoint(self) -> Snapshot | None:

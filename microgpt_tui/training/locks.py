@@ -10,6 +10,8 @@ from .saves import private_folder
 if TYPE_CHECKING:
     import filelock
 
+LOCKS = "locks"
+POLL_SECONDS = 0.01
 PATIENCE_SECONDS = 0.05  # those who only look at a lock hold it for a moment
 
 
@@ -17,13 +19,16 @@ class NoLocks(Exception):
     """The file system has none, as on some NFS mounts."""
 
 
-def acquire(run_file: Path) -> filelock.BaseFileLock | None:
-    """None if it is held already."""
+def acquire(run_file: Path, patience: float = PATIENCE_SECONDS) -> filelock.BaseFileLock | None:
+    """Take a run's lock, or return None if it is still held after `patience` seconds."""
     import filelock  # slow to import, and not needed for the first frame
 
-    lock = filelock.FileLock(private_folder("locks") / run_file.stem, mode=0o600, thread_local=False)
+    # A soft lock is a file that outlives a killed process.
+    lock = filelock.FileLock(
+        private_folder(LOCKS) / run_file.stem, mode=0o600, thread_local=False, fallback_to_soft=False
+    )
     try:
-        lock.acquire(PATIENCE_SECONDS, poll_interval=PATIENCE_SECONDS / 5)
+        lock.acquire(patience, poll_interval=POLL_SECONDS)
     except filelock.Timeout:
         return None
     except (OSError, NotImplementedError):

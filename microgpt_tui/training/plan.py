@@ -7,17 +7,16 @@ from pathlib import Path
 
 from ..data.text import Text
 from ..data.tokenizer import Tokenizer
-from ..errors import UserError
 from ..model.model import Model, find_model
 from ..model.recording import Recording, record_model
 from ..model.variants import ORIGINAL
-from . import checkpoint
+from . import checkpoint, saves, training_on
 from .checkpoint import Checkpoint
 from .recipes import read_text, resolve
 from .restore import model_for, restored
 from .run import Run
 from .saved_text import find_text, notes_on_repeats
-from .schedule import FORKABLE, Schedule
+from .schedule import Schedule
 from .settings import OPTIONS, Choices, Settings, flag
 from .setup import RunSetup
 from .snapshot import Snapshot
@@ -30,6 +29,10 @@ class Plan:
     model: Model
     saved: Checkpoint | None = None
     schedule: Schedule | None = None  # of a run to repeat, with its forks, or of a saved one that is forked
+    saved_in: Path | None = None  # the file that `saved` was read from
+    passed_over: tuple[
+        str, ...
+    ] = ()  # the settings that were given as they started the run, and that a fork has changed
 
     @classmethod
     def new(cls, choices: Choices, text: Text | None = None, model: Model | None = None) -> Plan:
@@ -40,19 +43,23 @@ class Plan:
     @classmethod
     def resume(cls, path: Path, choices: Choices) -> Plan:
         saved = checkpoint.read(path)
-        changes: Choices = {}
-        forked = {name: value for name, value in choices.items() if name in FORKABLE}
-        for name, value in choices.items():
-            if OPTIONS[name].free_on_resume:
-                changes[name] = value
-            elif name not in forked and value != getattr(saved.settings, name, None):
-                raise UserError(f"{flag(name)} cannot change a saved run; only {', '.join(map(flag, FORKABLE))} can")
-        schedule = _trained_on(saved, forked)
+        training_on.check_unchanged(saved, choices)
         model = model_for(saved, path, choices.get("model"))
         text = find_text(saved, choices)
+        changes = {name: value for name, value in choices.items() if OPTIONS[name].free_on_resume}
         changes["data"] = text.sources
         changes["model"] = model.setting
-        return cls(replace(saved.settings, **changes), text, model, saved, schedule)
+        plan = cls(replace(saved.settings, **changes), text, model, saved, saved_in=path)
+        if fork := training_on.fork_for(saved, choices, text):
+            return replace(plan, schedule=fork)
+        return replace(plan, passed_over=tuple(training_on.changes_in(saved, choices)))
+
+    @property
+    def own_file(self) -> Path | None:
+        """The autosave in which a resumed run goes on. A fork is another run, and leaves that file as it is."""
+        if self.saved_in and saves.is_own(self.saved_in) and not self.schedule:
+            return saves.own_file(self.saved_in.resolve().stem)
+        return None
 
     @property
     def recording(self) -> Recording:
@@ -96,6 +103,20 @@ class Plan:
             return [*text.notes, f"{text.name} looks like running text: --prose keeps its lines whole and in order"]
         return [*text.notes, *notes_on_repeats(self.settings, text)]
 
+    def resuming_notes(self, claimed: Path | None) -> list[str]:
+        """Tell how a resumed run goes on otherwise than its flags or its id suggest. `claimed` is the file it got."""
+        notes = []
+        if self.saved and self.passed_over:
+            fork = self.saved.schedule.segments[-1]
+            in_force = " ".join(f"{flag(name)} {fork.choices[name]}" for name in self.passed_over)
+            notes.append(
+                f"these flags started the run; it stays as it was forked at step {fork.first_step:,}, with {in_force}"
+            )
+        if self.own_file and claimed and claimed != self.own_file:
+            original = saves.short_id(self.own_file)
+            notes.append(f"{original} is open elsewhere, so this run goes on as a copy, {saves.short_id(claimed)}")
+        return notes
+
     def start(self, rewindable: bool = True) -> Run:
         return Run(self.first_snapshot(self.recording), rewindable)
 
@@ -103,12 +124,3 @@ class Plan:
         setup = RunSetup.build(recording, self.settings, self.text)
         start = restored(self.saved, setup) if self.saved else Snapshot.initial(setup)
         return replace(start, schedule=self.schedule or start.schedule)
-
-
-def _trained_on(saved: Checkpoint, choices: Choices) -> Schedule | None:
-    """None if they only repeat what the run was started with, or last forked with."""
-    schedule = saved.schedule
-    for earlier in (vars(saved.settings), schedule.segments[-1].choices):
-        if choices.items() <= earlier.items():
-            return None
-    return schedule.forked(saved.step, schedule.going_on(saved.step) | choices)

@@ -1,6 +1,7 @@
 """Where the dashboard stands in a run, where it is heading, and how fast."""
 
 import time
+import weakref
 from collections.abc import Callable
 
 from . import pace as paces
@@ -20,7 +21,7 @@ class Playhead:
         self.target: int | None = None  # of a seek under way
         self.seek_began = 0.0
         self._play_to: int | None = None  # where playing stops, if not at the end
-        self._missed: tuple[Run, int] | None = None  # a run that diverged on its way to this step
+        self._missed: tuple[weakref.ref[Run], int] | None = None  # a run that diverged on its way to this step
         self._notify = notify
 
     @property
@@ -42,7 +43,7 @@ class Playhead:
         step = self.heading
         if self._missed and step == self.run.last_step:
             diverged, missed_step = self._missed
-            if diverged is self.run:
+            if diverged() is self.run:
                 step = missed_step
         self.run = run
         self.go(step, self.playing, self._play_to)
@@ -95,7 +96,7 @@ class Playhead:
         if gap := self.run.gap_at(target):
             self._notify(Notice(gap_message(gap), is_bad=True))
         if target > self.run.last_step:
-            self._missed = self.run, target
+            self._missed = weakref.ref(self.run), target
         self.target = None
         self.playing = self.playing and (self.run.step < self._end() or self.run.is_growing)
         self.pacer.restart(now)

@@ -17,7 +17,7 @@ def differences(plans: Sequence[Plan]) -> list[str]:
     columns = [_data_names(plans), _model_names(plans)]
     for name in dict.fromkeys([*FORKABLE, *OPTIONS]):  # what a fork changes comes first
         if label := OPTIONS[name].run_label:
-            values = _written([plan.choices[name] for plan in plans])
+            values = written([plan.choices[name] for plan in plans])
             columns.append([value and f"{label} {value}" for value in values])
     columns.append([f"from {plan.fork_step}" if plan.fork_step else "" for plan in plans])
     differing = [column for column in columns if len(set(column)) > 1]
@@ -31,10 +31,10 @@ def settings_line(snapshot: Snapshot) -> str:
     for name, option in OPTIONS.items():
         value = getattr(setup.settings, name, None)
         if option.run_label and value is not None:
-            facts.append(f"{option.run_label} {_written([value])[0]}")
+            facts.append(f"{option.run_label} {written([value])[0]}")
     for segment in snapshot.schedule.segments:
         if segment.choices != Segment.of(vars(setup.settings)).choices or segment.first_step:
-            changes = (f"{OPTIONS[name].run_label} {_written([value])[0]}" for name, value in segment.choices.items())
+            changes = (f"{OPTIONS[name].run_label} {written([value])[0]}" for name, value in segment.choices.items())
             facts.append(f"from step {segment.first_step}: {', '.join(changes)}")
     return " · ".join(facts)
 
@@ -57,8 +57,8 @@ def _name(text: str) -> str:
     return glyphs.shorten(glyphs.escape_controls(text), MAX_NAME, keep_end=True)
 
 
-def _written(values: list[object]) -> list[str]:
-    """Numbers with three digits, or as many as tell them apart."""
+def written(values: list[object]) -> list[str]:
+    """Write the values as text, and numbers with three digits or as many as tell them apart."""
     for digits in range(3, 18):
         texts = [_rounded(value, digits) if isinstance(value, float) else str(value) for value in values]
         if len(set(texts)) == len(set(values)):

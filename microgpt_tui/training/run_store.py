@@ -3,10 +3,10 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ..data.sources import BUILT_IN
 from ..errors import UserError
-from .detach import train_in_background
 from .feed import Activity
 from .keeper import Keeper
 from .keyframes import BUDGET_BYTES
@@ -26,6 +26,7 @@ class _Entry:
     is_scripted: bool = False
     is_reload: bool = False
     is_replaced: bool = False
+    is_handed_over: bool = False  # to a trainer in the background
 
     @property
     def is_draft(self) -> bool:
@@ -44,10 +45,14 @@ class RunStore:
         self._of_stop: list[Run] | None = None
         self._ids = map(RunId, itertools.count())
 
-    def add(self, run: Run) -> Run:
-        keeper = Keeper(run, is_watchable=True, is_dashboard=True)
+    def add(self, run: Run, own_file: Path | None = None) -> Run:
+        keeper = Keeper(run, is_watchable=True, is_dashboard=True, own_file=own_file)
         keeper.autosave.reserve()
         return self._add(_Entry(next(self._ids), run, keeper))
+
+    def file_of(self, run: Run) -> Path | None:
+        keeper = self._entries[run].keeper
+        return keeper.autosave.path if keeper else None
 
     def add_followed(self, run: Run, activity: Activity) -> Run:
         run.is_followed = True
@@ -64,8 +69,12 @@ class RunStore:
         return self._add(_Entry(next(self._ids), run, keeper=None, is_scripted=True))
 
     def forget(self, run: Run) -> None:
-        """One of a tour's."""
-        del self._entries[run]
+        """Let go of a run and its file without saving it."""
+        keeper = self._entries.pop(run).keeper
+        if keeper:
+            keeper.close()
+        if self._of_stop and run in self._of_stop:
+            self._of_stop.remove(run)
 
     def begin_stop(self, runs: list[Run]) -> None:
         """List these, and from now on only those that are started after them."""
@@ -76,7 +85,7 @@ class RunStore:
         drafts = [entry.run for entry in self._entries.values() if entry.is_draft and entry.is_reload]
         for draft in drafts[:-DRAFTS_KEPT]:
             if draft is not replaced:
-                del self._entries[draft]
+                self.forget(draft)
         keeper = Keeper(run, is_watchable=not run.is_quick_in_all, is_dashboard=True)
         return self._add(_Entry(next(self._ids), run, keeper, is_reload=True))
 
@@ -92,13 +101,11 @@ class RunStore:
             raise UserError("it belongs to the tour")
         keeper = self._entries[run].keeper
         saved = keeper.autosave.save(run.newest) if keeper and run.newest.step else None
-        if keeper:
-            keeper.close()
-        del self._entries[run]
+        self.forget(run)
         return saved
 
-    def detach(self, run: Run) -> Saved:
-        """Leave it to a trainer in the background. If that fails, it stays."""
+    def hand_over(self, run: Run) -> Saved:
+        """Save a run and let go of its file, so that a trainer in the background can take it."""
         entry = self._entries[run]
         keeper = entry.keeper
         assert keeper, "only the dashboard's own runs are offered"
@@ -107,13 +114,15 @@ class RunStore:
             keep_text(replace(text, transient=True), for_autosave=True)
         saved = keeper.autosave.save(run.newest)
         keeper.close()
-        entry.keeper = None  # also if the dashboard is quit meanwhile
-        try:
-            train_in_background(saved.path)
-        except UserError:
-            entry.keeper = keeper
-            raise
+        entry.is_handed_over = True
         return saved
+
+    def take_back(self, run: Run) -> None:
+        """Keep a run again that no trainer has taken."""
+        entry = self._entries[run]
+        assert entry.keeper
+        entry.is_handed_over = False
+        entry.keeper.autosave.reserve()
 
     def after(self, run: Run) -> Run:
         """The user's next run, going round."""
@@ -146,12 +155,16 @@ class RunStore:
         for entry in sorted(self._entries.values(), key=lambda entry: entry.id == shown):
             newest = entry.run.newest
             is_shown = entry.id == shown
-            if entry.keeper and newest.step and (is_shown or not entry.is_draft):
+            if entry.keeper and not entry.is_handed_over and newest.step and (is_shown or not entry.is_draft):
                 step = min(shown_step, newest.step) if is_shown else newest.step
                 try:
                     yield entry.keeper.autosave.save(newest, step)._replace(step=step)
                 except UserError as error:
                     yield error
+
+    def close(self) -> None:
+        """Let go of every run's file."""
+        for entry in self._entries.values():
             if entry.keeper:
                 entry.keeper.close()
 
@@ -165,8 +178,9 @@ class RunStore:
 
     def _listed(self) -> list[Run]:
         if self._of_stop is not None:
-            return [run for run in self._of_stop if run in self._entries]
+            return self._of_stop.copy()
         return [entry.run for entry in self._entries.values() if entry.is_listed]
 
     def _keepers(self) -> list[Keeper]:
-        return [entry.keeper for entry in self._entries.values() if entry.keeper and not entry.is_draft]
+        kept = [entry for entry in self._entries.values() if not (entry.is_draft or entry.is_handed_over)]
+        return [entry.keeper for entry in kept if entry.keeper]

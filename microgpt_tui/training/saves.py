@@ -78,11 +78,23 @@ def short_id(path: Path) -> str:
     return digits[:ID_DIGITS] + dash + number
 
 
-def find_id(given: str) -> Path | None:
-    found = [path for path in own_files() if given in (short_id(path), path.stem)]
+def find_id(given: str, whole: bool = False) -> Path | None:
+    """Return the run with this id or else, unless it must be `whole`, the only one whose id starts so."""
+    saved = sorted(own_files())
+    found = [path for path in saved if given in (*_ids(path), path.stem)]
+    if given and not (found or whole):
+        found = [path for path in saved if any(spelling.startswith(given) for spelling in _ids(path))]
     if len(found) > 1:
-        raise UserError(f"{given} is the id of several runs; give one of {', '.join(path.stem for path in found)}")
+        names = list(map(short_id, found))
+        if len(set(names)) < len(names):
+            names = [path.stem for path in found]
+        raise UserError(f"{given} fits the ids of several runs; give one of {', '.join(names)}")
     return found[0] if found else None
+
+
+def _ids(path: Path) -> tuple[str, str]:
+    """Return a run's id as it is listed, and with all of its digits."""
+    return short_id(path), path.stem.removeprefix("run-")
 
 
 def find(given: str) -> Path:

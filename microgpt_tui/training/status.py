@@ -5,11 +5,11 @@ from typing import NewType
 
 from ..model.model import Model
 from . import pace as paces
+from .detach import Detached
 from .feed import Activity
 from .history import History
 from .plan import Plan
 from .results import Results
-from .saves import Saved
 from .schedule import Schedule
 from .setup import RunSetup
 from .snapshot import Snapshot
@@ -86,7 +86,7 @@ class Status:
     model_report: Notice | None = None  # why that file is not what is being shown
     experiment: ExperimentStatus | None = None  # the latest
     request_id: int = 0  # of the latest `Show` that has been reached
-    detached: Saved | None = None  # the run that a trainer in the background has taken over
+    detached: Detached | None = None  # the run that a trainer in the background has taken over
 
     @property
     def run_id(self) -> RunId | None:

@@ -31,7 +31,20 @@ def steps_to_store(schedule: Schedule, state: State) -> list[int]:
     return sorted({schedule.steps * i // count for i in range(1, count)} - {0})
 
 
-def store(snapshot: Snapshot) -> None:
+class Writer:
+    """The writer of one run's states, which makes room for them all before the first."""
+
+    def __init__(self) -> None:
+        self._has_made_room = False
+
+    def store(self, snapshot: Snapshot) -> None:
+        if not self._has_made_room:
+            _make_room(min(RUN_BYTES, PER_RUN * snapshot.state.bytes))
+            self._has_made_room = True
+        _store(snapshot)
+
+
+def _store(snapshot: Snapshot) -> None:
     content = io.BytesIO()
     stacked = np.vstack([snapshot.state.weights, snapshot.state.optimizer])
     np.save(content, stacked)
@@ -43,7 +56,7 @@ def store(snapshot: Snapshot) -> None:
         files.write_whole(folder / name, content.getvalue(), private=True, durable=False)
 
 
-def make_room(n_bytes: int) -> None:
+def _make_room(n_bytes: int) -> None:
     """The oldest go first."""
     with contextlib.suppress(OSError):
         stored = {path: path.stat() for path in (folders.state() / STATES).glob("*/*.npy")}

@@ -34,7 +34,7 @@ class TourRuns:
         others = [self._run_of(other) for other in beside if other is not plan]
         for other in others:
             if other.furthest_step < last_step:
-                other.seek(last_step)
+                self._approach(other, last_step)
         run = self._run_of(plan)
         self._store.begin_stop([*others, run])
         return run
@@ -62,10 +62,14 @@ class TourRuns:
         run = _whole_if_quick(plan.start())
         _ = run.setup.corpus.baselines
         for target in (shown.start, shown.stop):
-            while not (run.approach(target, SLICE_SECONDS) or self._is_stopping):
-                pass
-        run.snapshot()
+            self._approach(run, target)
         return run
+
+    def _approach(self, run: Run, target: int) -> None:
+        """Go to `target`, unless the dashboard is quit first."""
+        while not (run.approach(target, SLICE_SECONDS) or self._is_stopping):
+            pass
+        run.snapshot()
 
 
 def _whole_if_quick(run: Run) -> Run:

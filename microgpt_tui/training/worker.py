@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ from . import commands
 from .background_experiment import BackgroundExperiment
 from .best import setback
 from .commands import Command
+from .detach import train_in_background
 from .follower import NEWS_OF_TRAINER, Follower
 from .pace import UNLIMITED
 from .plan import Plan
@@ -26,6 +28,7 @@ from .reload import Comparison
 from .run import Run
 from .run_store import RunStore
 from .saves import Saved
+from .settings import Choices
 from .snapshot import Snapshot
 from .status import ExperimentStatus, Notice, RunId, Status
 from .tour_runs import TourRuns
@@ -35,6 +38,10 @@ if TYPE_CHECKING:
 
 PUBLISH_SECONDS = 0.04
 STOP_SECONDS = 0.3  # enough for a slice of steps
+
+
+class _Stopped(Exception):
+    """The worker has been stopped in the middle of a command, whose rest is dropped."""
 
 
 class Worker:
@@ -55,6 +62,8 @@ class Worker:
         self._followed: Run | None = None
         self._follower: Follower | None = None
         self._judged: set[RunId] = set()  # the runs whose end has been compared with their best
+        self._warm_precisions: set[int] = set()  # those whose loops have been compiled or loaded
+        self._using_runs = threading.Lock()  # held by whichever thread may change or save a run
         self._sending = threading.Lock()
         self._request_id = 0
         self._published_at = 0.0
@@ -84,32 +93,50 @@ class Worker:
         self._stop_experiment()
         if self._watcher:
             self._watcher.stop()
-        if self._follower:
-            self._follower.stop()
+        if follower := self._follower:
+            follower.stop()
         self._tour.stop()
         if self._thread.is_alive() and self.status.run:
             self._thread.join(STOP_SECONDS)
 
     def stop_and_save(self) -> list[Saved | UserError]:
+        """Save the runs once the worker has left them, which it does after the step or test that is under way."""
         self.stop()
-        shown = self.status.snapshot
-        if shown is None or self.status.run is None:
-            return []
-        was_wound_back = shown.step < shown.history.last_step
-        return list(self._store.save_all(self.status.run.id, shown.step if was_wound_back else shown.schedule.steps))
+        with self._using_runs, contextlib.closing(self._store):
+            self._keep_newest_state()
+            shown = self.status.snapshot
+            if shown is None or self.status.run is None:
+                return []
+            was_wound_back = shown.step < shown.history.last_step
+            return list(
+                self._store.save_all(self.status.run.id, shown.step if was_wound_back else shown.schedule.steps)
+            )
 
     def _serve(self) -> None:
-        while not self._is_stopping:
-            try:
-                had_commands = self._run_commands()
-                if self._playhead and not self._is_stopping:
-                    self._advance(self._playhead, had_commands)
-                    self._autosave()
-            except Exception as error:  # shown, so that the screen never just stands still
-                self._fail(error)
-            if not self._playhead or self._playhead.target is None:
-                self._n_finished = self._n_taken
-        self._keep_newest_state()
+        with self._using_runs:
+            while not self._is_stopping:
+                try:
+                    had_commands = self._run_commands()
+                    if self._playhead and not self._is_stopping:
+                        self._advance(self._playhead, had_commands)
+                        self._autosave()
+                except _Stopped:
+                    break
+                except Exception as error:  # shown, so that the screen never just stands still
+                    self._fail(error)
+                if not self._playhead or self._playhead.target is None:
+                    self._n_finished = self._n_taken
+
+    @contextlib.contextmanager
+    def _leaving_runs(self) -> Iterator[None]:
+        """Let the runs be saved during slow work that touches none of them, so that quitting need not wait for it."""
+        self._using_runs.release()
+        try:
+            yield
+        finally:
+            self._using_runs.acquire()
+            if self._is_stopping:
+                raise _Stopped
 
     def _run_commands(self) -> bool:
         """Those that come before the next step or save is due. Returns whether there were any."""
@@ -143,11 +170,11 @@ class Worker:
             self.status = replace(self.status, error="")
         match command:
             case commands.Open(plan, play):
-                run = self._store.add(self._start_run(plan))
+                run = self._store.add(self._start_run(plan), plan.own_file)
                 self._show(run).go(plan.first_shown_step, play)
                 self._watch(plan.model)
-                if plan.notes:
-                    self._notify(Notice("; ".join(plan.notes)))
+                if notes := [*plan.resuming_notes(self._store.file_of(run)), *plan.notes]:
+                    self._notify(Notice("; ".join(notes)))
             case commands.Follow(plan, path):
                 self._follow(plan, path)
             case commands.Watch(model):
@@ -161,8 +188,7 @@ class Worker:
             case commands.ReportOnExperiment(experiment):
                 self.status = replace(self.status, experiment=experiment)
             case commands.Fork(run_id, step, changes):
-                fork = self._store.add(self._store.find(run_id).fork(step, changes))
-                self._show(fork).go(fork.step, play=True)
+                self._fork(self._store.find(run_id), step, changes)
             case commands.Prepare(steps):
                 self._tour.prepare(steps)
             case commands.Show(plan, step, play_to, pace, beside, request_id):
@@ -201,6 +227,13 @@ class Worker:
             case _:
                 raise TypeError(f"unknown command {command}")
 
+    def _fork(self, parent: Run, step: int, changes: Choices) -> None:
+        while not parent.approach(step):  # This may be a long replay, which must not hold up quitting.
+            if self._is_stopping:
+                raise _Stopped
+        fork = self._store.add(parent.fork(step, changes))
+        self._show(fork).go(fork.step, play=True)
+
     def _follow(self, plan: Plan, path: Path) -> None:
         def newest(saved: Snapshot) -> Snapshot:
             self._follower = Follower(path, saved)
@@ -218,7 +251,8 @@ class Worker:
 
     def _catch_up(self, playhead: Playhead, news: commands.CatchUp) -> None:
         run = self._followed
-        assert run
+        if run is None:  # It has been dropped since the news was sent.
+            return
         is_following = playhead.run is run and playhead.playing and run.is_growing
         if run.is_growing and not news.activity.is_live:
             self.status = replace(self.status, notice=replace(NEWS_OF_TRAINER[news.activity]))
@@ -230,8 +264,11 @@ class Worker:
     def _detach(self, playhead: Playhead) -> None:
         self._publish(replace(self.status, busy="starting a trainer in the background"))
         try:
-            detached = self._store.detach(playhead.run)
+            saved = self._store.hand_over(playhead.run)
+            with self._leaving_runs():
+                detached = train_in_background(saved)
         except UserError as error:
+            self._store.take_back(playhead.run)
             return self._notify(Notice(f"The run stays here, because no trainer could take it: {error}", is_bad=True))
         playhead.stop()
         self._publish(replace(self.status, detached=detached))
@@ -250,6 +287,10 @@ class Worker:
             return self._notify(Notice(f"The run stays: {error}", is_bad=True))
         if playhead.run is run:
             self._switch(playhead, following)
+        if self._follower and run is self._followed:
+            self._follower.stop()
+            self._follower = None
+            self._followed = None
         self._notify(Notice(f"Dropped. It is saved as {saved.path}" if saved else "Dropped."))
 
     def _repeat(self, status: ExperimentStatus) -> None:
@@ -277,7 +318,10 @@ class Worker:
     def _reload(self, playhead: Playhead, model: Model) -> None:
         old = playhead.run
         self.status = replace(self.status, watched=model, model_report=None)
-        run = self._store.add_reload(self._store.summary(old).plan.with_model(model).start(), replaced=old)
+        plan = self._store.summary(old).plan.with_model(model)
+        with self._leaving_runs():
+            run = plan.start()
+        self._store.add_reload(run, replaced=old)
         if self._comparison and self._comparison.run is old:  # it was never shown
             self._comparison = replace(self._comparison, run=run)
         else:
@@ -291,21 +335,26 @@ class Worker:
         return self._playhead
 
     def _start_run(self, plan: Plan, moved_on: Callable[[Snapshot], Snapshot] = lambda first: first) -> Run:
-        is_first = self._playhead is None
-        self._publish(replace(self.status, busy="starting"))
-        from ..engine import jit  # here, so that Numba loads after the first frame
+        with self._leaving_runs():
+            self._publish(replace(self.status, busy="starting"))
+            from ..engine import jit  # here, so that Numba loads after the first frame
 
-        is_compiling = is_first and not jit.is_compiled()
-        busy = "compiling (first start only)" if is_compiling else "recording the graph"
-        self._publish(replace(self.status, busy=busy))
-        run = Run(moved_on(plan.first_snapshot(plan.recording)))
-        if is_first:
-            run.setup.network().warm_up()
-        corpus = run.setup.corpus
-        _ = corpus.baselines, corpus.summary()  # slow on a large text, so not left to a frame
-        gc.freeze()  # a full collection of all that is loaded by now would hold up a key for 80 ms
-        gc.set_threshold(10_000)
-        return run
+            is_first = not self._warm_precisions
+            is_compiling = is_first and not jit.is_compiled()
+            busy = "compiling (first start only)" if is_compiling else "recording the graph"
+            self._publish(replace(self.status, busy=busy))
+            run = Run(moved_on(plan.first_snapshot(plan.recording)))
+            if plan.settings.precision not in self._warm_precisions:
+                run.setup.network().warm_up()
+                self._warm_precisions.add(plan.settings.precision)
+            corpus = run.setup.corpus
+            _ = corpus.baselines, corpus.summary()  # slow on a large text, so not left to a frame
+            if is_first:
+                # A full collection of all that is loaded by now would hold up a key for 80 ms.
+                # Freezing again later would keep for good whatever garbage there is by then.
+                gc.freeze()
+                gc.set_threshold(10_000)
+            return run
 
     def _advance(self, playhead: Playhead, had_commands: bool) -> None:
         has_news = playhead.advance()

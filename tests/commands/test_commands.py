@@ -147,7 +147,8 @@ def test_figures_keep_users_text_as_text():
 @pytest.mark.parametrize(("kind", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF")])
 def test_figures_from_a_checkpoint_in_other_formats(kind, start):
     result = command("figures", "out", "--resume", FIXTURES / "version-1.safetensors", "--format", kind)
-    assert result.stderr == "" and [path.read_bytes()[:4] for path in Path("out").iterdir()] == [start] * 6
+    assert re.fullmatch(r"saved to .*\nits id is \w+\n", result.stderr)
+    assert [path.read_bytes()[:4] for path in Path("out").iterdir()] == [start] * 6
 
 
 def test_datasets_and_version():

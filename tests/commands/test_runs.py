@@ -4,10 +4,12 @@ from pathlib import Path
 import pytest
 
 from microgpt_tui import folders
-from microgpt_tui.training import checkpoint, saves
+from microgpt_tui.training import checkpoint, saved_labels, saves
 from microgpt_tui.training.autosave import Autosave
+from microgpt_tui.training.checkpoint import Checkpoint
 from microgpt_tui.training.plan import Plan
 from tests.support import command, plan_of, refusal
+from tests.terminal.emulator import Terminal
 
 SHORT_LIST = "\n".join(plan_of().text.documents[:150])
 
@@ -104,3 +106,61 @@ def test_training_on_is_a_fork(step, flags, changes):
     assert saved.schedule == fork.schedule
     assert (saved.state(run.setup.layout).weights == fork.state.weights).all()
     assert "must be more than" in refusal("train", "--resume", "run.safetensors", "--steps", 30)
+
+
+def test_the_start_of_an_id_will_do_if_it_fits_one_run():
+    path = saves.find(autosaved(plan_of()))
+    for stem in ("run-abc1230000", "run-abc1230000-2", "run-abd4560000"):
+        saves.own_file(stem).write_bytes(path.read_bytes())
+    assert [saves.find(given).stem for given in ("abc123", "abc123-", "abd", "abd45600", "abe")] == [
+        "run-abc1230000",
+        "run-abc1230000-2",
+        "run-abd4560000",
+        "run-abd4560000",
+        "abe",
+    ]
+    assert saves.find_id("") is None
+    assert "abc123-2, abc123, abd456" in refusal("runs", "remove", "ab")
+    Path("abd").write_text("a file of mine")
+    assert "not the id" in refusal("runs", "remove", "abd")
+    assert command("runs", "remove", "abd4").stderr == "removed abd456\n"
+    assert len(saves.own_files()) == 3
+
+
+def test_runs_are_told_apart_by_what_differs():
+    def saved(run):
+        return Checkpoint.of(run.seek(6))
+
+    run = plan_of(steps=9).start()
+    fork = run.fork(3, {"lr": 0.002, "batch_size": 2})
+    others = [{"seed": 1}, {"n_embd": 8}, {"data": "reverse", "seed": 2}]
+    runs = [
+        run,
+        fork,
+        fork.fork(5, {"steps": 20}),
+        run.fork(0, {"lr": 0.03}),
+        *(plan_of(**each).start() for each in others),
+    ]
+    assert saved_labels.differences(list(map(saved, runs))) == [
+        "lr 0.01",
+        "lr 0.01; from step 3: lr 0.002, batch 2",
+        "lr 0.01; from step 3: lr 0.002, batch 2; from step 5: lr 0.002, steps 20",
+        "lr 0.03",
+        "seed 1",
+        "width 8",
+        "",
+    ]
+    edited = [saved(plan_of(content).start()) for content in ("ann\nbo\n", "ann\ncy\n")]
+    first, second = saved_labels.differences(edited)
+    assert first.startswith("data #") and first != second
+
+
+@pytest.mark.parametrize("width", [60, 80, 120])
+def test_what_differs_is_never_cut_off(width):
+    run = plan_of(steps=9).start()
+    fork = run.fork(3, {"lr": 0.002, "batch_size": 2}).seek(5)
+    Autosave(fork).save(fork)
+    with Terminal("runs", size=(width, 24)) as terminal:
+        terminal.finish()
+        assert "from step 3: lr 0.002, batch 2" in terminal.text
+        assert ("differences" in terminal.text) == (width == 120)

@@ -94,6 +94,25 @@ def test_the_dashboard_stays_if_no_trainer_can_take_the_run():
     assert checkpoint.read(saves.newest()).step > step
 
 
+def test_the_second_of_two_like_dashboards_detaches_under_its_own_id():
+    with Terminal(*ENDLESS, "--pace", 50) as first:
+        first.wait(lambda: first.step > 2)
+        with Terminal(*ENDLESS, "--pace", 50) as second:
+            second.wait(lambda: second.step > 2)
+            first.press("q")
+            assert first.finish() == 0
+            try:
+                second.press("D")
+                second.wait(r"runs stop \w+-2")
+                assert second.finish() == 0
+                [path] = saved_runs.being_trained()
+                assert f"watch {saves.short_id(path)}" in second.text
+            finally:
+                for path in saved_runs.being_trained():
+                    saved_runs.stop(path)
+    assert len(saves.own_files()) == 2
+
+
 def test_a_detached_run_keeps_the_data_and_model_that_it_started_with():
     Path("list.txt").write_text("ann\nbo\ncy\n")
     Path("my_gpt.py").write_text(command("model", "gelu").stdout)

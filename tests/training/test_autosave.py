@@ -1,9 +1,6 @@
-import errno
-import os
 import time
 from dataclasses import replace
 
-import filelock
 import pytest
 
 from microgpt_tui.training import checkpoint, saves, throttle
@@ -45,15 +42,6 @@ def test_a_repeat_with_other_numbers_is_another_run(step):
     replace(theirs, losses=theirs.losses * (1 + 1e-15)).write(first)
     before = first.read_bytes()
     assert checkpoint.read(saved_at(step).path).step == step and first.read_bytes() == before
-
-
-def test_without_file_locks_each_run_is_still_saved(monkeypatch):
-    def no_locks(*_):
-        raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
-
-    monkeypatch.setattr(filelock.FileLock, "_acquire", no_locks)
-    paths = [saved_at(30).path, saved_at(20).path]
-    assert [checkpoint.read(path).step for path in paths] == [30, 20]
 
 
 @pytest.mark.parametrize(("saving_takes", "interval"), [(0.01, 30), (2, 100)])

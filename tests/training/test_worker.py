@@ -1,14 +1,20 @@
 """The worker through its commands and its status alone."""
 
 import dataclasses
+import gc
+import threading
 import time
+import weakref
 
 import pytest
 
 from microgpt_tui.model.model import Model, built_in
-from microgpt_tui.training import checkpoint, pace, playhead
+from microgpt_tui.training import checkpoint, holders, pace, playhead, saves
+from microgpt_tui.training.autosave import Autosave
 from microgpt_tui.training.commands import (
     ChangePace,
+    DropRun,
+    Follow,
     Fork,
     Move,
     Open,
@@ -21,6 +27,7 @@ from microgpt_tui.training.commands import (
     SwitchRun,
     TogglePlay,
 )
+from microgpt_tui.training.plan import Plan
 from microgpt_tui.training.run import Run
 from microgpt_tui.training.worker import Worker
 from tests.model.edits import edited
@@ -160,3 +167,92 @@ def test_a_reload_while_playing_still_compares_the_losses(worker):
     after(worker, Open(plan_of(steps=50_000), play=False), Seek(100))
     status = after(worker, Play(), Reload(built_in("gelu")))
     assert status.snapshot.done and "Held-out loss at step" in status.notice.text
+
+
+@pytest.fixture
+def no_collections():
+    """Only counting references may free anything, since a full collection may never come."""
+    gc.disable()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(gc, "enable", lambda: None)
+        yield
+    gc.enable()
+
+
+def opening(kind):
+    if kind == "watched":
+        start = plan_of().start().seek(9)
+        path = Autosave(start).save(start).path
+        return Follow(Plan.resume(path, {}), path)
+    return Open(plan_of(**{"long": {"steps": 10**6}, "diverged": {"lr": 1000}}[kind]), play=False)
+
+
+@pytest.mark.parametrize("kind", ["long", "diverged", "watched"])
+def test_a_dropped_run_is_freed_at_once(worker, kind, no_collections):
+    status = after(worker, opening(kind), Seek(500))
+    run_id = status.run.id
+    parts = [weakref.ref(part) for part in (worker._store.find(run_id), status.snapshot.state)]
+    del status
+    assert len(after(worker, Open(plan_of(seed=1), play=False), DropRun(run_id)).runs) == 1
+    end = time.monotonic() + 10  # A watcher's thread ends in its own time.
+    while any(part() for part in parts):
+        assert time.monotonic() < end
+        time.sleep(0.001)
+
+
+def test_the_first_start_spares_later_collections_and_no_later_start_keeps_garbage(worker, no_collections):
+    class Garbage:
+        pass
+
+    gc.unfreeze()
+    n_loaded = len(gc.get_objects())
+    after(worker, Open(plan_of(), play=False))
+    garbage = Garbage()
+    garbage.cycle = garbage
+    is_kept = weakref.ref(garbage)
+    del garbage
+    after(worker, Open(plan_of(n_embd=24), play=False))
+    assert len(gc.get_objects()) < n_loaded / 20
+    gc.collect()
+    assert not is_kept()
+
+
+def test_stopping_waits_for_a_slow_step_and_saves_it(worker, monkeypatch):
+    after(worker, Open(plan_of(), play=False), Seek(5))
+    train = Run._train
+    has_begun = threading.Event()
+
+    def slow(run, stop):
+        has_begun.set()
+        time.sleep(0.2)
+        train(run, stop)
+
+    monkeypatch.setattr("microgpt_tui.training.worker.STOP_SECONDS", 0)
+    monkeypatch.setattr(Run, "_train", slow)
+    worker.send(Move(1))
+    assert has_begun.wait(60)
+    [saved] = worker.stop_and_save()
+    assert checkpoint.read(saved.path).step == 6
+
+
+def test_stopping_does_not_wait_for_a_recording_and_no_run_starts_after_it(worker, monkeypatch):
+    after(worker, Open(plan_of(), play=False), Seek(5))
+    first_snapshot = Plan.first_snapshot
+    has_begun = threading.Event()
+    may_end = threading.Event()
+
+    def slow(plan, recording):
+        has_begun.set()
+        may_end.wait(20)
+        has_begun.clear()
+        return first_snapshot(plan, recording)
+
+    monkeypatch.setattr(Plan, "first_snapshot", slow)
+    worker.send(Open(plan_of(seed=1), play=True))
+    assert has_begun.wait(60)
+    [saved] = worker.stop_and_save()
+    assert has_begun.is_set()
+    may_end.set()
+    worker._thread.join()
+    assert saves.own_files() == [saved.path]
+    assert not list(holders.record_of(saved.path).parent.parent.iterdir())

@@ -1,5 +1,6 @@
 """What it costs to keep a run and to look back on it, each as a share of the time that it took to train."""
 
+import functools
 import time
 from pathlib import Path
 
@@ -21,11 +22,12 @@ RUNS = {
 class TimedKeeper(Keeper):
     seconds = 0.0
 
+    def __init__(self, run, **options):
+        super().__init__(run, **options)
+        run.call_at(run._called_at, functools.partial(self._timed, run._call))
+
     def write_what_is_due(self):
         return self._timed(super().write_what_is_due)
-
-    def _store(self, snapshot):
-        return self._timed(super()._store, snapshot)
 
     def _timed(self, method, *arguments):
         start = time.perf_counter()

@@ -52,7 +52,7 @@ async def test_random_use(case, seed):
     keeper = Keeper(trainer, is_watchable=True, is_dashboard=False)
     opening = None
     if case == "watched":
-        keeper.announce()
+        keeper.autosave.reserve()
         path = keeper.autosave.save(trainer.seek(1)).path
         opening = Follow(Plan.resume(path, {}), path)
     async with dashboard(plan, opening=opening) as user:

@@ -48,7 +48,7 @@ def _state(canvas: Canvas, context: ViewContext) -> Span:
     if context.snapshot.done:
         return "done", palette.good
     activity = context.run.activity
-    if activity in (Activity.DIED, Activity.STOPPED):
+    if activity in (Activity.DIED, Activity.STOPPED, Activity.SILENT):
         return f"trainer {activity.value}", palette.bad if activity is Activity.DIED else palette.secondary
     if not status.playing:
         return "paused", palette.secondary

@@ -1,35 +1,21 @@
 """The cores that this process may use, and helpers on them. Nobody waits for a helper that has not begun."""
 
-import contextlib
 import functools
 import itertools
-import math
 import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
 from typing import TypeVar
 
+from .cpu_quota import quotas
+
 T = TypeVar("T")
-CGROUPS = Path("/sys/fs/cgroup")
 
 
 @functools.cache
 def usable_cores() -> int:
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min([allowed, *_quotas()])
-
-
-def _quotas() -> list[int]:
-    """In cores: of the process's control group and those above it, as in a container or under systemd."""
-    quotas = []
-    with contextlib.suppress(OSError):
-        group = Path(Path("/proc/self/cgroup").read_text().rpartition("0::/")[2].strip())
-        for folder in (group, *group.parents):
-            with contextlib.suppress(OSError, ValueError):  # "max" is no limit
-                quota, period = map(int, (CGROUPS / folder / "cpu.max").read_text().split())
-                quotas.append(math.ceil(quota / period))
-    return quotas
+    return min([allowed, *quotas()])
 
 
 @functools.cache

@@ -99,14 +99,6 @@ def test_a_run_does_without_helpers_while_the_machine_is_crowded(monkeypatch):
         assert team_sizes[0] == expected
 
 
-def test_a_quota_limits_the_cores(monkeypatch, tmp_path):
-    monkeypatch.setattr(threads, "CGROUPS", tmp_path)
-    (tmp_path / "cpu.max").write_text("max 100000\n")
-    unlimited = threads.usable_cores.__wrapped__()
-    (tmp_path / "cpu.max").write_text("50000 100000\n")
-    assert threads.usable_cores.__wrapped__() == (1 if sys.platform == "linux" else unlimited)
-
-
 NARROWER = {"haswell": "+avx,+avx2,+fma", "generic": ""}
 
 

@@ -217,13 +217,15 @@ class Dashboard(App[None]):
         """The run waits meanwhile. Saves are reloaded even while the editor is open."""
         from . import editor
 
-        command = editor.editor_command()
+        if not (self._driver and self._driver.can_suspend):
+            raise UserError("an editor needs a terminal; edit the file from another window with --model FILE")
+        program = editor.find_editor()
         model = editor.file_to_edit(context.setup.model, self.worker.status.watched)
         assert model.path
         self.worker.send(commands.Watch(model))
         self.worker.send(commands.Seek(context.step))
         with self.suspend():
-            problem = editor.run_editor(command, model.path)
+            problem = editor.run_editor(program, model.path)
         if context.status.playing:
             self.worker.send(commands.Play())
         message = Say(problem, is_bad=True) if problem else Say(f"Watching {model.name}: each save trains it again.")

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -15,25 +16,51 @@ from ..model.model import Model, read_model
 
 COPY_NAME = "my_gpt.py"
 FALLBACKS = ("nano", "vi", "notepad")
+SHELL = "/bin/sh"
+SCRIPT = re.compile(r"[;&|<>(`\n]|^\s*\w+=")  # more than a program and its arguments
+CANNOT_START = 126  # these two are the shell's exit statuses
+NOT_FOUND = 127
 
 
-def editor_command() -> list[str]:
-    given = os.environ.get("VISUAL") or os.environ.get("EDITOR") or next(filter(shutil.which, FALLBACKS), "")
+def find_editor() -> str:
+    """Return the user's editor as a line for the shell, which is how git reads it."""
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or next(filter(shutil.which, FALLBACKS), "")
+    if not editor or _is_missing(editor):
+        raise UserError(_not_found(editor))
+    return editor
+
+
+def _is_missing(editor: str) -> bool:
+    """Look for the program without running anything. Only running it can tell that of a longer script."""
+    if os.name != "posix":
+        return not _windows_command(editor)
+    if SCRIPT.search(editor):
+        return False
+    lookup = f'set -- {editor}\ncommand -v -- "$1"'
+    return subprocess.run([SHELL, "-c", lookup], stdin=subprocess.DEVNULL, capture_output=True).returncode != 0
+
+
+def _not_found(editor: str) -> str:
+    problem = f"the editor {editor} was not found" if editor else "no editor was found"
+    return f"{problem}; set VISUAL or EDITOR, or edit the file from another window with --model FILE"
+
+
+def _command(editor: str) -> list[str]:
+    """Return the words that come before the file's name. The shell gets that as an argument, and never as code."""
+    if os.name != "posix":
+        return _windows_command(editor)
+    # Without the trap, ctrl+c would end the shell and bring the dashboard back over an editor that is still open.
+    return [SHELL, "-c", f'trap : INT QUIT; {editor} "$@"', "editor"]
+
+
+def _windows_command(editor: str) -> list[str]:
+    """Split the line where there is no such shell, and a backslash is part of a path. A missing editor has no words."""
     try:
-        words = _words(given)
+        name, *arguments = (word.strip('"') for word in shlex.split(editor, posix=False))
     except ValueError:
-        words = []
-    program = shutil.which(words[0]) if words else None
-    if program is None:
-        problem = f"the editor {given} was not found" if given else "no editor was found"
-        raise UserError(f"{problem}; set VISUAL or EDITOR, or edit the file from another window with --model FILE")
-    return [program, *words[1:]]
-
-
-def _words(command: str) -> list[str]:
-    if os.name == "posix":
-        return shlex.split(command)
-    return [word.strip('"') for word in shlex.split(command, posix=False)]  # there, a backslash is part of a path
+        return []
+    program = shutil.which(os.path.expandvars(os.path.expanduser(name)))  # noqa: PTH111
+    return [program, *arguments] if program else []
 
 
 def file_to_edit(model: Model, watched: Model | None) -> Model:
@@ -47,13 +74,17 @@ def file_to_edit(model: Model, watched: Model | None) -> Model:
     return read_model(path)
 
 
-def run_editor(command: list[str], path: Path) -> str | None:
-    """Returns what went wrong. It must not raise, or Textual would stay suspended."""
+def run_editor(editor: str, path: Path) -> str | None:
+    """Run the editor on a file, and return what went wrong. This must not raise, or Textual would stay suspended."""
     try:
         with _signals_left_to_the_editor():
-            status = subprocess.call([*command, path])
+            status = subprocess.call([*_command(editor), path.absolute()])
     except OSError as error:
         return f"The editor could not start: {error.strerror}."
+    if status == NOT_FOUND:
+        return _not_found(editor)
+    if status == CANNOT_START:
+        return f"The editor could not start: {editor} is not a program that can be run."
     return f"The editor ended with status {status}." if status else None
 
 

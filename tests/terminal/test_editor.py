@@ -50,6 +50,18 @@ def test_ctrl_c_and_ctrl_z_in_the_editor_are_the_editors():
         terminal.wait("step 1/1000")
 
 
+def test_an_editor_that_takes_ctrl_c_itself_keeps_the_terminal():
+    editor = """FOO=1 sh -c 'trap "echo; echo caught" INT; echo; echo editing; until read word; do :; done' editor"""
+    with Terminal("--paused", env={"VISUAL": editor}) as terminal:
+        terminal.wait("step 0/1000")
+        terminal.press("E")
+        terminal.wait("editing")
+        terminal.press("ctrl+c")
+        terminal.wait("caught")
+        terminal.press("enter")
+        terminal.wait("Watching my_gpt.py")
+
+
 def test_an_editor_that_is_not_there_is_told_and_no_copy_is_made():
     with Terminal("--paused", env={"VISUAL": "no-such-editor -w"}) as terminal:
         terminal.wait("step 0/1000")
@@ -59,9 +71,8 @@ def test_an_editor_that_is_not_there_is_told_and_no_copy_is_made():
 
 
 def test_an_editor_that_cannot_start_brings_the_screen_back():
-    Path("editor").write_text("no first line says how to run this")
-    Path("editor").chmod(0o755)
-    with Terminal("--paused", env={"VISUAL": "./editor"}) as terminal:
+    Path("editor").write_text("nobody may run this")
+    with Terminal("--paused", env={"VISUAL": "FOO=1 ./editor"}) as terminal:
         terminal.wait("step 0/1000")
         terminal.press("E")
         terminal.wait("The editor could not start")

@@ -1,5 +1,6 @@
 """Random keys, clicks and resizes must never crash, hang, or change the run."""
 
+import itertools
 import os
 import random
 
@@ -38,12 +39,13 @@ CASES = {
     "watched": (None, {}),
     "many symbols": (ODD_DATA["thousand symbols"], {}),
 }
+ONCE_FAILED = [("a task", 7)]  # a click on the command palette asked for the editor
 SIZES = [(80, 24), (80, 24), (120, 36), (200, 50), (60, 18), (40, 12), (20, 8), (3, 3), (250, 7), (30, 60)]
 
 
-@pytest.mark.parametrize("seed", range(ROUNDS))
-@pytest.mark.parametrize("case", CASES)
-async def test_random_use(case, seed):
+@pytest.mark.parametrize(("case", "seed"), sorted({*itertools.product(CASES, range(ROUNDS)), *ONCE_FAILED}))
+async def test_random_use(case, seed, monkeypatch):
+    monkeypatch.setenv("VISUAL", "true")  # the command palette can ask for it, whatever is installed
     content, choices = CASES[case]
     plan = plan_of(content, steps=60, **choices)
     rng = random.Random(f"{case}{seed}")

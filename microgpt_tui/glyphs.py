@@ -18,13 +18,40 @@ CONTROLS = {
 PLAIN = re.compile("[ -~\xb0-\u02ff\u2013-\u2026\u2190-\u22ff\u2400-\u25fc\u2713-\u2717\u2800-\u28ff]*")
 """Characters that take one cell on every terminal."""
 TRAILING_JAMO = re.compile("[\u1160-\u11ff\ud7b0-\ud7ff]")  # they join the Hangul letter before them
-VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 JOINER = "\u200d"
 NON_JOINER = "\u200c"
-STAND_INS = {"\n": "↵", NON_JOINER: "¦", JOINER: "‿"}
 SPACE = "␣"
+STAND_INS = {
+    " ": SPACE,
+    "\t": "⇥",
+    "\n": "↵",
+    NON_JOINER: "¦",
+    JOINER: "‿",
+    "\N{NO-BREAK SPACE}": "◦",
+    "\N{NARROW NO-BREAK SPACE}": "▿",
+    "\N{THIN SPACE}": "▵",
+    "\N{HAIR SPACE}": "◃",
+    "\N{PUNCTUATION SPACE}": "▹",
+    "\N{FIGURE SPACE}": "▯",
+    "\N{EN SPACE}": "▱",
+    "\N{EM SPACE}": "▭",
+    "\N{EN QUAD}": "◧",
+    "\N{EM QUAD}": "◨",
+    "\N{THREE-PER-EM SPACE}": "◰",
+    "\N{FOUR-PER-EM SPACE}": "◱",
+    "\N{SIX-PER-EM SPACE}": "◲",
+    "\N{MEDIUM MATHEMATICAL SPACE}": "◳",
+    "\N{OGHAM SPACE MARK}": "◫",
+    "\N{IDEOGRAPHIC SPACE}": "□",
+}
 INVISIBLE = "▫"
-INVISIBLE_CATEGORIES = {"Cf", "Cn", "Co", "Zl", "Zp"}
+INVISIBLE_CATEGORIES = {"Cf", "Cn", "Co", "Zl", "Zp", "Zs"}
+BLANKS = re.compile(  # letters, marks and symbols that draw nothing
+    "[\u115f\u1160\u3164\uffa0"  # Hangul fillers
+    "\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef"  # variation selectors
+    "\u034f\u17b4\u17b5\U00016fe4"  # the grapheme joiner, Khmer's inherent vowels and the Khitan filler
+    "\u2800\ufffc\U00013441\U00013442\U0001d159]"  # the blank of braille, of an object, of hieroglyphs and of music
+)
 
 
 def escape_controls(text: str) -> str:
@@ -82,12 +109,15 @@ def shorten(text: str, room: int, keep_end: bool = False) -> str:
 def stand_in(char: str) -> str:
     if char in STAND_INS:
         return STAND_INS[char]
-    category = unicodedata.category(char)
-    if category in INVISIBLE_CATEGORIES or VARIATION_SELECTOR.match(char):
+    if unicodedata.category(char) in INVISIBLE_CATEGORIES or BLANKS.match(char):
         return INVISIBLE
-    if category == "Zs":
-        return SPACE
     return escape_controls(char)
+
+
+def code_if_hidden(char: str) -> str:
+    """Return the code point of a character whose stand-in does not say what it is, and otherwise nothing."""
+    is_plain = char in " \t\n" or stand_in(char) == char
+    return "" if is_plain else f"U+{ord(char):04X}"
 
 
 def _needs_base(char: str) -> bool:

@@ -1,6 +1,6 @@
 """A plain character for each one that the pictures are drawn with."""
 
-from ..glyphs import REPLACEMENT
+from ..glyphs import REPLACEMENT, STAND_INS
 from .dots import BITS, BLANK, BLOBS
 
 CONTROL_PICTURES = range(0x2400, 0x2422)
@@ -27,7 +27,7 @@ LOOK_ALIKES = {
     "×✗": "x",
     "✓": "v",
     "←↵": "<",
-    "→›▸": ">",
+    "→›▸⇥": ">",
     "↑▲": "^",
     "↓▼": "v",
     "␣": "_",
@@ -60,6 +60,7 @@ def _translation_table() -> dict[int, str]:
     table = {BLANK + dots: _braille(dots) for dots in range(256)}
     table |= dict.fromkeys(CONTROL_PICTURES, "?")
     table |= dict.fromkeys(BOXES_AND_BLOCKS, "#")
+    table |= dict.fromkeys(map(ord, STAND_INS.values()), "?")
     table[REPLACEMENT] = "?"
     for chars, plain in LOOK_ALIKES.items():
         for char in chars:

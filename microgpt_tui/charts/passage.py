@@ -8,7 +8,7 @@ from rich.style import Style
 from .. import glyphs
 from .canvas import Canvas
 
-TAB = "    "
+TAB = glyphs.stand_in("\t").ljust(4)
 
 
 def shown(char: str, mark_breaks: bool = False) -> str:

@@ -21,7 +21,7 @@ def test_wrapping_loses_nothing_and_fits(text, width, flow):
 
 
 def test_a_space_within_a_sample_is_a_space():
-    assert glyphs.legible(" mary ann\u00a0b ") == "␣mary ann␣b␣"
+    assert glyphs.legible(" mary ann\u00a0b ") == "␣mary ann◦b␣"
 
 
 async def test_samples_is_the_passage_with_its_line_breaks_and_indentation():

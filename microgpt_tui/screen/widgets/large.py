@@ -27,7 +27,8 @@ def figures(canvas: Canvas, by_name: Mapping[str, Span], left: int = 0) -> int:
 
 def can_write(samples: Sequence[Sample]) -> bool:
     """The font has only capitals, so it would hide what a model knows of case."""
-    return all(large_text.can_write(sample.text) and sample.text == sample.text.lower() for sample in samples)
+    texts = [glyphs.legible(sample.text) for sample in samples]
+    return all(large_text.can_write(text) and text == text.lower() for text in texts)
 
 
 def sample_scale(canvas: Canvas) -> int:

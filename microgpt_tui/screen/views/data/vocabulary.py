@@ -38,7 +38,8 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     tokens = corpus.letters_by_count
     most = corpus.counts[tokens[0]]
     digits = len(f"{most:,}")
-    columns = clamp(ceil(len(tokens) / canvas.height), 1, canvas.width // (digits + 9))
+    longest_note = max(len("rare"), *(len(glyphs.code_if_hidden(symbol)) for symbol in corpus.tokenizer.alphabet))
+    columns = clamp(ceil(len(tokens) / canvas.height), 1, canvas.width // (digits + longest_note + 5))
     rows = min(canvas.height, ceil(len(tokens) / columns))
     width = canvas.width // columns
     page_size = rows * columns
@@ -50,7 +51,10 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
         count = corpus.counts[token]
         canvas.put(left, y, corpus.tokenizer.label(token), palette.strong)
         x = canvas.put(left + 2, y, f"{count:>{digits},} ", palette.dim)
-        if corpus.tokenizer.alphabet[token] in corpus.rare_symbols:
+        symbol = corpus.tokenizer.alphabet[token]
+        if code := glyphs.code_if_hidden(symbol):
+            canvas.put(x, y, code, palette.bad if symbol in corpus.rare_symbols else palette.text)
+        elif symbol in corpus.rare_symbols:
             canvas.put(x, y, "rare", palette.bad)
         else:
             canvas.put(x, y, bars.bar(count / most, width - digits - 5), palette.accent)

@@ -26,17 +26,19 @@ class Mark(enum.Enum):
     TRAINED = "trained on"
     IN_DATA = "in the data"
     NEW = "new"
-    RIGHT = "right"
+    RIGHT_TRAINED = "right, trained on"  # it may be known by heart, so it says nothing of the accuracy
+    RIGHT = "right, unseen"
     WRONG = "wrong"
 
 
-SIGNS = {Mark.TRAINED: "●", Mark.IN_DATA: "○", Mark.NEW: "+", Mark.RIGHT: "✓", Mark.WRONG: "✗"}
+SIGNS = {Mark.TRAINED: "●", Mark.IN_DATA: "○", Mark.NEW: "+", Mark.RIGHT_TRAINED: "●", Mark.RIGHT: "✓", Mark.WRONG: "✗"}
 
 
 def marks_of(corpus: Corpus) -> list[Mark]:
-    if isinstance(corpus.task, ListedTask):
-        return [Mark.RIGHT, Mark.WRONG, Mark.NEW]
-    return [Mark.RIGHT, Mark.WRONG] if corpus.task else [Mark.TRAINED, Mark.IN_DATA, Mark.NEW]
+    if not corpus.task:
+        return [Mark.TRAINED, Mark.IN_DATA, Mark.NEW]
+    graded = [Mark.RIGHT_TRAINED, Mark.RIGHT, Mark.WRONG]
+    return [*graded, Mark.NEW] if isinstance(corpus.task, ListedTask) else graded
 
 
 class Sample(NamedTuple):
@@ -113,10 +115,12 @@ def _written(
 
 def _mark(snapshot: Snapshot, text: str) -> Mark:
     corpus = as_list(snapshot.setup.corpus)
-    if corpus.task:
-        return {True: Mark.RIGHT, False: Mark.WRONG, None: Mark.NEW}[corpus.task.is_right(text)]
     index = corpus.first_index.get(text)
+    n_read = min(corpus.n_train, snapshot.schedule.document(snapshot.step))
+    is_trained = index is not None and index < n_read
+    if corpus.task:
+        right = Mark.RIGHT_TRAINED if is_trained else Mark.RIGHT
+        return {True: right, False: Mark.WRONG, None: Mark.NEW}[corpus.task.is_right(text)]
     if index is None:
         return Mark.NEW
-    n_read = min(corpus.n_train, snapshot.schedule.document(snapshot.step))
-    return Mark.TRAINED if index < n_read else Mark.IN_DATA
+    return Mark.TRAINED if is_trained else Mark.IN_DATA

@@ -18,8 +18,8 @@ from . import passages
 
 MAX_TEMPERATURE = 2.0
 TEMPERATURE_STEP = 0.05
-SHORT_NAMES = {Mark.TRAINED: "trained", Mark.IN_DATA: "in data"}
-SHORTEST_NAMES = {Mark.TRAINED: "seen", Mark.IN_DATA: "data"}
+SHORT_NAMES = {Mark.TRAINED: "trained", Mark.IN_DATA: "in data", Mark.RIGHT_TRAINED: "trained", Mark.RIGHT: "unseen"}
+SHORTEST_NAMES = {Mark.TRAINED: "seen", Mark.IN_DATA: "data", Mark.RIGHT_TRAINED: "seen", Mark.RIGHT: "unseen"}
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,7 @@ def legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
         _legend(canvas, marks, gap=" ", names={}),
         _legend(canvas, marks, gap=" ", names=SHORT_NAMES),
         _legend(canvas, marks, gap=" ", names=SHORTEST_NAMES),
+        _legend(canvas, marks[:3], gap=" ", names=SHORTEST_NAMES | {Mark.RIGHT: "new"}),
     ]
 
 

@@ -99,7 +99,9 @@ def _slider(canvas: Canvas, temperature: float) -> None:
 SAMPLES = Pane(
     "Samples",
     "What the model writes now: ● a document it has been trained on, ○ one that is in the data but not trained on "
-    "yet, + a new one. Each slot keeps its random draws, so it changes only as the model or the temperature does. "
+    "yet, + a new one. On a task, ● is a right answer that it was trained on and may know by heart, ✓ a right one "
+    "that it has not seen, and ✗ a wrong one. "
+    "Each slot keeps its random draws, so it changes only as the model or the temperature does. "
     "Temperature 0 always takes the likeliest letter; higher is bolder. Prose is one passage, in which long stretches "
     "of the training text are underlined.",
     draw,

@@ -80,9 +80,11 @@ def columns_of(results: Results) -> list[Column]:
 
 
 def notes_of(results: Results) -> list[str]:
-    """How to read it."""
-    notes = [f"Mean ± standard deviation {scope_of(results)}."]
-    if len(results.rows) > 1:
+    """Explain what the table holds, and nothing that it lacks."""
+    notes = [f"Mean ± standard deviation {scope_of(results)}." if results.has_deviations else single_runs(results)]
+    if len(results.rows) > 1 and len(results.seeds) < MIN_SEEDS:
+        notes.append(f"Differences and verdicts need at least {MIN_SEEDS} seeds.")
+    if results.has_intervals:
         corrected = f", corrected for {len(results.rows) - 1} comparisons" if len(results.rows) > 2 else ""
         notes.append(f"Differences are from the first row, seed by seed, with a {CONFIDENCE:.0%} interval{corrected}.")
         notes.append(f"The verdict is on the {NAMES[results.judged_by]}: unclear if its interval includes 0.")
@@ -93,8 +95,13 @@ def notes_of(results: Results) -> list[str]:
 
 def scope_of(results: Results) -> str:
     seeds = results.seeds
-    which = f"{len(seeds)} seeds, {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"
-    return f"over {which}, on the same {results.held_out_amount}"
+    return f"over {len(seeds)} seeds, {seeds[0]} to {seeds[-1]}, on the same {results.held_out_amount}"
+
+
+def single_runs(results: Results) -> str:
+    """Describe results in which no row has a standard deviation."""
+    seed = f" with seed {results.seeds[0]}" if len(results.seeds) == 1 else ""
+    return f"Each result is of one run{seed}, on the same {results.held_out_amount}."
 
 
 def _runs(row: Row) -> str:

@@ -67,6 +67,14 @@ class Results:
         return sum(len(row.outcomes) for row in self.rows)
 
     @property
+    def has_deviations(self) -> bool:
+        return any(len(row.finals(self.judged_by)) > 1 for row in self.rows)
+
+    @property
+    def has_intervals(self) -> bool:
+        return any(self.difference(row, self.judged_by) for row in self.rows)
+
+    @property
     def judged_by(self) -> Measure:
         return Measure.ACCURACY if self.is_task else Measure.LOSS
 
@@ -79,7 +87,11 @@ class Results:
         differences = [value - theirs[seed] for seed, value in row.finals(measure).items() if seed in theirs]
         if len(differences) < MIN_SEEDS:
             return None
-        return interval_of_mean(differences, n_comparisons=len(self.rows) - 1)
+        interval = interval_of_mean(differences, n_comparisons=len(self.rows) - 1)
+        if measure is Measure.LOSS:
+            return interval
+        # Two shares differ by 1 at most, so an interval that is cut there holds the truth just as often.
+        return interval._replace(low=max(-1.0, interval.low), high=min(1.0, interval.high))
 
     def verdict(self, row: Row) -> Verdict | None:
         difference = self.difference(row, self.judged_by)

@@ -10,8 +10,12 @@ from xml.etree import ElementTree
 import pytest
 
 from microgpt_tui import folders
+from microgpt_tui.charts import results_table
+from microgpt_tui.training.experiment import Experiment
+from microgpt_tui.training.history import Evaluation
+from microgpt_tui.training.results import Outcome, Results, Row
 from tests.model.edits import edited, saved
-from tests.support import CLEAN, COMMAND, command, refusal
+from tests.support import CLEAN, COMMAND, command, plan_of, refusal
 from tests.terminal.emulator import Terminal
 
 SHORT = "--steps", 100
@@ -49,6 +53,26 @@ def test_diverged_runs_and_too_few_seeds_give_no_verdict():
     assert [(row["held_out_loss"], row["diverged_at"] != "") for row in rows_of("a.csv")[3:]] == [("", True)] * 3
     assert "none: diverged" in command("compare", *SHORT, "--lr", 1000, 0.01).stdout.splitlines()[2]
     assert "none: under 3 seeds" in command("compare", *SHORT, "--lr", 0.01, 0.02, "--seeds", 2).stdout
+
+
+@pytest.mark.parametrize("n_seeds", [1, 2, 3])
+def test_the_notes_describe_only_what_the_table_holds(n_seeds):
+    results = Experiment([plan_of(steps=5), plan_of(steps=9)], n_seeds).run(lambda: False, lambda _: None)
+    table = "".join(results_table.lines_of(results_table.columns_of(results)))
+    notes = " ".join(results_table.notes_of(results))
+    assert ("±" in notes) == ("±" in table) == (n_seeds > 1)
+    assert ("interval" in notes) == ("[" in table) == (n_seeds > 2) != ("need at least 3 seeds" in notes)
+
+
+@pytest.mark.parametrize(("order", "expected"), [(1, "+93.3% [+64.6%, +100.0%]"), (-1, "-93.3% [-100.0%, -64.6%]")])
+def test_an_interval_of_accuracy_stays_within_what_is_possible(order, expected):
+    def row(accuracies):
+        outcomes = {seed: Outcome((Evaluation(1, 1.0, each),), None) for seed, each in enumerate(accuracies)}
+        return Row("run", None, 1, outcomes)
+
+    rows = row([0, 0, 0]), row([1, 1, 0.8])
+    results = Results(rows[::order], range(3), "cases", is_task=True)
+    assert expected in results_table.lines_of(results_table.columns_of(results))[2]
 
 
 def test_names_stay_text_in_the_files():

@@ -16,6 +16,7 @@ from .. import files
 from ..charts import results_table
 from ..data import sources
 from ..errors import UserError
+from ..figures.origin import is_free_for_comparison
 from ..model.model import find_model
 from ..model.variants import ORIGINAL
 from ..training.experiment import Experiment, check_size
@@ -87,6 +88,11 @@ def _check_outputs(csv: Path | None, figure: Path | None) -> None:
         if figure.suffix.lower() not in FIGURE_SUFFIXES:
             raise UserError(f"--figure {figure} must end in one of {', '.join(FIGURE_SUFFIXES)}")
         files.check_writable(figure)
+        if not is_free_for_comparison(figure):
+            raise UserError(
+                f"--figure would replace {figure}, which has no mark of a figure by compare; "
+                "choose another name, or remove it"
+            )
     if csv:
         files.check_writable(csv)
         if figure and csv.resolve() == figure.resolve():

@@ -20,8 +20,9 @@ from ..training.run_labels import settings_line
 from .colours import GREY, style_of
 from .comparison_plot import draw_comparison
 from .drawing import FIGURES, TASK_FIGURES
+from .origin import COMPARISON_MARK
 
-SLIDE_INCHES = (12.8, 7.2)
+SLIDE_INCHES = (12.8, 7.2)  # origin.py knows a figure by this size
 DOTS_PER_INCH = 150
 FOOTER_WIDTH = 215  # characters
 FOOTER_HEIGHT = 0.024  # of the figure, for each line
@@ -64,7 +65,7 @@ def _footer(figure: Figure, text: str) -> None:
 
 def write_comparison(results: Results, path: Path) -> None:
     labels = [results.rows[0].plan.text.name, *(row.label for row in results.rows)]
-    with _style("".join(labels), "light"), _figure(path) as figure:
+    with _style("".join(labels), "light"), _figure(path, creator=COMPARISON_MARK) as figure:
         draw_comparison(figure, results)
 
 
@@ -79,13 +80,16 @@ def _style(symbols: str, theme: str) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _figure(path: Path) -> Iterator[Figure]:
-    """Written once it is drawn, in the format of the path's suffix."""
+def _figure(path: Path, creator: str | None = None) -> Iterator[Figure]:
+    """Yield a figure, and write it once it is drawn, in the format of the path's suffix."""
     figure = Figure(SLIDE_INCHES, DOTS_PER_INCH, layout="constrained")
     yield figure
     kind = path.suffix.lower().removeprefix(".")
+    metadata: dict[str, str | None] = {"Date": None} if kind == "svg" else {}
+    if creator:
+        metadata["Software" if kind == "png" else "Creator"] = creator
     content = io.BytesIO()
-    figure.savefig(content, format=kind, metadata={"Date": None} if kind == "svg" else None)
+    figure.savefig(content, format=kind, metadata=metadata)
     files.write_whole(path, content.getvalue())
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from .. import files
 from ..errors import UserError
-from ..figures.drawing import FIGURES
+from ..figures.drawing import FIGURES, TASK_FIGURES
+from ..figures.origin import is_free_for_slide
 from ..figures.writing import fonts_for, write_figures
 from ..probes.story import tell_story
 from ..training.plan import Plan
@@ -57,5 +58,8 @@ def _check_outputs(plan: Plan, folder: Path, kind: str) -> None:
         raise UserError(f"no installed font has {missing[:8]}; install one that does, or use --format svg")
     with files.writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    for name in FIGURES:
-        files.check_writable(folder / f"{name}.{kind}")
+    for name in FIGURES | TASK_FIGURES:
+        path = folder / f"{name}.{kind}"
+        files.check_writable(path)
+        if not is_free_for_slide(path):
+            raise UserError(f"figures would replace {path}, which was edited or is not its own; choose another folder")

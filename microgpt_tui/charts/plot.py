@@ -1,6 +1,5 @@
 """A pair of axes for curves over the steps of a run."""
 
-import itertools
 import math
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,17 +9,25 @@ from rich.style import Style
 
 from ..arrays import Floats, Ints
 from . import dots
-from .canvas import Canvas, clamp
+from .canvas import Canvas, Span, clamp
+from .loss_range import OFF_TOP, Bounds, Curve, clipped_latest, clipped_peaks, stretches
 
 MARGIN = 5  # columns for the y axis and its labels, unless they need more
 TICK_WIDTH = 16  # columns for each label of the x axis, at least
 OUTER_DOT = 0.375  # rows from the middle of a row to its top or bottom dot
 EPSILON = 1e-9  # for rounding
 POINT_GAP = 3  # columns, so that a line shows between the points on it
-SETTLED_AFTER = 0.15  # of a curve's steps
-HIGHEST = 800.0  # a diverging run can score anything
+FAR_OFF = 1e30  # stands for a value that is infinite, or no number
 # What it costs a label to hide a character. Any other is part of a curve, and costs 1.
-COSTS = {"●": 20, " ": 0, "┊": 0} | dict.fromkeys(dots.LEVEL_AT_ROW, 0)
+COSTS = {"●": 20, OFF_TOP: 20, " ": 0, "┊": 0} | dict.fromkeys(dots.LEVEL_AT_ROW, 0)
+
+
+class Named(NamedTuple):
+    """A curve, with the name and the style that it has in a chart."""
+
+    name: str
+    curve: Curve
+    style: Style
 
 
 class Scale(NamedTuple):
@@ -69,34 +76,12 @@ def nice_step(least: float) -> float:
     return next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= least)
 
 
-def steady_range(values: Iterable[float]) -> tuple[float, float]:
-    """Bounds that hold the values, and move only in whole steps."""
-    finite = [min(value, HIGHEST) for value in values if math.isfinite(value)]
-    low = min(finite)
-    high = max(finite)
+def steady_range(low: float, high: float) -> Bounds:
+    """Return bounds that hold these, and move only in whole steps."""
     step = nice_step(max(0.1, (high - low) / 12))
     bottom = math.floor((low - 0.08) / step) * step
     top = math.ceil((high + 0.02) / step) * step
-    return max(0.0, bottom), top
-
-
-def settled_range(curves: Iterable[tuple[Ints, Floats]]) -> tuple[float, float]:
-    """Bounds for where curves of the loss settle. Their starts and spikes do not count, nor one that ends far off."""
-    lows = []
-    highs = []
-    starts = []
-    for steps, values in curves:
-        if len(steps):
-            later = values[steps >= SETTLED_AFTER * steps[-1]]
-            lows.append(values.min())
-            highs.append(max(np.percentile(later, 75, method="lower"), later[-1]))
-            starts.append(values[0])
-    if not lows:
-        return 0.0, 1.0
-    low = min(*lows, HIGHEST)
-    high = max((high for high, start in zip(highs, starts) if high <= 2 * start), default=min(*highs, HIGHEST))
-    span = max(high - low, 0.02)
-    return max(0.0, low - 0.05 * span), low + 1.3 * span
+    return Bounds(max(0.0, bottom), top)
 
 
 class Plot:
@@ -209,33 +194,56 @@ class Plot:
         return list(range(0, self.steps, int(interval)))
 
     def curve(self, steps: Ints, values: Floats, style: Style) -> None:
-        self._line(self.inside, self.x(steps), self.y(values), style)
-
-    def clipped_curve(self, steps: Ints, values: Floats, style: Style) -> None:
-        """Without what lies above the axis, which `curve` draws along the top."""
+        """Draw a line without what lies above the axis, which `mark_clipped` marks."""
         xs = self.x(steps)
-        for is_inside, group in itertools.groupby(range(len(steps)), key=lambda i: values[i] <= self.high):
-            if is_inside:
-                inside = list(group)
-                first = max(0, inside[0] - 1)
-                stop = inside[-1] + 2
-                run_xs = xs[first:stop].copy()
-                run = values[first:stop]
-                for end, next_to_it in ((0, 1), (-1, -2)):
-                    if run[end] > self.high:  # move it to where the line leaves the axis
-                        run_xs[end] = np.interp(self.high, run[[next_to_it, end]], run_xs[[next_to_it, end]])
-                self._line(self.inside, run_xs, self.y(run), style)
+        values = np.fmin(values, FAR_OFF)
+        for inside in stretches(values <= self.high):
+            with_neighbours = slice(max(0, inside.start - 1), inside.stop + 1)
+            run_xs = xs[with_neighbours].copy()
+            run = values[with_neighbours]
+            for end, next_to_it in ((0, 1), (-1, -2)):
+                if run[end] > self.high:  # move it to where the line leaves the axis
+                    run_xs[end] = np.interp(self.high, run[[next_to_it, end]], run_xs[[next_to_it, end]])
+            self._line(self.inside, run_xs, self.y(run), style)
+
+    def mark_clipped(self, curves: Iterable[Named]) -> bool:
+        """Mark what is off the top, and write the latest values that are. Return whether anything is."""
+        is_clipped = False
+        written = []
+        for name, curve, style in curves:
+            for step in clipped_peaks(curve, self.high):
+                self.inside.put(self.column(step), 0, OFF_TOP, style)
+                is_clipped = True
+            if latest := clipped_latest(curve, self.high):
+                written.append((f" {name} {OFF_TOP} {latest} ", style))
+        self._list_in_corner(written)
+        return is_clipped
+
+    def _list_in_corner(self, labels: list[Span]) -> None:
+        """Write labels at the top right, below the row of the marks, in as few rows as hold them."""
+        right = self.inside.width
+        y = 1
+        for label, style in reversed(labels):
+            if len(label) > right and right < self.inside.width:
+                right = self.inside.width
+                y += 1
+            right -= len(label)
+            self.inside.put(right, y, label, style)
 
     def label_curve(self, steps: Ints, values: Floats, label: str, style: Style, along: float = 0.9) -> None:
-        """By default short of the end, where curves tend to meet."""
-        if len(steps):
-            xs = self.x(steps)
-            x = along * xs[-1]
-            column, row = dots.cell(self.inside, x, float(np.interp(x, xs, self.y(values))))
-            if len(label) > 2:
-                self._label_beside(column, row, label, style)
-            else:
-                self.inside.put(column, row, label, style)
+        """Label a curve where it is in sight: by default short of its end, where curves tend to meet."""
+        xs = self.x(steps)
+        in_sight = xs[values <= self.high]
+        if not len(in_sight):
+            return
+        x = along * xs[-1]
+        if np.interp(x, xs, np.fmin(values, FAR_OFF)) > self.high:
+            x = in_sight[np.abs(in_sight - x).argmin()]
+        column, row = dots.cell(self.inside, x, float(np.interp(x, xs, self.y(values))))
+        if len(label) > 2:
+            self._label_beside(column, row, label, style)
+        else:
+            self.inside.put(column, row, label, style)
 
     def spaced_points(self, steps: Ints, values: Floats, style: Style, gap: int = POINT_GAP) -> None:
         """In a bold plot they are joined, since single ones would be lost."""
@@ -243,13 +251,13 @@ class Plot:
             return self.curve(steps, values, style)
         free_from = 0
         for step, value in zip(steps.tolist(), values.tolist()):
-            if (column := self.column(step)) >= free_from:
+            if value <= self.high and (column := self.column(step)) >= free_from:
                 dots.blob(self.inside, *self.place(step, value), style)
                 free_from = column + gap
 
     def mark(self, step: int, value: float, sign: str, style: Style) -> None:
         x, y = dots.cell(self.inside, *self.place(step, value))
-        self.inside.put(x, y, sign, style)
+        self.inside.put(x, y, sign if value <= self.high else OFF_TOP, style)
 
     def flag(self, step: int, value: float, sign: str, label: str, style: Style) -> None:
         """A mark, with its label above or below it."""

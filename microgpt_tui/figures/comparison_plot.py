@@ -2,16 +2,17 @@
 
 import textwrap
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from .. import glyphs
-from ..arrays import Floats, Ints
-from ..charts.plot import settled_range
-from ..charts.results_table import NAMES, scope_of, spread
+from ..charts.loss_range import Curve, settled_range, whole_range
+from ..charts.results_table import NAMES, scope_of, single_runs, spread
 from ..training.history import Measure
 from ..training.results import Results, Row
+from .clipping import mark_clipped
 from .colours import GREY, line_style
 
 LOSS_LABEL = "held-out loss (nats per token)"
@@ -24,16 +25,18 @@ def draw_comparison(figure: Figure, results: Results) -> None:
     figure.suptitle(f"Runs compared on {data}")
     whole, second = figure.subplots(1, 2)
     means = _curves(whole, results, Measure.LOSS)
-    settled = settled_range(means)
-    starts = [mean[0] for _, mean in means if len(mean)]
-    whole.set(ylabel=LOSS_LABEL, ylim=(0.97 * settled[0], 1.03 * max([settled[1], *starts])))
+    runs = [[mean] for mean, _ in means]
+    low, high = whole_range(runs)
+    whole.set(ylabel=LOSS_LABEL, ylim=(0.97 * low, 1.03 * high))
+    mark_clipped(whole, means)
     _curves(second, results, results.judged_by)
     if results.is_task:
         second.set(ylabel="held-out accuracy", ylim=(-0.02, 1.02))
         second.yaxis.set_major_formatter(PercentFormatter(1))
     else:
-        low, high = settled
+        low, high = settled_range(runs)
         second.set(ylabel="the same, where the runs settle", ylim=(low - 0.1 * (high - low), high))
+        mark_clipped(second, means)
     second.legend(
         title=f"final {NAMES[results.judged_by]}",
         loc="upper left",
@@ -42,14 +45,16 @@ def draw_comparison(figure: Figure, results: Results) -> None:
         ncols=1 + len(results.rows) // 40,
         alignment="left",
     )
-    note = f"Means with a band of one standard deviation {scope_of(results)}."
+    note = single_runs(results)
+    if results.has_deviations:
+        note = f"Means with a band of one standard deviation {scope_of(results)}."
     if any(row.n_diverged for row in results.rows):
         note += " Diverged runs are left out."
     figure.supxlabel(textwrap.fill(note, NOTE_WIDTH), size=12, color=GREY)
 
 
-def _curves(axes: Axes, results: Results, measure: Measure) -> list[tuple[Ints, Floats]]:
-    """Returns the means."""
+def _curves(axes: Axes, results: Results, measure: Measure) -> list[tuple[Curve, str]]:
+    """Draw the mean curves, and return each with its colour."""
     means = []
     for i, row in enumerate(results.rows):
         steps, values = row.curves(measure)
@@ -58,8 +63,10 @@ def _curves(axes: Axes, results: Results, measure: Measure) -> list[tuple[Ints, 
         axes.plot(steps, mean, color=colour, linestyle=dashes, linewidth=2, label=_label(results, row))
         if len(values) > 1:
             deviation = values.std(axis=0, ddof=1)
-            axes.fill_between(steps, mean - deviation, mean + deviation, color=colour, alpha=0.18, linewidth=0)
-        means.append((steps, mean))
+            most = None if measure is Measure.LOSS else 1
+            low, high = np.clip([mean - deviation, mean + deviation], 0, most)
+            axes.fill_between(steps, low, high, color=colour, alpha=0.18, linewidth=0)
+        means.append(((steps, mean), colour))
     axes.set(xlabel="step", xlim=(0, None))
     return means
 

@@ -2,8 +2,12 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.text import Annotation
 
+from ..charts.loss_range import whole_range
 from ..probes.story import Milestone, Story, curve
+from ..training.history import Measure
+from .clipping import mark_clipped
 from .colours import BLUE, GREY, INK, ORANGE, PAPER, other_run_style
 
 CURVE_POINTS = 1000
@@ -17,17 +21,24 @@ def plot_loss(axes: Axes, story: Story, label_milestones: bool) -> None:
     milestone_steps = [milestone.step for milestone in passed]
 
     sampled = np.linspace(1, last_step, CURVE_POINTS).astype(int)
+    others = []
     for other in story.others:
         colour, dashes = other_run_style(other.number)
-        axes.plot(*curve(other.history, sampled), color=colour, linestyle=dashes, linewidth=1.3, label=other.title)
-    steps, losses = curve(history, np.append(sampled, milestone_steps))
-    axes.plot(steps, losses, color=BLUE, linewidth=2.2, label=story.titled("train, smoothed"))
+        line = curve(other.history, sampled)
+        axes.plot(*line, color=colour, linestyle=dashes, linewidth=1.3, label=other.title)
+        others.append((line, colour))
+    trained = curve(history, np.append(sampled, milestone_steps))
+    axes.plot(*trained, color=BLUE, linewidth=2.2, label=story.titled("train, smoothed"))
+    held_out = history.tests(Measure.LOSS)
     if history.evaluations:
-        tested_steps = [evaluation.step for evaluation in history.evaluations]
-        held_out = [evaluation.loss for evaluation in history.evaluations]
-        axes.plot(tested_steps, held_out, "s--", color=ORANGE, markersize=3.5, linewidth=1.2, label="held-out")
-    axes.set(xlim=(-0.015 * last_step, 1.015 * last_step), xlabel="step", ylabel="loss")
-    _baselines(axes, snapshot.setup.corpus.baselines)
+        axes.plot(*held_out, "s--", color=ORANGE, markersize=3.5, linewidth=1.2, label="held-out")
+    baselines = snapshot.setup.corpus.baselines
+    low, high = whole_range([[trained, held_out], *([line] for line, _ in others)], baselines.values())
+    margin = 0.05 * (high - low)
+    axes.set(xlim=(-0.015 * last_step, 1.015 * last_step), xlabel="step")
+    axes.set(ylim=(low - margin, high + margin), ylabel="loss")
+    mark_clipped(axes, [*others, (trained, BLUE), (held_out, ORANGE)])
+    _baselines(axes, baselines)
     near_top = float(np.interp(0.8, [0, 1], axes.get_ylim()))
     axes.plot(milestone_steps, [milestone.loss for milestone in passed], "o", color=INK, label="milestones")
     if label_milestones:
@@ -53,7 +64,10 @@ def _baselines(axes: Axes, baselines: dict[str, float]) -> None:
 
 
 def _label(axes: Axes, milestone: Milestone, is_late: bool, is_high: bool) -> None:
-    if is_late:
+    _, top = axes.get_ylim()
+    if milestone.loss > top:  # it is listed at the top, clear of the legend above
+        offset = (-24 if is_late else 24, -22 - 18 * sum(text.xy[1] == top for text in _annotations(axes)))
+    elif is_late:
         offset = (-14, 44)
     elif is_high:
         offset = (24, 14)
@@ -61,7 +75,8 @@ def _label(axes: Axes, milestone: Milestone, is_late: bool, is_high: bool) -> No
         offset = (24, 44)
     axes.annotate(
         f"step {milestone.step:,}: {milestone.loss:.2f}",
-        xy=(milestone.step, milestone.loss),
+        xy=(milestone.step, min(milestone.loss, top)),
+        annotation_clip=False,
         xytext=offset,
         textcoords="offset points",
         size=13,
@@ -69,3 +84,7 @@ def _label(axes: Axes, milestone: Milestone, is_late: bool, is_high: bool) -> No
         bbox={"facecolor": PAPER, "alpha": 0.8, "linewidth": 0, "pad": 1},
         arrowprops={"arrowstyle": "-", "color": GREY, "relpos": (1.0 if is_late else 0.0, 0)},
     )
+
+
+def _annotations(axes: Axes) -> list[Annotation]:
+    return [text for text in axes.texts if isinstance(text, Annotation)]

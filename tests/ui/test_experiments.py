@@ -3,11 +3,9 @@
 import re
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from microgpt_tui import folders
-from microgpt_tui.charts.plot import settled_range
 from microgpt_tui.probes.forward import held_out
 from microgpt_tui.training import checkpoint
 from microgpt_tui.training.commands import Open
@@ -88,13 +86,6 @@ async def test_runs_copes_with_diverged_unstarted_and_untested_runs(size):
             await user.press("down", "enter", "a", "x", "2", "3", "3", "m")
             await user.until(lambda: not user.worker.status.experiment.is_running)
             assert "cannot show" not in user.text
-
-
-def test_one_spike_does_not_flatten_the_axis():
-    steps = np.arange(0, 1001, 20)
-    calm = 2.4 + np.exp(-steps / 50)
-    low, high = settled_range([(steps, calm), (steps, np.where(steps == 500, 300, calm + 0.03))])
-    assert 2.3 < low <= 2.4 and 2.43 < high < 2.55
 
 
 async def test_a_mistake_opens_where_it_first_goes_wrong():

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...charts import bars, dots
-from ...charts.canvas import Canvas
-from ...charts.plot import steady_range
+from ...charts.canvas import Canvas, Span
+from ...charts.loss_range import OFF_TOP, whole_range
+from ...charts.plot import Named, steady_range
 from ...probes.story import curve
 from ...training.history import Evaluation, History, Measure
 from ..core.actions import update
@@ -39,7 +40,8 @@ SMOOTHING = shortcut(
 )
 
 
-def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -> None:
+def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -> bool:
+    """Draw the chart, and return whether any of it is off the top."""
     palette = canvas.palette
     history = context.history
     step = context.step
@@ -55,16 +57,14 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
     others = {
         each: curve(context.history_of(each.run), sampled, smoothing) for each in runs if each.run.id != context.run.id
     }
-    held_out = [evaluation.loss for evaluation in history.evaluations]
-    drawn = np.concatenate([losses, *(ys for _, ys in others.values()), held_out])
     shown = in_focus(context, {"loss": "train", "held_out": "held-out"}).values()
-    if context.on_stage:  # the run has been trained ahead, so the scale can hold still
-        whole = context.run.history
-        trained = curve(whole, sampled, smoothing)[1] if "train" in shown else np.empty(0)
-        drawn = np.concatenate([trained, *(ys for _, ys in others.values()), whole.tests(Measure.LOSS)[1]])
+    # A tour has trained its runs ahead, so on stage the scale can hold still.
+    whole = context.run.history if context.on_stage else history
+    own = [whole.tests(Measure.LOSS), *([curve(whole, sampled, smoothing)] if "train" in shown else [])]
     names = {name.replace(" ", "_"): name for name in context.corpus.baselines}
     baselines = {name: context.corpus.baselines[name] for name in in_focus(context, names).values()}
-    plot.axes(*steady_range([*baselines.values(), *drawn.tolist()]), milestones)
+    bounds = whole_range([own, *([each] for each in others.values())], baselines.values())
+    plot.axes(*steady_range(*bounds), milestones)
 
     for milestone in milestones:
         plot.upright(milestone, palette.faint)
@@ -86,14 +86,30 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
     for at in (*milestones, step):
         if 0 < at <= step and not context.on_stage:
             plot.mark(at, history.smoothed_at(at, smoothing), "●", palette.strong if milestones else palette.key)
+    drawn = [Named(f"run {each.number}", line, compared_runs.style_of(canvas, each)) for each, line in others.items()]
+    if "train" in shown:
+        drawn.append(Named("train", (steps, losses), palette.key))
+    if "held-out" in shown:
+        drawn.append(Named("held-out", history.tests(Measure.LOSS), palette.secondary))
+    is_clipped = plot.mark_clipped(drawn)
     plot.label_levels(labels)
     if best := marked_best(context):
         plot.flag(best.step, best.loss, BEST, "best", palette.good)
+    if is_clipped:  # the labels keep clear of the marks where they can, and otherwise give way
+        plot.mark_clipped(drawn)
 
     if has_accuracy_row:
         column_steps = plot.spaced_steps(plot.inside.width).tolist()
         canvas.line(0, 0, ("right".ljust(plot.margin), palette.dim), (_accuracy(history, column_steps), palette.good))
     step_axis.wind_on_press(plot)
+    return is_clipped
+
+
+def with_clipping(canvas: Canvas, legends: list[list[Span]], is_clipped: bool) -> list[list[Span]]:
+    """Return the ways to write a legend, of which the first also explain the mark of what is off the top."""
+    if not is_clipped:
+        return legends
+    return [*([*legend, (f"  {OFF_TOP} off the top", canvas.palette.dim)] for legend in legends), *legends]
 
 
 def signs(context: ViewContext) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from ...widgets import loss_chart, step_axis
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
-    loss_chart.draw(canvas, context, milestone_steps(context.run.schedule.steps))
+    is_clipped = loss_chart.draw(canvas, context, milestone_steps(context.run.schedule.steps))
     line_sign, test_sign = loss_chart.signs(context)
     marks = [
         ("●", palette.strong),
@@ -23,7 +23,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
         *marks,
         (f" · {step_axis.label(context)}", palette.dim),
     ]
-    return Captions(bottom=[whole, marks])
+    return Captions(bottom=loss_chart.with_clipping(canvas, [whole, marks], is_clipped))
 
 
 CURVE = Pane("Curve", "The loss, with the milestones marked.", draw)

@@ -3,6 +3,7 @@
 import math
 
 from ....charts.canvas import Canvas, Span
+from ....charts.loss_range import OFF_TOP
 from ....charts.plot import MARGIN
 from ....probes.facts import percent
 from ....training.history import Evaluation
@@ -18,8 +19,9 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     figures = _figures(canvas, context, evaluation)
     if context.is_zoomed and canvas.height >= 12:
         canvas = canvas.part(y=large.figures(canvas, figures, left=MARGIN))
-    loss_chart.draw(canvas, context)
-    return Captions(_headlines(canvas, context, figures, evaluation), _legends(canvas, context))
+    is_clipped = loss_chart.draw(canvas, context)
+    legends = loss_chart.with_clipping(canvas, _legends(canvas, context), is_clipped)
+    return Captions(_headlines(canvas, context, figures, evaluation), legends)
 
 
 def _figures(canvas: Canvas, context: ViewContext, evaluation: Evaluation | None) -> dict[str, Span]:
@@ -41,12 +43,17 @@ def _headlines(
 ) -> list[list[Span]]:
     dim = canvas.palette.dim
     spans: list[Span] = []
-    for name, figure in figures.items():
-        gap = "  " if spans else ""
-        spans += [(f"{gap}{name} ", dim), figure]
+    for name in ("train", "held-out"):
+        if name in figures:
+            gap = "  " if spans else ""
+            spans += [(f"{gap}{name} ", dim), figures[name]]
     if not spans:
         return []
-    ways = [spans, spans[:2]]
+    briefest = spans[:2]
+    if accuracy := figures.get("accuracy"):  # it goes with "held-out", since it says nothing of the trained cases
+        spans += [(", ", dim), accuracy, (" right", dim)]
+        briefest = [("held-out ", dim), *spans[-2:]]
+    ways = [spans, briefest]
     if evaluation and evaluation.step != context.step:
         ways.insert(0, [*spans, (f" at {evaluation.step}", dim)])
     return ways
@@ -79,7 +86,8 @@ LOSS = Pane(
     "documents, which it never trains on. The line is the training loss, smoothed and measured alike: for each letter, "
     "and without repeated documents. The dotted lines are what you would get by guessing, by counting letters, and by "
     "counting pairs of letters. "
-    f"{loss_chart.BEST} is the best test, once a later one is worse. Click or drag to wind the run. "
+    f"{loss_chart.BEST} is the best test, once a later one is worse. {OFF_TOP} marks what is off the top. "
+    "A task's accuracy is on held-out cases. Click or drag to wind the run. "
     "The sparkline at the top of the screen is the loss of "
     "each of the latest steps, unsmoothed.",
     draw,

@@ -4,7 +4,8 @@ import numpy as np
 
 from ....arrays import Floats, Ints
 from ....charts.canvas import Canvas
-from ....charts.plot import MARGIN, settled_range
+from ....charts.loss_range import OFF_TOP, settled_range
+from ....charts.plot import MARGIN, Named
 from ....probes.facts import percent
 from ....probes.story import curve
 from ....training.history import History, Measure
@@ -12,7 +13,7 @@ from ....training.status import RunSummary
 from ...core.context import ViewContext
 from ...core.questions import Absent
 from ...core.view import Captions, Pane
-from ...widgets import large, step_axis
+from ...widgets import large, loss_chart, step_axis
 from ...widgets.compared_runs import is_drawn, style_of
 from .state import RunsState, all_runs, chosen_run
 
@@ -42,17 +43,17 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     if measure is Measure.ACCURACY:
         plot.percent_axes()
     else:
-        plot.axes(*settled_range(curve_of(each.run, each.run.history) for each in runs))
+        plot.axes(*settled_range([curve_of(each.run, each.run.history)] for each in runs))
     for number in sorted(curves, key=lambda number: number == chosen.number):  # the chosen one on top
-        plot.clipped_curve(*curves[number], styles[number])
+        plot.curve(*curves[number], styles[number])
     for i, (number, (steps, values)) in enumerate(curves.items()):
         plot.label_curve(steps, values, str(number), styles[number], along=0.95 - 0.45 * i / len(curves))
+    is_clipped = plot.mark_clipped(Named(f"run {number}", line, styles[number]) for number, line in curves.items())
     what = f"held-out {measure.value}" if has_tests else "training loss, smoothed"
     axis = step_axis.label(context)
-    cut = "" if measure is Measure.ACCURACY else " · the start and any spikes are off the top"
     if context.on_stage:
-        return Captions(bottom=[[(f"{what} · {axis}", palette.dim)]])
-    return Captions([[(what, palette.dim)]], [[(axis + cut, palette.dim)], [(axis, palette.dim)]])
+        return Captions(bottom=loss_chart.with_clipping(canvas, [[(f"{what} · {axis}", palette.dim)]], is_clipped))
+    return Captions([[(what, palette.dim)]], loss_chart.with_clipping(canvas, [[(axis, palette.dim)]], is_clipped))
 
 
 def _written(values: Floats, measure: Measure) -> str:
@@ -69,7 +70,7 @@ def _training(run: RunSummary, history: History) -> tuple[Ints, Floats]:
 CURVES = Pane(
     "Curves",
     "The held-out loss of each run on this data, marked with its number. The axis covers only where the runs settle, "
-    "so that small differences show.",
+    f"so that small differences show. {OFF_TOP} marks what is off the top.",
     draw,
     shortcuts=[step_axis.LOG_STEPS],
 )

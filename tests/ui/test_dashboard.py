@@ -150,7 +150,7 @@ async def test_the_new_run_dialog_explains_bad_values_in_place():
         await user.press("backspace", "5", "enter")
         await user.until(lambda: "heads 5 does not divide the width" in note())
         await user.press("backspace", "2", "enter")
-        await user.until("accuracy")
+        await user.until("% right")
         assert user.worker.status.run.setup.shape.n_head == 2 and len(user.worker.status.runs) == 2
 
 
@@ -242,7 +242,7 @@ async def test_a_paused_step_between_two_tests_shows_its_own_figures():
         snapshot = user.worker.status.snapshot
         _, loss, accuracy, *_ = forward.held_out(snapshot, frozenset())
         assert f"{snapshot.history.evaluation_at(150).loss:.2f}" != f"{loss:.2f}"
-        assert re.search(rf"accuracy {percent(accuracy)} .* held-out {loss:.2f} ╮", user.text)
+        assert re.search(rf"held-out {loss:.2f}, {percent(accuracy)} right ╮", user.text)
 
 
 async def test_stopping_a_long_seek_is_not_taken_for_the_last_step(monkeypatch):

@@ -43,6 +43,15 @@ ONCE_FAILED = [("a task", 7)]  # a click on the command palette asked for the ed
 SIZES = [(80, 24), (80, 24), (120, 36), (200, 50), (60, 18), (40, 12), (20, 8), (3, 3), (250, 7), (30, 60)]
 
 
+async def let_the_palette_finish(user):
+    """Wait for its search, or else what the next key or click meets would depend on time."""
+    if "Palette" in str(user.app.screen):
+        await user.pilot.pause()
+        await user.until(lambda: all(search.is_finished for search in user.app.workers))
+        await user.pilot.pause()
+        await user.settle()
+
+
 @pytest.mark.parametrize(("case", "seed"), sorted({*itertools.product(CASES, range(ROUNDS)), *ONCE_FAILED}))
 async def test_random_use(case, seed, monkeypatch):
     monkeypatch.setenv("VISUAL", "true")  # the command palette can ask for it, whatever is installed
@@ -61,6 +70,8 @@ async def test_random_use(case, seed, monkeypatch):
         first = user.worker._store.find(user.worker.status.run.id)
         if plan.start().setup.corpus.task:  # from the last views, which few random keys would reach
             user.worker.send(Open(plan, play=True))
+            await user.settle()
+            await user.until(lambda: not user.worker.status.playing)
             await user.settle()
             await user.press("shift+tab")
         for _ in range(220):
@@ -87,6 +98,7 @@ async def test_random_use(case, seed, monkeypatch):
                     rng.choice([key for key in [*known, *["tab"] * 5] if key not in ("q", "e", "E", "D", "ctrl+z")])
                 )
             await user.until(lambda: not user.app.keyboard.type_ahead.waiting)
+            await let_the_palette_finish(user)
             assert not log.exists(), log.read_text(encoding="utf-8")
             assert "cannot show" not in user.text and not user.worker.status.error
     end = first.seek(60)

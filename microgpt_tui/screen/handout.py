@@ -2,7 +2,6 @@
 
 import html
 import math
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from string import Template
@@ -26,7 +25,6 @@ PAGE = Path(__file__).with_name("handout.html")
 SIGNATURE = b'<meta name="generator" content="microgpt-tui">'
 SIZE = Size(80, 24)
 FRAMES = 10
-POLL_SECONDS = 0.002
 
 
 def handout(stops: Sequence[Stop], theme: str, commands_of: Callable[[int], list[str]]) -> str:
@@ -77,11 +75,7 @@ def _flip_book(stop: Stop) -> list[int]:
 
 
 def _settle(presenter: Presenter) -> None:
-    presenter.refresh(SIZE)
-    while not (presenter.worker.idle and presenter.is_settled):
-        if presenter.resume() or presenter.needs_refresh:
-            presenter.refresh(SIZE)
-        time.sleep(POLL_SECONDS)
+    presenter.settle(SIZE)
     if error := presenter.worker.status.error:
         raise UserError(error)
     presenter.dispatcher.say(None)

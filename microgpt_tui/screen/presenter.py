@@ -23,6 +23,8 @@ from .tour.caption import Caption
 from .tour.player import TourPlayer
 from .widgets.samples import SamplingState
 
+POLL_SECONDS = 0.002
+
 
 class Presenter:
     """For the screen's thread."""
@@ -115,6 +117,14 @@ class Presenter:
                 questions["for the waiting action"] = ask.question
         self._slow.ask(status, {key: question for key, question in questions.items() if question.is_slow})
         self._quick.ask(status, {key: question for key, question in questions.items() if not question.is_slow})
+
+    def settle(self, size: Size) -> None:
+        """Wait until nothing more will change by itself. This is for a screen without an app to drive it."""
+        self.refresh(size)
+        while not (self.worker.idle and self.is_settled):
+            if self.resume() or self.needs_refresh:
+                self.refresh(size)
+            time.sleep(POLL_SECONDS)
 
     def draw(self, size: Size, palette: Palette) -> Canvas:
         canvas = Canvas(size.width, size.height, palette)

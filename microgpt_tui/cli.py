@@ -11,9 +11,10 @@ from typing import Any, NoReturn
 from . import urls
 from .commands import streams
 from .errors import UserError
-from .training import pace, parsers
-from .training.parsers import Number, WholeNumber
-from .training.settings import DEFAULT_SEEDS, OPTIONS, SHARED_BY_COMPARED, flag
+from .settings import parsers
+from .settings.parsers import Number, WholeNumber
+from .settings.settings import DEFAULT_SEEDS, OPTIONS, SHARED_BY_COMPARED, flag
+from .worker import pace
 
 INTERRUPTED = 130
 

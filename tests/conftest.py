@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 from microgpt_tui.engine import cache
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.plan import Plan
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")

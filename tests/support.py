@@ -12,8 +12,8 @@ from pathlib import Path
 
 from microgpt_tui.data.reader import Reader, Reading, load
 from microgpt_tui.data.sources import Content
-from microgpt_tui.training.plan import Plan
-from microgpt_tui.training.settings import flag
+from microgpt_tui.plan import Plan
+from microgpt_tui.settings.settings import flag
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"

@@ -10,9 +10,9 @@ import pytest
 from microgpt_tui import cli, urls
 from microgpt_tui.data.reader import Reading, load
 from microgpt_tui.errors import UserError
+from microgpt_tui.plan import Plan
 from microgpt_tui.screen.tour import script
-from microgpt_tui.training.checkpoint import Checkpoint
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.storage.checkpoint import Checkpoint
 from tests.support import load_data, serving
 
 SECRET = "SECRET"

@@ -4,9 +4,9 @@ import statistics
 from typing import NamedTuple
 
 from .. import glyphs
+from ..experiments.results import Results, Row
+from ..experiments.significance import CONFIDENCE, MIN_SEEDS
 from ..training.history import Measure
-from ..training.results import Results, Row
-from ..training.significance import CONFIDENCE, MIN_SEEDS
 
 GAP = "  "
 DIFFERENCE = "difference"

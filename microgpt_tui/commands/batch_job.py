@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import UserError
-from ..training import checkpoint, feed, holders, saves
-from ..training.checkpoint import Checkpoint
-from ..training.keeper import Keeper
-from ..training.plan import Plan
+from ..plan import Plan
+from ..storage import checkpoint, feed, holders, saves
+from ..storage.checkpoint import Checkpoint
+from ..storage.keeper import Keeper
+from ..storage.saves import Saved
 from ..training.run import Run
-from ..training.saves import Saved
 from .common import how_to_resume
 from .printing import note
 from .reports import Report

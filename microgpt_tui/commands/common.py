@@ -5,12 +5,12 @@ import shlex
 from argparse import Namespace
 
 from ..errors import UserError
-from ..model.recording import Recording
-from ..training import holders, saved_runs, saves
-from ..training.feed import Activity
-from ..training.plan import Plan
-from ..training.saves import Saved
-from ..training.settings import Choices, flag
+from ..model.recording.recording import Recording
+from ..plan import Plan
+from ..settings.settings import Choices, flag
+from ..storage import holders, saved_runs, saves
+from ..storage.feed import Activity
+from ..storage.saves import Saved
 from .printing import note
 
 

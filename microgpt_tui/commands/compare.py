@@ -16,14 +16,14 @@ from .. import files
 from ..charts import results_table
 from ..data import sources
 from ..errors import UserError
+from ..experiments.experiment import Experiment, check_size
+from ..experiments.results import Results
 from ..figures.origin import is_free_for_comparison
 from ..model.model import find_model
 from ..model.variants import ORIGINAL
-from ..training.experiment import Experiment, check_size
-from ..training.plan import Plan
-from ..training.recipes import is_prose, read_text
-from ..training.results import Results
-from ..training.settings import SHARED_BY_COMPARED, Choices, flag
+from ..plan import Plan
+from ..settings.recipes import is_prose, read_text
+from ..settings.settings import SHARED_BY_COMPARED, Choices, flag
 from . import results_csv
 from .common import flags_of, note_printed, note_reading
 from .printing import note, printable

@@ -12,19 +12,19 @@ from typing import TYPE_CHECKING, NoReturn
 from ..data.tasks import built_in_task, has_table
 from ..errors import UserError
 from ..model.sampling_options import SamplingOptions
+from ..plan import Plan
 from ..probes.passages import passage
 from ..probes.samples import shown_samples
 from ..screen.presenter import Presenter
 from ..screen.tour.player import TourPlayer
 from ..screen.widgets.samples import SamplingState
-from ..training.commands import Command, Open
-from ..training.detach import Detached
-from ..training.plan import Plan
-from ..training.saves import Saved, short_id
+from ..storage.detach import Detached
+from ..storage.saves import Saved, short_id
 from ..training.setup import FINAL_SAMPLES
 from ..training.snapshot import Snapshot
-from ..training.worker import Worker
 from ..ui.terminal.environment import prepare_environment
+from ..worker.commands import Command, Open
+from ..worker.worker import Worker
 from .common import how_to_resume, plan_for
 from .printing import note, printable, printable_prose
 from .signals import STOP_SIGNALS

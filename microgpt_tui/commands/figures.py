@@ -9,8 +9,8 @@ from ..errors import UserError
 from ..figures.drawing import FIGURES, TASK_FIGURES
 from ..figures.origin import is_free_for_slide
 from ..figures.writing import fonts_for, write_figures
+from ..plan import Plan
 from ..probes.story import tell_story
-from ..training.plan import Plan
 from ..training.run import divergence_message
 from .batch_job import BatchJob
 from .common import note_printed, note_reading, plan_for

@@ -20,7 +20,7 @@ def main(arguments: Namespace) -> int:
 
 
 def _saved_source(given: str) -> str:
-    from ..training import checkpoint, saves  # slow to import
+    from ..storage import checkpoint, saves  # slow to import
 
     path = saves.find(given)
     if not path.exists():

@@ -6,9 +6,9 @@ import math
 from pathlib import Path
 
 from .. import glyphs
+from ..experiments.results import Results
+from ..settings.settings import OPTIONS
 from ..training.history import Evaluation
-from ..training.results import Results
-from ..training.settings import OPTIONS
 
 SETTINGS = [name for name in OPTIONS if name not in ("preset", "encoding", "whole_rows", "temperature")]
 HEADER = ["settings", *SETTINGS, "parameters", "held_out_loss", "accuracy", "held_out_accuracy", "diverged_at"]

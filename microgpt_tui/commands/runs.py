@@ -14,10 +14,11 @@ from ..charts.canvas import wrap
 from ..charts.results_table import Column
 from ..data.text import name_of
 from ..errors import UserError
-from ..training import checkpoint, saved_labels, saved_runs, saves
-from ..training.checkpoint import Checkpoint
+from ..storage import checkpoint, saved_runs, saves
+from ..storage.checkpoint import Checkpoint
+from ..storage.saved_runs import SavedRun
 from ..training.history import Measure
-from ..training.saved_runs import SavedRun
+from . import saved_labels
 from .printing import note, printable
 
 MAX_NAME = 20

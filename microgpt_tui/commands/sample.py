@@ -15,20 +15,20 @@ from ..data.tokenizer import Tokenizer
 from ..errors import UserError
 from ..model.context_window import window_start
 from ..model.model import Model
-from ..model.recording import record_model
+from ..model.recording.recording import record_model
 from ..model.sampling_options import SamplingOptions
 from ..probes.passages import FINAL_LENGTH
 from ..probes.samples import generator
-from ..training import checkpoint, saves
-from ..training.checkpoint import Checkpoint
-from ..training.restore import model_for, weights_for
-from ..training.saved_text import find_text
+from ..storage import checkpoint, saves
+from ..storage.checkpoint import Checkpoint
+from ..storage.restore import model_for, weights_for
+from ..storage.saved_text import find_text
 from ..training.setup import FINAL_SAMPLES
 from .common import note_printed
 from .printing import printable, printable_prose
 
 if TYPE_CHECKING:
-    from ..model.network import Network
+    from ..model.runtime.network import Network
 
 DRAWS_AT_ONCE = 1 << 21
 MAX_FRUITLESS = 20_000  # samples in a row with nothing new, before giving up
@@ -76,7 +76,7 @@ def _check(arguments: Namespace, prefix: str, saved: Checkpoint, tokenizer: Toke
 
 
 def _network(saved: Checkpoint, model: Model, best: bool) -> Network:
-    from ..model.network import Network  # after the checks, so that a mistake is answered at once
+    from ..model.runtime.network import Network  # after the checks, so that a mistake is answered at once
 
     recording = record_model(model, saved.shape)
     note_printed(recording)

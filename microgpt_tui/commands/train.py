@@ -10,11 +10,11 @@ from .. import files, glyphs
 from ..data.corpus import Corpus
 from ..errors import UserError
 from ..model.sampling_options import SamplingOptions
+from ..plan import Plan
 from ..probes.passages import passage
 from ..probes.samples import shown_samples
-from ..training import checkpoint, saves
+from ..storage import checkpoint, saves
 from ..training.best import setback
-from ..training.plan import Plan
 from ..training.run import Run, divergence_message
 from . import streams
 from .batch_job import BatchJob

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..errors import UserError
+from ..plan import Plan
 from ..screen.presenter import Presenter
-from ..training import pace, saved_runs, saves
-from ..training.commands import Follow
-from ..training.plan import Plan
+from ..storage import saved_runs, saves
+from ..worker import pace
+from ..worker.commands import Follow
 from . import dashboard
 from .printing import note
 

@@ -110,8 +110,8 @@ def _compiled_sources() -> list[bytes]:
     Models are data to the engine, so editing one compiles nothing.
     """
     package = Path(__file__).parent.parent
-    paths = sorted([*package.glob("engine/*.py"), *package.glob("model/*.py")])
-    return [path.read_bytes() for path in paths if path.name != "gpt.py"]
+    paths = sorted([*package.glob("engine/*.py"), *package.glob("model/runtime/*.py"), package / "model/optimizers.py"])
+    return [path.read_bytes() for path in paths]
 
 
 def _digest(*parts: object) -> str:

@@ -13,7 +13,7 @@ from matplotlib.image import AxesImage
 from .. import glyphs
 from ..charts import attention
 from ..charts.attention_rows import spaced
-from ..model.labels import NO_HEADS, Head
+from ..model.recording.labels import NO_HEADS, Head
 from ..probes.story import Milestone
 from .colours import GREY
 

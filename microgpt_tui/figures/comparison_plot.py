@@ -10,8 +10,8 @@ from matplotlib.ticker import PercentFormatter
 from .. import glyphs
 from ..charts.loss_range import Curve, settled_range, whole_range
 from ..charts.results_table import NAMES, scope_of, single_runs, spread
+from ..experiments.results import Results, Row
 from ..training.history import Measure
-from ..training.results import Results, Row
 from .clipping import mark_clipped
 from .colours import GREY, line_style
 

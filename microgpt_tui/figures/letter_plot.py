@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..model.labels import EMBEDDING_TABLE, NO_EMBEDDINGS
+from ..model.recording.labels import EMBEDDING_TABLE, NO_EMBEDDINGS
 from ..probes.embeddings import letter_map, vowels_of
 from ..training.snapshot import Snapshot
 from .colours import GREY, INK, ORANGE, PAPER, RULE

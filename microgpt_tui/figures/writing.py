@@ -14,9 +14,9 @@ from matplotlib import font_manager, ft2font
 from matplotlib.figure import Figure
 
 from .. import files, glyphs
+from ..experiments.results import Results
+from ..experiments.run_labels import settings_line
 from ..probes.story import Story
-from ..training.results import Results
-from ..training.run_labels import settings_line
 from .colours import GREY, style_of
 from .comparison_plot import draw_comparison
 from .drawing import FIGURES, TASK_FIGURES

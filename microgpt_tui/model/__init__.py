@@ -1,1 +1,1 @@
-"""The GPT, and the compiled loops that train it and sample from it."""
+"""The GPT as a learner reads it: `gpt.py`, its variants, and the optimisers."""

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from ..arrays import Floats
 from ..engine import rules
 from ..engine.graph import NOTHING, Graph
-from ..model.labels import ATTENTION, EMBEDDING, HEAD_OUTPUT, MLP_OUTPUT, layer_of
-from ..model.recording import Recording
+from ..model.recording.labels import ATTENTION, EMBEDDING, HEAD_OUTPUT, MLP_OUTPUT, layer_of
+from ..model.recording.recording import Recording
 from ..training.snapshot import Snapshot
 from .letter import Letter, letter_pass
 from .node_names import place_of

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..data.corpus import Corpus
-from ..model.labels import EMBEDDING_TABLE
+from ..model.recording.labels import EMBEDDING_TABLE
 from ..training.snapshot import Snapshot
 
 ROUNDS = 8

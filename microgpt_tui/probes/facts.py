@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..model.labels import PartsOff
+from ..model.recording.labels import PartsOff
 from ..training.history import Evaluation
 from ..training.snapshot import Snapshot
 from .forward import held_out

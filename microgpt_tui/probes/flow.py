@@ -8,9 +8,9 @@ import numpy as np
 from ..arrays import Ints
 from ..engine import rules
 from ..engine.graph import NOTHING, Graph
-from ..model.labels import LOGITS, layer_of
 from ..model.lines.calls import Call, Line, Path
-from ..model.recording import Recording
+from ..model.recording.labels import LOGITS, layer_of
+from ..model.recording.recording import Recording
 
 
 class Place(enum.Enum):

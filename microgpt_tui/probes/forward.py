@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Documents, Floats, Ints
 from ..model.context_window import window_start
-from ..model.labels import LOGITS, PartsOff
+from ..model.recording.labels import LOGITS, PartsOff
 from ..model.sampling_options import SamplingOptions
 from ..training.evaluation import evaluate
 from ..training.history import Evaluation

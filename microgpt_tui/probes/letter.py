@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..arrays import Floats, Ints
 from ..caching import weak_lru_cache
 from ..engine.graph import OUTPUT
-from ..model.labels import LOGITS, PartsOff
+from ..model.recording.labels import LOGITS, PartsOff
 from ..model.sampling_options import SamplingOptions
 from ..training.snapshot import Snapshot
 from .forward import readable
@@ -39,7 +39,7 @@ def letter_pass(snapshot: Snapshot, letter: Letter) -> LetterPass:
     tokens = setup.corpus.tokenizer.enclosed(readable(setup, letter.word))
     position = min(letter.position, len(tokens) - 2)
     network = scratch_network(snapshot, letter.off)
-    network.trace_position(tokens, position)
+    network.backward_pass_at(tokens, position)
     slots = tape.slot[: tape.graph.n_made[position]]
     values = network.values[slots]
     logits = tape.graph.names[LOGITS][position]

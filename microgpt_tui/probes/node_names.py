@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..caching import weak_lru_cache
-from ..model import labels
 from ..model.lines.cache import NoLines, lines_of
 from ..model.lines.calls import LOSS, RESULT, Line, Path
-from ..model.recording import Recording
+from ..model.recording import labels
+from ..model.recording.recording import Recording
 
 
 class SourcePlace(NamedTuple):

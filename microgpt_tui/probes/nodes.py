@@ -12,7 +12,7 @@ from ..caching import weak_lru_cache
 from ..engine import rules
 from ..engine.graph import LIST_OPERANDS, NOTHING, OUTPUT, Graph
 from ..engine.value import Value, Vector, apply
-from ..model.labels import LOGITS
+from ..model.recording.labels import LOGITS
 from ..training.snapshot import Snapshot
 from .letter import Letter, letter_pass
 from .node_names import SourcePlace, place_of
@@ -128,7 +128,7 @@ class DocumentGraph:
         setup = self._setup
         batch = next_documents(snapshot)
         network = scratch_network(snapshot)
-        network.trace(batch, member % batch.size)
+        network.backward_pass(batch, member % batch.size)
         self.tokens = batch.tokens_of(member % batch.size)
         self.batch_size = batch.size
         self.n_positions = min(len(self.tokens) - 1, setup.shape.block_size)

@@ -99,7 +99,7 @@ def update(snapshot: Snapshot, index: int) -> Update:
 def _next_state(snapshot: Snapshot) -> State:
     """The real step, taken on a copy."""
     network = scratch_network(snapshot)
-    network.grads[:] = 0  # an earlier trace leaves its own
+    network.grads[:] = 0  # an earlier backward pass leaves its own
     trainer = Trainer(snapshot.setup, snapshot.schedule, snapshot.state, network)
     trainer.train(snapshot.step + 1)
     return trainer.state()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..arrays import Documents, Floats
 from ..data.prose_corpus import ProseCorpus
 from ..model.context_window import window_start
-from ..model.labels import PartsOff
+from ..model.recording.labels import PartsOff
 from ..model.sampling_options import SamplingOptions
 from ..training.snapshot import Snapshot
 from .samples import generator

@@ -12,9 +12,9 @@ from ..arrays import Floats
 from ..data.corpus import Corpus
 from ..data.list_corpus import as_list
 from ..data.tasks import ListedTask
-from ..model.labels import PartsOff
+from ..model.recording.labels import PartsOff
 from ..model.sampling_options import SamplingOptions
-from ..training.settings import MAX_CONTEXT
+from ..settings.settings import MAX_CONTEXT
 from ..training.setup import FINAL_SAMPLES, RunSetup
 from ..training.snapshot import Snapshot
 from .scratch import ALL_ON, scratch_network

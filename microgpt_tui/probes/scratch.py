@@ -5,11 +5,11 @@ from __future__ import annotations
 import threading
 from typing import TYPE_CHECKING
 
-from ..model.labels import PartsOff
+from ..model.recording.labels import PartsOff
 from ..training.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from ..model.network import Network
+    from ..model.runtime.network import Network
 
 ALL_ON: PartsOff = frozenset()
 _local = threading.local()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..caching import weak_lru_cache
 from ..model.lines.cache import lines_of
 from ..model.lines.calls import Call, LineTrace
-from ..model.recording import Recording
+from ..model.recording.recording import Recording
 from ..training.snapshot import Snapshot
 from .flow import Flow, flow_of
 from .letter import Letter, LetterPass, letter_pass

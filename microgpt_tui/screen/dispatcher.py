@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from ..training.commands import Command
+from ..worker.commands import Command
 from .core.actions import Action, Ask, NotYet, Request, Say
 from .core.context import ViewContext
 from .core.questions import Failure

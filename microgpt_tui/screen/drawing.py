@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 
 from ..charts.canvas import Canvas, Rect, wrap
 from ..training.run import divergence_message
-from ..training.status import Notice, Status
+from ..worker.status import Notice, Status
 from .core.actions import Say
 from .core.context import Size, ViewContext
 from .core.navigation import Navigation, Overlay

@@ -13,9 +13,9 @@ from ..charts.canvas import Canvas
 from ..charts.palette import Palette, palette_for
 from ..charts.svg import svg_of
 from ..errors import UserError
-from ..training import pace
-from ..training.commands import Seek
-from ..training.worker import Worker
+from ..worker import pace
+from ..worker.commands import Seek
+from ..worker.worker import Worker
 from .core.context import Size
 from .presenter import Presenter
 from .tour.player import TourPlayer

@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping
 from ..charts.canvas import Canvas
 from ..charts.palette import Palette
 from ..progress import long_work
-from ..training.status import Status
-from ..training.worker import Worker
+from ..worker.status import Status
+from ..worker.worker import Worker
 from . import drawing
 from .core.actions import Action, Say
 from .core.context import Size, ViewContext

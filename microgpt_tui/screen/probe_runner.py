@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .. import faults, progress
 from ..errors import UserError
 from ..probes.scratch import release_scratch_network
-from ..training.status import RunId, Status
+from ..worker.status import RunId, Status
 from .core.questions import Absent, Answers, Failure, Question
 
 Questions = Mapping[Hashable, Question[object]]

@@ -1,1 +1,1 @@
-"""A run: its settings, its steps forwards and back, and its saved form."""
+"""One run: its steps forwards and back, and its history."""

@@ -15,7 +15,7 @@ from .schedule import Schedule
 from .setup import RunSetup
 
 if TYPE_CHECKING:
-    from ..model.network import Network
+    from ..model.runtime.network import Network
 
 FEWEST = 2
 MOST = 100

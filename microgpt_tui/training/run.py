@@ -6,12 +6,12 @@ import bisect
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..model.steps import DIVERGED
+from ..model.runtime.steps import DIVERGED
+from ..settings.settings import Choices
 from .best import best_weights
 from .evaluation import evaluate, evaluation_steps
 from .history import Evaluation, History, HistoryRecorder
 from .keyframes import BUDGET_BYTES, Keyframes, nearest
-from .settings import Choices
 from .snapshot import Best, Snapshot
 from .trainer import ReplayMismatch, Trainer
 

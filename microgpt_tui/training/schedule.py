@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import UserError
-from .settings import MAX_STEPS, Choices
+from ..settings.settings import MAX_STEPS, Choices
 
 FORKABLE = {"lr": "lr", "batch_size": "batch_size", "steps": "last_step", "weight_decay": "weight_decay"}
 """The settings that a fork may change, and the field of a segment that holds each."""

@@ -18,16 +18,16 @@ from ..data.prose_corpus import ProseCorpus
 from ..data.split import split_lines
 from ..data.tasks import task_of
 from ..data.text import Text
-from ..model.fingerprint import Fingerprint, fingerprint
-from ..model.layout import WeightLayout
 from ..model.model import Model
 from ..model.optimizers import OPTIMIZERS, Optimizer
-from ..model.recording import Recording
-from ..model.threads import usable_cores
-from .settings import DataSettings, Settings
+from ..model.recording.layout import WeightLayout
+from ..model.recording.recording import Recording
+from ..model.runtime.fingerprint import Fingerprint, fingerprint
+from ..model.runtime.threads import usable_cores
+from ..settings.settings import DataSettings, Settings
 
 if TYPE_CHECKING:
-    from ..model.network import Network
+    from ..model.runtime.network import Network
 
 FINAL_SAMPLES = 20
 SINGLE_SPEED = 3  # of float32, which mostly comes with batches and so with several cores
@@ -75,7 +75,7 @@ class RunSetup:
         return self.shape == other.shape and self.corpus.text.sha256 == other.corpus.text.sha256
 
     def network(self, n_threads: int | None = None) -> Network:
-        from ..model.network import Network  # here, so that Numba loads after the first frame
+        from ..model.runtime.network import Network  # here, so that Numba loads after the first frame
 
         return Network(self.recording, self.settings.precision, n_threads or usable_cores())
 

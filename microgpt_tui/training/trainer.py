@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Floats
-from ..model.steps import Batches, Steps, Updates
+from ..model.runtime.steps import Batches, Steps, Updates
 from .keyframes import nearest
 from .schedule import Schedule
 from .setup import RunSetup
 from .snapshot import Snapshot, State
 
 if TYPE_CHECKING:
-    from ..model.network import Network
+    from ..model.runtime.network import Network
 
 # Of a loss, by precision. Another CPU rounds differently, and training amplifies that.
 TOLERANCES = {64: 1e-8, 32: 1e-4}

@@ -23,7 +23,8 @@ from ..screen.core.actions import UNTIL_NEXT_KEY, Action, Request, Say
 from ..screen.core.context import Size, ViewContext
 from ..screen.export import export
 from ..screen.presenter import Presenter
-from ..training import commands, saves
+from ..storage import saves
+from ..worker import commands
 from .appearance import THEMES, Appearance, line_filters
 from .canvas_widget import CanvasWidget
 from .dialogs import command_palette

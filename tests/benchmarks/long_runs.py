@@ -5,8 +5,8 @@ import time
 from pathlib import Path
 
 from microgpt_tui.commands.batch_job import SLICE_SECONDS
-from microgpt_tui.training.keeper import Keeper
-from microgpt_tui.training.stored_states import PER_RUN
+from microgpt_tui.storage.keeper import Keeper
+from microgpt_tui.storage.stored_states import PER_RUN
 from tests.support import plan_of
 from tests.terminal.emulator import Terminal
 

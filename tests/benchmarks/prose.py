@@ -3,7 +3,7 @@
 import subprocess
 import time
 
-from microgpt_tui.training.settings import PROSE_PRESETS
+from microgpt_tui.settings.settings import PROSE_PRESETS
 from tests.support import COMMAND
 
 

@@ -11,9 +11,9 @@ import pytest
 
 from microgpt_tui import folders
 from microgpt_tui.charts import results_table
-from microgpt_tui.training.experiment import Experiment
+from microgpt_tui.experiments.experiment import Experiment
+from microgpt_tui.experiments.results import Outcome, Results, Row
 from microgpt_tui.training.history import Evaluation
-from microgpt_tui.training.results import Outcome, Results, Row
 from tests.model.edits import edited, saved
 from tests.support import CLEAN, COMMAND, command, plan_of, refusal
 from tests.terminal.emulator import Terminal

@@ -17,8 +17,8 @@ import pytest
 
 from microgpt_tui import folders
 from microgpt_tui.commands.common import quoted
-from microgpt_tui.training import checkpoint, saves
-from microgpt_tui.training.checkpoint import Checkpoint
+from microgpt_tui.storage import checkpoint, saves
+from microgpt_tui.storage.checkpoint import Checkpoint
 from tests.support import CLEAN, COMMAND, FIXTURES, ROOT, command, refusal, serving
 from tests.terminal.emulator import Terminal
 
@@ -27,7 +27,7 @@ SHELL_COMMAND = shlex.join(COMMAND)
 SAVING_OFTEN = [
     sys.executable,
     "-c",
-    "import microgpt_tui.training.autosave as autosave; autosave.INTERVAL_SECONDS = 0.2; import microgpt_tui.__main__",
+    "import microgpt_tui.storage.autosave as autosave; autosave.INTERVAL_SECONDS = 0.2; import microgpt_tui.__main__",
 ]
 
 

@@ -13,10 +13,10 @@ import pytest
 from microgpt_tui import folders
 from microgpt_tui.model.model import Model
 from microgpt_tui.model.variants import VARIANTS
-from microgpt_tui.training import checkpoint, saves
-from microgpt_tui.training.autosave import Autosave
-from microgpt_tui.training.checkpoint import Checkpoint
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.plan import Plan
+from microgpt_tui.storage import checkpoint, saves
+from microgpt_tui.storage.autosave import Autosave
+from microgpt_tui.storage.checkpoint import Checkpoint
 from tests.model.edits import RNN, UNUSUAL, USUAL, edited, saved
 from tests.support import FIXTURES, command, plan_of, refusal
 from tests.training.test_run import same_state

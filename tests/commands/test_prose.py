@@ -9,12 +9,12 @@ import pytest
 
 from microgpt_tui.arrays import Documents
 from microgpt_tui.model.context_window import window_start
-from microgpt_tui.model.labels import LOGITS
+from microgpt_tui.model.recording.labels import LOGITS
 from microgpt_tui.model.sampling_options import SamplingOptions
+from microgpt_tui.plan import Plan
 from microgpt_tui.probes.forward import next_letter
 from microgpt_tui.probes.passages import passage, surprises
-from microgpt_tui.training import saves
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.storage import saves
 from tests.support import COMMAND, PROSE, QUICK_PROSE, command, flags_of, plan_of, refusal
 
 FLAGS = ["--data", "play.txt", *flags_of(QUICK_PROSE)]

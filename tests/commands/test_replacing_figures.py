@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from matplotlib.figure import Figure
 
+from microgpt_tui.experiments.experiment import Experiment
 from microgpt_tui.figures.origin import is_free_for_comparison, is_free_for_slide
 from microgpt_tui.figures.writing import write_comparison
-from microgpt_tui.training.experiment import Experiment
 from tests.support import FIXTURES, command, plan_of, refusal
 
 KINDS = ["svg", "png", "pdf"]

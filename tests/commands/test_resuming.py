@@ -7,9 +7,9 @@ import pytest
 
 from microgpt_tui import cli
 from microgpt_tui.errors import UserError
-from microgpt_tui.training import checkpoint, saves
-from microgpt_tui.training.autosave import Autosave
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.plan import Plan
+from microgpt_tui.storage import checkpoint, saves
+from microgpt_tui.storage.autosave import Autosave
 from tests.support import FIXTURES, plan_of
 from tests.ui.driving import dashboard
 

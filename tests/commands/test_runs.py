@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 
 from microgpt_tui import folders
-from microgpt_tui.training import checkpoint, saved_labels, saves
-from microgpt_tui.training.autosave import Autosave
-from microgpt_tui.training.checkpoint import Checkpoint
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.commands import saved_labels
+from microgpt_tui.plan import Plan
+from microgpt_tui.storage import checkpoint, saves
+from microgpt_tui.storage.autosave import Autosave
+from microgpt_tui.storage.checkpoint import Checkpoint
 from tests.support import command, plan_of, refusal
 from tests.terminal.emulator import Terminal
 

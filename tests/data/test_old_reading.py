@@ -9,10 +9,10 @@ import pytest
 
 from microgpt_tui import folders
 from microgpt_tui.errors import UserError
+from microgpt_tui.plan import Plan
 from microgpt_tui.screen.tour import script
-from microgpt_tui.training import checkpoint, saves
-from microgpt_tui.training.commands import Follow, Open
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.storage import checkpoint, saves
+from microgpt_tui.worker.commands import Follow, Open
 from tests.data.samples import SAVED_BY_0_2_0, write
 from tests.support import FIXTURES, NAMES, command
 from tests.ui.driving import dashboard

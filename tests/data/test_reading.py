@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from microgpt_tui.data import decoding, download, sources
 from microgpt_tui.errors import UserError
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.plan import Plan
 from tests.support import CLEAN, NAMES, SAVED_FORMS, load_data, serving, text_of
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from microgpt_tui.engine.value import Value, total
-from microgpt_tui.model.tracing import load
+from microgpt_tui.model.recording.source_to_tape import load
 
 
 def loss_and_gradient(recording, flat, tokens):

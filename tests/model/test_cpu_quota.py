@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from microgpt_tui.model import cpu_quota, threads
+from microgpt_tui.model.runtime import cpu_quota, threads
 
 
 def v1(folder, quota):

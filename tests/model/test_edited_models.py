@@ -8,10 +8,10 @@ import pytest
 from microgpt_tui.api import Shape
 from microgpt_tui.arrays import Documents
 from microgpt_tui.engine import tape as t
-from microgpt_tui.model.fingerprint import fingerprint
 from microgpt_tui.model.model import Model, built_in
-from microgpt_tui.model.network import Network
-from microgpt_tui.model.recording import record_model
+from microgpt_tui.model.recording.recording import record_model
+from microgpt_tui.model.runtime.fingerprint import fingerprint
+from microgpt_tui.model.runtime.network import Network
 from microgpt_tui.model.variants import VARIANTS
 from microgpt_tui.probes.forward import forward_pass
 from tests.support import plan_of
@@ -32,7 +32,7 @@ def test_replayed_gradients_are_the_eager_ones(name):
     network = Network(recording)
     network.weights[:] = np.random.default_rng(0).normal(0, 0.3, recording.layout.size)
     for tokens in ([6, 1, 0, 3, 3, 5, 6], [6, 2, 6], [6, 4, 4, 1, 6]):
-        found = network.trace(Documents.single(np.array(tokens, np.int32)), 0)
+        found = network.backward_pass(Documents.single(np.array(tokens, np.int32)), 0)
         loss, gradient = loss_and_gradient(recording, network.weights, tokens)
         assert found == pytest.approx(loss, rel=1e-11)
         np.testing.assert_allclose(network.grads[: len(gradient)], gradient, rtol=1e-8, atol=1e-11)

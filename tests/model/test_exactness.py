@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from microgpt_tui.plan import Plan
 from microgpt_tui.probes.forward import forward_pass
 from microgpt_tui.probes.samples import shown_samples
-from microgpt_tui.training.plan import Plan
 from tests.support import FIXTURES
 
 SOURCES = {"us-names-2024.txt": "names", "japanese-names.txt": "japanese-names"}

@@ -7,9 +7,9 @@ import pytest
 
 from microgpt_tui.api import Shape
 from microgpt_tui.errors import UserError
-from microgpt_tui.model import tracer_process
 from microgpt_tui.model.model import Model
-from microgpt_tui.model.recording import record_model
+from microgpt_tui.model.recording import child_process
+from microgpt_tui.model.recording.recording import record_model
 
 from .edits import LAST_MATRIX, LOGITS, LOSS, REORDERED, edited
 
@@ -183,9 +183,9 @@ def test_a_file_that_is_no_model_says_where_to_start():
 )
 def test_time_and_memory_are_bounded_and_nothing_is_left_running(line, limit, reason, monkeypatch):
     if limit == "time":
-        monkeypatch.setattr(tracer_process, "MIN_SECONDS", 2)
+        monkeypatch.setattr(child_process, "MIN_SECONDS", 2)
     else:
-        monkeypatch.setattr(tracer_process, "MAX_RECORDING_BYTES", 2e8)
+        monkeypatch.setattr(child_process, "MAX_RECORDING_BYTES", 2e8)
     before = set(psutil.Process().children())
     source = in_mlp(line)
     message = message_of(source)

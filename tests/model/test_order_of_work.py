@@ -9,13 +9,13 @@ from microgpt_tui.api import Matrix, Shape, Value, log_sum_exp, named, pick
 from microgpt_tui.arrays import Documents
 from microgpt_tui.engine.lowering import lower
 from microgpt_tui.engine.recorder import record
-from microgpt_tui.model.labels import LOGITS
-from microgpt_tui.model.layout import WeightLayout
 from microgpt_tui.model.model import built_in
-from microgpt_tui.model.network import Network
-from microgpt_tui.model.recording import Recording
+from microgpt_tui.model.recording.labels import LOGITS
+from microgpt_tui.model.recording.layout import WeightLayout
+from microgpt_tui.model.recording.recording import Recording
+from microgpt_tui.model.recording.source_to_tape import RecordedSource
+from microgpt_tui.model.runtime.network import Network
 from microgpt_tui.model.sampling_options import SamplingOptions
-from microgpt_tui.model.tracing import Traced
 from microgpt_tui.probes import nodes
 from microgpt_tui.probes.attribution import attribution
 from microgpt_tui.probes.forward import forward_pass
@@ -41,9 +41,9 @@ class RandomModel(Case):
 
     def network(self):
         matrices = {name: Matrix(*size) for name, size in self.matrices.items()}
-        traced = Traced(matrices, lower(record(self.losses, self.matrices, self.positions + 1)))
+        recorded = RecordedSource(matrices, lower(record(self.losses, self.matrices, self.positions + 1)))
         shape = Shape(self.width, block_size=self.positions)
-        network = Network(Recording(built_in(), shape, WeightLayout(matrices), traced, (), (), frozenset(), True))
+        network = Network(Recording(built_in(), shape, WeightLayout(matrices), recorded, (), (), frozenset(), True))
         network.weights[:] = self.numbers
         return network
 

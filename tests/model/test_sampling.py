@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from microgpt_tui.model.network import Network
+from microgpt_tui.model.runtime.network import Network
 from microgpt_tui.model.sampling_options import SamplingOptions
 from microgpt_tui.probes.scratch import scratch_network
 

@@ -5,9 +5,9 @@ import weakref
 
 from microgpt_tui.api import Shape
 from microgpt_tui.caching import weak_lru_cache
-from microgpt_tui.model import tape_cache
 from microgpt_tui.model.model import built_in
-from microgpt_tui.model.recording import record_model
+from microgpt_tui.model.recording import tape_cache
+from microgpt_tui.model.recording.recording import record_model
 from microgpt_tui.probes import nodes, parameters
 from microgpt_tui.probes.descent import trail_to_weight
 from microgpt_tui.probes.grading import grades

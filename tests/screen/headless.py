@@ -8,7 +8,7 @@ from microgpt_tui.charts.palette import palette_for
 from microgpt_tui.screen.core.context import Size
 from microgpt_tui.screen.core.navigation import Navigation
 from microgpt_tui.screen.presenter import Presenter
-from microgpt_tui.training.worker import Worker
+from microgpt_tui.worker.worker import Worker
 
 
 class Screen:

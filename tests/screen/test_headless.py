@@ -11,7 +11,7 @@ import pytest
 
 from microgpt_tui.engine.recorder import Recorder
 from microgpt_tui.model.lines.tracer import trace_lines
-from microgpt_tui.model.network import Network
+from microgpt_tui.model.runtime.network import Network
 from microgpt_tui.model.sampling_options import SamplingOptions
 from microgpt_tui.probes.forward import forward_pass, next_letter
 from microgpt_tui.probes.letter import Letter, letter_pass
@@ -28,9 +28,9 @@ import sys, time
 from microgpt_tui.charts.palette import palette_for
 from microgpt_tui.screen.core.context import Size
 from microgpt_tui.screen.presenter import Presenter
-from microgpt_tui.training.commands import Open
-from microgpt_tui.training.plan import Plan
-from microgpt_tui.training.worker import Worker
+from microgpt_tui.worker.commands import Open
+from microgpt_tui.plan import Plan
+from microgpt_tui.worker.worker import Worker
 
 worker = Worker(pace=1)
 worker.send(Open(Plan.new({"data": "names"}), play=False))

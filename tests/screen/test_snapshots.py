@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from microgpt_tui.plan import Plan
 from microgpt_tui.screen.frame.keymap import offered_views
 from microgpt_tui.screen.tour import script
 from microgpt_tui.screen.tour.player import TourPlayer
-from microgpt_tui.training.commands import Fork, Open, Seek
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.worker.commands import Fork, Open, Seek
 from tests.support import PROSE, QUICK_PROSE
 
 from .headless import headless

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from microgpt_tui.training import checkpoint, saves
+from microgpt_tui.storage import checkpoint, saves
 
 from .emulator import KEYS, Terminal
 

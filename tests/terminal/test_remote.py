@@ -10,7 +10,7 @@ import time
 import psutil
 import pytest
 
-from microgpt_tui.training import checkpoint, saves
+from microgpt_tui.storage import checkpoint, saves
 from tests.support import COMMAND, command
 
 from . import ssh

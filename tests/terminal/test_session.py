@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from microgpt_tui.training import checkpoint, saves
+from microgpt_tui.storage import checkpoint, saves
 from tests.support import CLEAN, COMMAND, ODD_DATA, command, serving
 
 from .emulator import Terminal

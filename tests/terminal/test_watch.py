@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from microgpt_tui import folders
-from microgpt_tui.training import checkpoint, saved_runs, saves
+from microgpt_tui.storage import checkpoint, saved_runs, saves
 from tests.support import COMMAND, command, refusal
 
 from .emulator import Terminal

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from microgpt_tui.training import checkpoint, saves, throttle
-from microgpt_tui.training.autosave import Autosave
-from microgpt_tui.training.checkpoint import Checkpoint
+from microgpt_tui.storage import checkpoint, saves, throttle
+from microgpt_tui.storage.autosave import Autosave
+from microgpt_tui.storage.checkpoint import Checkpoint
 from tests.support import plan_of
 
 

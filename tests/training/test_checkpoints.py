@@ -11,10 +11,10 @@ import safetensors.numpy
 
 from microgpt_tui.errors import UserError
 from microgpt_tui.model.model import built_in
-from microgpt_tui.model.recording import record_model
-from microgpt_tui.training import checkpoint, saves
-from microgpt_tui.training.checkpoint import Checkpoint
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.model.recording.recording import record_model
+from microgpt_tui.plan import Plan
+from microgpt_tui.storage import checkpoint, saves
+from microgpt_tui.storage.checkpoint import Checkpoint
 from microgpt_tui.training.trainer import rewound
 from tests.support import CLEAN, FIXTURES, command, plan_of, serving
 

@@ -15,9 +15,9 @@ import pytest
 
 from microgpt_tui import cli
 from microgpt_tui.errors import UserError
-from microgpt_tui.training import checkpoint, holders, saved_runs, saves
-from microgpt_tui.training.autosave import Autosave
-from microgpt_tui.training.feed import Activity
+from microgpt_tui.storage import checkpoint, holders, saved_runs, saves
+from microgpt_tui.storage.autosave import Autosave
+from microgpt_tui.storage.feed import Activity
 from tests.support import plan_of
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")

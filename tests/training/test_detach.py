@@ -6,8 +6,8 @@ import pytest
 
 from microgpt_tui.commands import dashboard
 from microgpt_tui.errors import UserError
-from microgpt_tui.training import detach
-from microgpt_tui.training.autosave import Autosave
+from microgpt_tui.storage import detach
+from microgpt_tui.storage.autosave import Autosave
 from tests.support import plan_of
 
 DETACHED_PROCESS = 0x8

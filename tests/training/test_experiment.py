@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from microgpt_tui.training import checkpoint
-from microgpt_tui.training.checkpoint import Checkpoint
-from microgpt_tui.training.experiment import Experiment
+from microgpt_tui.experiments.experiment import Experiment
+from microgpt_tui.experiments.run_labels import differences
+from microgpt_tui.experiments.significance import critical_t, interval_of_mean
+from microgpt_tui.plan import Plan
+from microgpt_tui.storage import checkpoint
+from microgpt_tui.storage.checkpoint import Checkpoint
 from microgpt_tui.training.history import Measure
-from microgpt_tui.training.plan import Plan
-from microgpt_tui.training.run_labels import differences
-from microgpt_tui.training.significance import critical_t, interval_of_mean
 from tests.support import plan_of
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from microgpt_tui.model.model import Model, built_in
-from microgpt_tui.training import identity
-from microgpt_tui.training.autosave import Autosave
+from microgpt_tui.plan import Plan
+from microgpt_tui.storage import identity
+from microgpt_tui.storage.autosave import Autosave
 from microgpt_tui.training.history import History
-from microgpt_tui.training.plan import Plan
 from microgpt_tui.training.schedule import Schedule, Segment
 from tests.support import plan_of
 

@@ -4,14 +4,14 @@ from pathlib import Path
 import pytest
 
 from microgpt_tui import folders, progress
+from microgpt_tui.plan import Plan
 from microgpt_tui.probes import past
 from microgpt_tui.probes.story import tell_story
+from microgpt_tui.storage import saves, stored_states
+from microgpt_tui.storage.keeper import Keeper
 from microgpt_tui.training import run as runs
-from microgpt_tui.training import saves, stored_states
 from microgpt_tui.training.best import best_weights, setback
 from microgpt_tui.training.history import Evaluation, best_of
-from microgpt_tui.training.keeper import Keeper
-from microgpt_tui.training.plan import Plan
 from microgpt_tui.training.trainer import Trainer
 from tests.support import plan_of
 from tests.ui.driving import dashboard

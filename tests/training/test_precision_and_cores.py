@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 from microgpt_tui.engine import target
-from microgpt_tui.model import crowding, threads
-from microgpt_tui.training import saves
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.model.runtime import crowding, threads
+from microgpt_tui.plan import Plan
+from microgpt_tui.storage import saves
 from microgpt_tui.training.run import Run
 from tests.support import PROSE, ROOT, command, plan_of, refusal
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from microgpt_tui.plan import Plan
 from microgpt_tui.probes.story import tell_story
-from microgpt_tui.training.checkpoint import Checkpoint
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.storage.checkpoint import Checkpoint
 from microgpt_tui.training.run import Run
 from microgpt_tui.training.trainer import ReplayMismatch, rewound
 from tests.support import command, plan_of

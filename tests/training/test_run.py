@@ -7,11 +7,11 @@ import pytest
 from microgpt_tui.data.tasks import TASKS
 from microgpt_tui.engine.target import IS_X86
 from microgpt_tui.errors import UserError
+from microgpt_tui.plan import Plan
 from microgpt_tui.probes.forward import forward_pass
+from microgpt_tui.settings.settings import PRESETS
 from microgpt_tui.training.evaluation import evaluation_steps
 from microgpt_tui.training.keyframes import Keyframes
-from microgpt_tui.training.plan import Plan
-from microgpt_tui.training.settings import PRESETS
 from microgpt_tui.training.setup import RunSetup
 from microgpt_tui.training.trainer import rewound
 from tests.model.eager import loss_and_gradient

@@ -9,9 +9,12 @@ import weakref
 import pytest
 
 from microgpt_tui.model.model import Model, built_in
-from microgpt_tui.training import checkpoint, holders, pace, playhead, saves
-from microgpt_tui.training.autosave import Autosave
-from microgpt_tui.training.commands import (
+from microgpt_tui.plan import Plan
+from microgpt_tui.storage import checkpoint, holders, saves
+from microgpt_tui.storage.autosave import Autosave
+from microgpt_tui.training.run import Run
+from microgpt_tui.worker import pace, playhead
+from microgpt_tui.worker.commands import (
     ChangePace,
     DropRun,
     Follow,
@@ -27,9 +30,7 @@ from microgpt_tui.training.commands import (
     SwitchRun,
     TogglePlay,
 )
-from microgpt_tui.training.plan import Plan
-from microgpt_tui.training.run import Run
-from microgpt_tui.training.worker import Worker
+from microgpt_tui.worker.worker import Worker
 from tests.model.edits import edited
 from tests.support import plan_of
 
@@ -227,7 +228,7 @@ def test_stopping_waits_for_a_slow_step_and_saves_it(worker, monkeypatch):
         time.sleep(0.2)
         train(run, stop)
 
-    monkeypatch.setattr("microgpt_tui.training.worker.STOP_SECONDS", 0)
+    monkeypatch.setattr("microgpt_tui.worker.worker.STOP_SECONDS", 0)
     monkeypatch.setattr(Run, "_train", slow)
     worker.send(Move(1))
     assert has_begun.wait(60)

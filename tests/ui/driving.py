@@ -10,10 +10,10 @@ from textual.keys import _character_to_key
 from microgpt_tui import folders
 from microgpt_tui.screen.presenter import Presenter
 from microgpt_tui.screen.tour.player import TourPlayer
-from microgpt_tui.training.commands import Open
-from microgpt_tui.training.worker import Worker
 from microgpt_tui.ui.app import Dashboard
 from microgpt_tui.ui.appearance import Appearance
+from microgpt_tui.worker.commands import Open
+from microgpt_tui.worker.worker import Worker
 from tests.support import plan_of
 
 

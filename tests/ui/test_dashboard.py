@@ -6,16 +6,17 @@ from xml.etree import ElementTree
 import pytest
 
 from microgpt_tui.charts import bars
+from microgpt_tui.plan import Plan
 from microgpt_tui.probes import forward
 from microgpt_tui.probes.facts import percent
 from microgpt_tui.screen.frame import keymap
 from microgpt_tui.screen.views import VIEWS
-from microgpt_tui.training import checkpoint, playhead
-from microgpt_tui.training.checkpoint import Checkpoint
-from microgpt_tui.training.commands import Open
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.storage import checkpoint
+from microgpt_tui.storage.checkpoint import Checkpoint
 from microgpt_tui.training.run import Run
 from microgpt_tui.training.trainer import Trainer
+from microgpt_tui.worker import playhead
+from microgpt_tui.worker.commands import Open
 from tests.support import ODD_DATA, plan_of
 from tests.training.test_replay_check import PATH, trained_elsewhere
 

@@ -7,8 +7,8 @@ import pytest
 
 from microgpt_tui import folders
 from microgpt_tui.probes.forward import held_out
-from microgpt_tui.training import checkpoint
-from microgpt_tui.training.commands import Open
+from microgpt_tui.storage import checkpoint
+from microgpt_tui.worker.commands import Open
 from tests.support import CLEAN, command, plan_of
 
 from .driving import dashboard

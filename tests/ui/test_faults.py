@@ -5,17 +5,18 @@ from dataclasses import replace
 import pytest
 
 from microgpt_tui import folders
+from microgpt_tui.plan import Plan
 from microgpt_tui.screen.frame import footer, help, status_bar
 from microgpt_tui.screen.tour import caption, script
 from microgpt_tui.screen.views import VIEWS
 from microgpt_tui.screen.views.graph import keys as graph_keys
 from microgpt_tui.screen.views.live import samples as samples_pane
 from microgpt_tui.screen.widgets import samples
-from microgpt_tui.training import commands, saves
-from microgpt_tui.training.parsers import AnyText
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.settings.parsers import AnyText
+from microgpt_tui.storage import saves
 from microgpt_tui.ui.dialogs import fork
 from microgpt_tui.ui.dialogs.new_run import NextRun
+from microgpt_tui.worker import commands
 from tests.support import plan_of
 
 from .driving import dashboard

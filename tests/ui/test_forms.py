@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from microgpt_tui.training.plan import Plan
-from microgpt_tui.training.settings import checked
-from microgpt_tui.training.status import RunSummary
+from microgpt_tui.plan import Plan
+from microgpt_tui.settings.settings import checked
 from microgpt_tui.ui import type_ahead
 from microgpt_tui.ui.dialogs.new_run import NextRun
+from microgpt_tui.worker.status import RunSummary
 from tests.support import ODD_DATA, PROSE, plan_of
 
 from .driving import dashboard

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from microgpt_tui import progress
-from microgpt_tui.model import recording
 from microgpt_tui.model.lines import cache
 from microgpt_tui.model.model import find_model
+from microgpt_tui.model.recording import recording
 from microgpt_tui.probes.forward import forward_pass
 from microgpt_tui.screen.tour import script
 from microgpt_tui.screen.widgets import glossary

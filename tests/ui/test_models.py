@@ -11,8 +11,8 @@ from microgpt_tui.model.model import find_model
 from microgpt_tui.model.variants import VARIANTS
 from microgpt_tui.screen.frame.keymap import offered_views
 from microgpt_tui.screen.tour import script
-from microgpt_tui.training import checkpoint
-from microgpt_tui.training.commands import Seek
+from microgpt_tui.storage import checkpoint
+from microgpt_tui.worker.commands import Seek
 from tests.model.edits import REORDERED, RNN, UNUSUAL, USUAL, edited, saved
 from tests.support import plan_of, stays_in_view
 

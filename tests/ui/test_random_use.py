@@ -10,11 +10,11 @@ import pytest
 from microgpt_tui import folders
 from microgpt_tui.model.model import built_in
 from microgpt_tui.model.variants import VARIANTS
+from microgpt_tui.plan import Plan
 from microgpt_tui.screen.core.navigation import Navigation
 from microgpt_tui.screen.frame import keymap
-from microgpt_tui.training.commands import Follow, Open, Reload
-from microgpt_tui.training.keeper import Keeper
-from microgpt_tui.training.plan import Plan
+from microgpt_tui.storage.keeper import Keeper
+from microgpt_tui.worker.commands import Follow, Open, Reload
 from tests.support import ODD_DATA, PROSE, plan_of
 
 from .driving import dashboard

@@ -15,8 +15,8 @@ from microgpt_tui.probes import embeddings, forward, samples
 from microgpt_tui.probes.letter import Letter, letter_pass
 from microgpt_tui.screen.tour import script
 from microgpt_tui.screen.views.prompt.state import PromptState
-from microgpt_tui.training import saves
-from microgpt_tui.training.commands import Fork, Reload, Seek
+from microgpt_tui.storage import saves
+from microgpt_tui.worker.commands import Fork, Reload, Seek
 from tests.support import FIXTURES, PROSE, QUICK_PROSE, command, flags_of
 
 from .driving import dashboard

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from ... import progress
 from ...caching import weak_lru_cache
 from ...errors import UserError
-from ..mistakes import Mistake
-from ..recording import Recording, file_name_of, run_source
+from ..recording.mistakes import Mistake
+from ..recording.recording import Recording, file_name_of, run_source
 from .calls import LineTrace
 from .positions import line_trace
 

@@ -14,8 +14,8 @@ from ...api import Shape, Value, Vector, Weights
 from ...arrays import Ints
 from ...engine.graph import OUTPUT
 from ...engine.recorder import Recorder, Row, Symbol, run
-from .. import tracing
-from ..mistakes import FILE_NAME, Mistake
+from ..recording import source_to_tape
+from ..recording.mistakes import FILE_NAME, Mistake
 from .calls import LOSS, RESULT, Call, Line, Pass, Variable
 from .source import Source, Statement
 
@@ -26,8 +26,8 @@ IS_GENERATOR = 0x20  # a flag of code objects
 def trace_lines(text: str, shape: Shape, n_positions: int) -> tuple[Source, list[Pass]]:
     """Follow the model until it has given that many losses. Raises `Mistake`."""
     try:
-        module = tracing.load(text)
-        sizes = tracing.sizes_of(tracing.matrices_of(module, shape))
+        module = source_to_tape.load(text)
+        sizes = source_to_tape.sizes_of(source_to_tape.matrices_of(module, shape))
         tracer = LineTracer(Source(text))
 
         def program(w: Weights, tokens: Vector) -> Iterator[Value]:

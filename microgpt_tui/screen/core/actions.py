@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from ...training.commands import Command
+from ...worker.commands import Command
 from .context import ViewContext
 from .questions import Question
 from .state import S, State

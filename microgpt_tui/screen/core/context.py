@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar, cast
 
 from ...data.corpus import Corpus
-from ...model.labels import Head
+from ...model.recording.labels import Head
 from ...training.history import History
 from ...training.setup import RunSetup
 from ...training.snapshot import Snapshot
-from ...training.status import RunSummary, Status
+from ...worker.status import RunSummary, Status
 from .questions import Answers, NotAnswered, Question
 from .state import S, States
 

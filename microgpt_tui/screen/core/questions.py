@@ -8,7 +8,7 @@ from typing import Concatenate, Generic, ParamSpec, TypeVar, cast
 
 from ... import faults
 from ...training.snapshot import Snapshot
-from ...training.status import Status
+from ...worker.status import Status
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)

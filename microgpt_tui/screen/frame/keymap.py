@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...charts.canvas import clamp
-from ...training import commands
+from ...worker import commands
 from ..core.actions import Action, Handler, Request, Say, update
 from ..core.context import ViewContext
 from ..core.navigation import Navigation, Overlay, show_view, toggle_zoom, type_into

@@ -3,9 +3,9 @@
 from ... import glyphs
 from ...charts import bars
 from ...charts.canvas import Canvas, Span, clamp, span_width
-from ...training import pace
-from ...training.commands import Seek
-from ...training.feed import Activity
+from ...storage.feed import Activity
+from ...worker import pace
+from ...worker.commands import Seek
 from ..core.context import ViewContext
 from ..core.navigation import show_view
 from ..core.view import on_click

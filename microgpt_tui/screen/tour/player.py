@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ...charts.canvas import clamp
-from ...training.commands import Command, Prepare, Show
-from ...training.plan import Plan
-from ...training.status import Status
+from ...plan import Plan
+from ...worker.commands import Command, Prepare, Show
+from ...worker.status import Status
 from ..core.actions import UNTIL_NEXT_KEY, Action, Request, Say
 from ..core.context import ViewContext
 from ..core.navigation import Navigation

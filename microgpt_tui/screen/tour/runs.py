@@ -9,11 +9,11 @@ from ...data import sources
 from ...data import text as texts
 from ...model.model import Model, built_in
 from ...model.variants import VARIANTS
-from ...training import checkpoint, saves
-from ...training.parsers import AnyText, Parser, WholeNumber
-from ...training.plan import Plan
-from ...training.recipes import read_text
-from ...training.settings import DEFAULT_DATA, OPTIONS, Choices
+from ...plan import Plan
+from ...settings.parsers import AnyText, Parser, WholeNumber
+from ...settings.recipes import read_text
+from ...settings.settings import DEFAULT_DATA, OPTIONS, Choices
+from ...storage import checkpoint, saves
 from .stop import TourRun
 
 RUN_KEYS: dict[str, Parser] = {name: option.parser for name, option in OPTIONS.items()}

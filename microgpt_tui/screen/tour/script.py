@@ -13,8 +13,8 @@ from ... import glyphs, urls
 from ...errors import UserError
 from ...model.model import Model
 from ...probes.facts import FACTS
-from ...training.parsers import AnyText, Number, OneOf, Parser, SomeTexts, WholeNumber
-from ...training.settings import MAX_STEPS, Choices
+from ...settings.parsers import AnyText, Number, OneOf, Parser, SomeTexts, WholeNumber
+from ...settings.settings import MAX_STEPS, Choices
 from ..core.text_field import MAX_LENGTH
 from ..views import VIEWS
 from ..views.weights.state import Mode

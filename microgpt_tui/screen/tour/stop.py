@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from ...training.plan import Plan
-from ...training.settings import Choices
+from ...plan import Plan
+from ...settings.settings import Choices
 from ..core.actions import Action, update
 from ..core.context import ViewContext
 from ..core.navigation import Navigation, Overlay

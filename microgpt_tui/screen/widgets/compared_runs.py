@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 from rich.style import Style
 
 from ...charts.canvas import Canvas, span_width
-from ...training.run_labels import differences
-from ...training.status import RunId, RunSummary
+from ...experiments.run_labels import differences
+from ...worker.status import RunId, RunSummary
 from ..core.context import ViewContext
 from ..core.state import State
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ... import glyphs
 from ...charts import attention, attention_rows
 from ...charts.canvas import Canvas, Span, clamp
-from ...model.labels import NO_HEADS
+from ...model.recording.labels import NO_HEADS
 from ...probes.forward import ForwardPass
 from ..core.actions import Action, Handler, update
 from ..core.context import ViewContext

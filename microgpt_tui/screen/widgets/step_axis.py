@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...charts.canvas import Canvas
 from ...charts.plot import Plot
 from ...data.tasks import has_table
-from ...training.commands import Seek
+from ...worker.commands import Seek
 from ..core.context import ViewContext
 from ..core.shortcuts import shortcut
 from ..core.state import State

@@ -8,8 +8,8 @@ from typing import TypeVar
 from ... import glyphs
 from ...charts.attention_rows import spaced
 from ...charts.canvas import Canvas, Span, clamp
-from ...model.labels import PartsOff
 from ...model.lines.calls import Path
+from ...model.recording.labels import PartsOff
 from ...probes.forward import readable
 from ...probes.letter import Letter
 from ..core.actions import Action, Handler

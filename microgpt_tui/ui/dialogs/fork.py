@@ -1,8 +1,8 @@
 """The form that forks the run at the step shown."""
 
 from ...screen.core.context import ViewContext
-from ...training.commands import Fork
-from ...training.settings import Choices
+from ...settings.settings import Choices
+from ...worker.commands import Fork
 from .form import Form
 
 ABOUT = "The fork shares the run up to here. Its rate falls from the one given to 0 at its last step."

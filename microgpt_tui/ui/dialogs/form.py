@@ -16,8 +16,8 @@ from textual.widgets import Button, Input, Label
 
 from ... import faults, glyphs
 from ...errors import UserError
-from ...training.commands import Command
-from ...training.settings import OPTIONS, Choices, flag
+from ...settings.settings import OPTIONS, Choices, flag
+from ...worker.commands import Command
 
 NAME_WIDTH = 10
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from ... import glyphs
 from ...data import sources
 from ...data.tasks import TASKS
+from ...plan import Plan
 from ...screen.core.context import ViewContext
 from ...screen.frame.keymap import SWITCH_RUN
-from ...training.commands import Open
-from ...training.plan import Plan
-from ...training.recipes import is_prose, recipe_for, usual_precision, usual_rate
-from ...training.settings import MAX_LR, OPTIONS, PRESETS, Choices
-from ...training.status import RunSummary
+from ...settings.recipes import is_prose, recipe_for, usual_precision, usual_rate
+from ...settings.settings import MAX_LR, OPTIONS, PRESETS, Choices
+from ...worker.commands import Open
+from ...worker.status import RunSummary
 from .form import Form
 
 READING = ("prose", "column")

@@ -2,7 +2,7 @@
 
 from ....charts import attention, bars
 from ....charts.canvas import Canvas
-from ....model.labels import NO_HEADS
+from ....model.recording.labels import NO_HEADS
 from ....probes.parameters import Histogram
 from ....probes.story import Story
 from ...core.context import ViewContext

@@ -9,7 +9,7 @@ from .... import glyphs
 from ....charts.canvas import Canvas, Span, clamp, span_width
 from ....model.lines.calls import Line, Path
 from ....model.lines.source import Piece, Source, Syntax
-from ....model.recording import file_name_of
+from ....model.recording.recording import file_name_of
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane, on_click
 from ...widgets.vectors import draw_vector

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ....charts.canvas import clamp
-from ....model.labels import NO_HEADS
+from ....model.recording.labels import NO_HEADS
 from ....probes.forward import NextLetter
 from ...core.actions import Action, Ask, Handler, Say, update
 from ...core.context import ViewContext

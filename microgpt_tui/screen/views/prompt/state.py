@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ....model.labels import PartsOff
+from ....model.recording.labels import PartsOff
 from ....model.sampling_options import SamplingOptions
 from ....probes.forward import NextLetter, known_letters, next_letter, readable
 from ...core.context import ViewContext

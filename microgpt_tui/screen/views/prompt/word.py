@@ -3,7 +3,7 @@
 from .... import glyphs
 from ....charts import attention, attention_rows, heat
 from ....charts.canvas import Canvas, Span, clamp, window
-from ....model.labels import NO_HEADS
+from ....model.recording.labels import NO_HEADS
 from ....probes.facts import percent
 from ....probes.forward import ForwardPass, forward_pass, held_out, last_window_pass
 from ....training.history import Evaluation

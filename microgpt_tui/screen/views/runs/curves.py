@@ -9,7 +9,7 @@ from ....charts.plot import MARGIN, Named
 from ....probes.facts import percent
 from ....probes.story import curve
 from ....training.history import History, Measure
-from ....training.status import RunSummary
+from ....worker.status import RunSummary
 from ...core.context import ViewContext
 from ...core.questions import Absent
 from ...core.view import Captions, Pane

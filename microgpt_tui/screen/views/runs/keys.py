@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from ....training import commands
-from ....training.settings import DEFAULT_SEEDS
-from ....training.status import RunId
+from ....settings.settings import DEFAULT_SEEDS
+from ....worker import commands
+from ....worker.status import RunId
 from ...core.actions import Action, Handler, Say, update
 from ...core.context import ViewContext
 from ...core.shortcuts import Binding, Hint, Shortcut, pair, shortcut

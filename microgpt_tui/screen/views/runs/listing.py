@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ....charts.canvas import Canvas, window
 from ....charts.results_table import Column, figure, fitted, lines_of
 from ....training.history import Measure
-from ....training.status import RunSummary
+from ....worker.status import RunSummary
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane, on_click
 from ...widgets.compared_runs import Numbered, is_hidden, style_of

@@ -2,8 +2,8 @@
 
 from ....charts import results_table
 from ....charts.canvas import Canvas, Span, wrap
-from ....training.settings import DEFAULT_SEEDS
-from ....training.status import ExperimentStatus
+from ....settings.settings import DEFAULT_SEEDS
+from ....worker.status import ExperimentStatus
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane, draw_absence
 from .keys import MORE_SEEDS

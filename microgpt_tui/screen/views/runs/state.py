@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from ....training.status import RunId
+from ....worker.status import RunId
 from ...core.context import ViewContext
 from ...core.state import State
 from ...widgets.compared_runs import Numbered, numbered

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from ....charts.canvas import Canvas, Span, span_width
-from ....model.labels import EMBEDDING_TABLE, NO_EMBEDDINGS
+from ....model.recording.labels import EMBEDDING_TABLE, NO_EMBEDDINGS
 from ....probes.embeddings import LetterMap, letter_map, vowels_of
 from ...core.context import ViewContext
 from ...core.questions import Absent, Question, question

@@ -6,7 +6,7 @@ from .... import glyphs
 from ....arrays import Floats
 from ....charts import heat
 from ....charts.canvas import Canvas, clamp, window
-from ....model.labels import TOKEN_TABLES
+from ....model.recording.labels import TOKEN_TABLES
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane
 from ...widgets import glossary

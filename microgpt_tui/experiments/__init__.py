@@ -1,0 +1,1 @@
+"""Many runs, trained on several seeds and compared."""

@@ -1,0 +1,131 @@
+"""Run several plans on several seeds each, on all cores, against one held-out set."""
+
+import concurrent.futures
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..errors import UserError
+from ..model.recording.recording import Recording
+from ..model.runtime.threads import usable_cores
+from ..plan import Plan
+from ..training.evaluation import evaluation_steps
+from ..training.run import Run
+from ..training.snapshot import Snapshot
+from .results import Outcome, Results, Row
+from .run_labels import differences
+
+MAX_ROWS = 100
+MAX_RUNS = 10_000
+CURVE_TESTS = 30
+SLICE_SECONDS = 0.05
+REPORT_SECONDS = 0.1
+
+
+class _Job(NamedTuple):
+    row: int
+    seed: int
+    start: Snapshot
+
+
+def check_size(n_rows: int, n_seeds: int) -> None:
+    if n_rows > MAX_ROWS or n_rows * n_seeds > MAX_RUNS:
+        raise UserError(
+            f"that is {n_rows * n_seeds:,} runs: {n_rows:,} combinations on {n_seeds:,} seeds. "
+            f"The limits are {MAX_ROWS} combinations and {MAX_RUNS:,} runs"
+        )
+
+
+class Experiment:
+    """The first plan gives the first seed and the held-out set. Only the last step is tested, unless `with_curves`."""
+
+    def __init__(self, plans: Sequence[Plan], n_seeds: int, with_curves: bool = False) -> None:
+        check_size(len(plans), n_seeds)
+        first = plans[0].settings
+        away_from_zero = -1 if first.seed < 0 else 1  # Python draws the same from -1 as from 1
+        self._seeds = range(first.seed, first.seed + away_from_zero * n_seeds, away_from_zero)
+        self._plans = _distinct(
+            [_seeded(plan, first.seed, None if first.prose else first.data_settings.split_seed) for plan in plans]
+        )
+        self._labels = differences(self._plans) if len(self._plans) > 1 else [self._plans[0].model.title]
+        self._with_curves = with_curves
+        self.recordings = _recordings(self._plans)
+        self._corpus = self._plans[0].first_snapshot(self.recordings[0]).setup.corpus
+        if not self._corpus.held_out.size:
+            raise UserError(f"nothing is held out to compare on: {self._corpus.why_none_held_out}")
+        self._outcomes: dict[tuple[int, int], Outcome] = {}  # by row and seed
+        self._taking_job = threading.Lock()
+        self._is_over = False
+
+    def run(self, should_stop: Callable[[], object], report: Callable[[Results], object]) -> Results:
+        """The compiled loops release the GIL, so threads are enough."""
+        jobs = self._jobs()
+        n_threads = usable_cores()
+        with concurrent.futures.ThreadPoolExecutor(n_threads, "experiment") as pool:
+            working = {pool.submit(self._work, jobs) for _ in range(n_threads)}
+            try:
+                while working and not should_stop():
+                    report(self.results())
+                    finished, working = concurrent.futures.wait(working, REPORT_SECONDS)
+                    for future in finished:
+                        future.result()
+            finally:
+                self._is_over = True
+        return self.results()
+
+    def results(self) -> Results:
+        known = self._outcomes.copy()
+        rows = []
+        for i, plan in enumerate(self._plans):
+            outcomes = {seed: known[i, seed] for seed in self._seeds if (i, seed) in known}
+            rows.append(Row(self._labels[i], plan, self.recordings[i].layout.size, outcomes))
+        return Results(tuple(rows), self._seeds, self._corpus.held_out_amount, is_task=self._corpus.task is not None)
+
+    def _jobs(self) -> Iterator[_Job]:
+        """Seed by seed, so that the rows share each shuffle, and stand level if they are interrupted."""
+        for seed in self._seeds:
+            for row, plan in enumerate(self._plans):
+                seeded = replace(plan, settings=replace(plan.settings, seed=seed))
+                yield _Job(row, seed, seeded.first_snapshot(self.recordings[row]))
+
+    def _work(self, jobs: Iterator[_Job]) -> None:
+        while not self._is_over:
+            with self._taking_job:
+                job = next(jobs, None)
+            if job is None:
+                return
+            if outcome := self._outcome(job.start):
+                self._outcomes[job.row, job.seed] = outcome
+
+    def _outcome(self, start: Snapshot) -> Outcome | None:
+        """None if it was stopped."""
+        last_step = start.schedule.steps
+        tested = evaluation_steps(start.setup, start.schedule, CURVE_TESTS) if self._with_curves else [last_step]
+        n_threads = max(1, usable_cores() // (len(self._plans) * len(self._seeds)))  # the runs fill the cores first
+        run = Run(start, rewindable=False, tested_steps=tested, n_threads=n_threads)
+        while not run.approach(last_step, SLICE_SECONDS):
+            if self._is_over:
+                return None
+        return Outcome(run.history.evaluations, run.diverges_at)
+
+
+def _seeded(plan: Plan, seed: int, split_seed: int | None) -> Plan:
+    return replace(plan, settings=replace(plan.settings, seed=seed, split_seed=split_seed))
+
+
+def _distinct(plans: list[Plan]) -> list[Plan]:
+    by_identity: dict[object, Plan] = {}
+    for plan in plans:
+        by_identity.setdefault((plan.model, plan.settings.recipe(), plan.schedule), plan)
+    return list(by_identity.values())
+
+
+def _recordings(plans: list[Plan]) -> list[Recording]:
+    """One for each model and shape, before any run, so that a mistake in a model is told at once."""
+    known: dict[object, Recording] = {}
+    keys = [(plan.model, plan.settings.shape(plan.text.symbols)) for plan in plans]
+    for key, plan in zip(keys, plans):
+        if key not in known:
+            known[key] = plan.recording
+    return [known[key] for key in keys]

@@ -1,0 +1,1 @@
+"""Turn a model's source into a tape, and tell its mistakes by their lines."""

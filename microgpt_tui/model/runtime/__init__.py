@@ -1,0 +1,1 @@
+"""Run a recorded model: the compiled loops that train it, evaluate it and sample from it."""

@@ -1,0 +1,126 @@
+"""A run that has been checked and can start: the quick part of starting, before the slow part."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from .data.text import Text
+from .data.tokenizer import Tokenizer
+from .model.model import Model, find_model
+from .model.recording.recording import Recording, record_model
+from .model.variants import ORIGINAL
+from .settings.recipes import read_text, resolve
+from .settings.settings import OPTIONS, Choices, Settings, flag
+from .storage import checkpoint, saves, training_on
+from .storage.checkpoint import Checkpoint
+from .storage.restore import model_for, restored
+from .storage.saved_text import find_text, notes_on_repeats
+from .training.run import Run
+from .training.schedule import Schedule
+from .training.setup import RunSetup
+from .training.snapshot import Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    settings: Settings
+    text: Text
+    model: Model
+    saved: Checkpoint | None = None
+    schedule: Schedule | None = None  # of a run to repeat, with its forks, or of a saved one that is forked
+    saved_in: Path | None = None  # the file that `saved` was read from
+    passed_over: tuple[
+        str, ...
+    ] = ()  # the settings that were given as they started the run, and that a fork has changed
+
+    @classmethod
+    def new(cls, choices: Choices, text: Text | None = None, model: Model | None = None) -> Plan:
+        model = model or find_model(choices.get("model", ORIGINAL))
+        text = text or read_text(choices)
+        return cls(resolve(choices | {"model": model.setting}, text), text, model)
+
+    @classmethod
+    def resume(cls, path: Path, choices: Choices) -> Plan:
+        saved = checkpoint.read(path)
+        training_on.check_unchanged(saved, choices)
+        model = model_for(saved, path, choices.get("model"))
+        text = find_text(saved, choices)
+        changes = {name: value for name, value in choices.items() if OPTIONS[name].free_on_resume}
+        changes["data"] = text.sources
+        changes["model"] = model.setting
+        plan = cls(replace(saved.settings, **changes), text, model, saved, saved_in=path)
+        if fork := training_on.fork_for(saved, choices, text):
+            return replace(plan, schedule=fork)
+        return replace(plan, passed_over=tuple(training_on.changes_in(saved, choices)))
+
+    @property
+    def own_file(self) -> Path | None:
+        """The autosave in which a resumed run goes on. A fork is another run, and leaves that file as it is."""
+        if self.saved_in and saves.is_own(self.saved_in) and not self.schedule:
+            return saves.own_file(self.saved_in.resolve().stem)
+        return None
+
+    @property
+    def recording(self) -> Recording:
+        """Slow for a large model, the first time. This is where a user's model runs."""
+        return record_model(self.model, self.settings.shape(self.text.symbols))
+
+    @property
+    def choices(self) -> Choices:
+        """The settings in force: a fork has some of its own."""
+        return vars(self.settings) | (self.schedule.segments[-1].choices if self.schedule else {})
+
+    @property
+    def fork_step(self) -> int:
+        return self.schedule.segments[-1].first_step if self.schedule else 0
+
+    @property
+    def last_step(self) -> int:
+        schedule = self.schedule or (self.saved.schedule if self.saved else None)
+        return schedule.steps if schedule else self.settings.steps
+
+    @property
+    def first_shown_step(self) -> int:
+        if self.saved is None:
+            return 0
+        return self.saved.step if self.schedule else self.saved.shown_step
+
+    def with_model(self, model: Model) -> Plan:
+        return replace(self, settings=replace(self.settings, model=model.setting), model=model)
+
+    def can_read(self, word: str) -> bool:
+        """Whether the model knows all of its letters, and has room for it."""
+        unknown = Tokenizer(self.text.symbols, self.text.is_prose).unknown(word)
+        return not unknown and len(word) < self.settings.block_size
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know about how the data is read."""
+        text = self.text
+        is_plain_list = not (text.is_prose or self.settings.answer_after or self.settings.column or self.saved)
+        if is_plain_list and text.looks_like_prose:
+            return [*text.notes, f"{text.name} looks like running text: --prose keeps its lines whole and in order"]
+        return [*text.notes, *notes_on_repeats(self.settings, text)]
+
+    def resuming_notes(self, claimed: Path | None) -> list[str]:
+        """Tell how a resumed run goes on otherwise than its flags or its id suggest. `claimed` is the file it got."""
+        notes = []
+        if self.saved and self.passed_over:
+            fork = self.saved.schedule.segments[-1]
+            in_force = " ".join(f"{flag(name)} {fork.choices[name]}" for name in self.passed_over)
+            notes.append(
+                f"these flags started the run; it stays as it was forked at step {fork.first_step:,}, with {in_force}"
+            )
+        if self.own_file and claimed and claimed != self.own_file:
+            original = saves.short_id(self.own_file)
+            notes.append(f"{original} is open elsewhere, so this run goes on as a copy, {saves.short_id(claimed)}")
+        return notes
+
+    def start(self, rewindable: bool = True) -> Run:
+        return Run(self.first_snapshot(self.recording), rewindable)
+
+    def first_snapshot(self, recording: Recording) -> Snapshot:
+        setup = RunSetup.build(recording, self.settings, self.text)
+        start = restored(self.saved, setup) if self.saved else Snapshot.initial(setup)
+        return replace(start, schedule=self.schedule or start.schedule)

@@ -1,0 +1,1 @@
+"""What the user chose, and the defaults that follow from it."""

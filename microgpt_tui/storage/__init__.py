@@ -1,0 +1,1 @@
+"""Runs on disk: checkpoints, autosaves, stored states and the feed that watchers read."""

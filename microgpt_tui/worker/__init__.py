@@ -1,0 +1,1 @@
+"""The thread that owns the dashboard's runs, and what it holds."""

@@ -1,0 +1,110 @@
+"""Keep up with a run that another process trains, by reading what that writes."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from .. import faults
+from ..errors import UserError
+from ..storage import checkpoint, feed, holders, stored_states
+from ..storage.feed import Activity
+from ..storage.restore import restored
+from ..training.snapshot import Snapshot
+from .commands import CatchUp
+from .status import Notice
+
+POLL_SECONDS = 0.15
+SPEED_SECONDS = 5.0  # after so long without news, a speed is out of date
+NEWS_OF_TRAINER = {
+    Activity.FINISHED: Notice("The trainer has finished."),
+    Activity.STOPPED: Notice("The trainer has stopped before the last step."),
+    Activity.DIED: Notice("The trainer has died. train --resume goes on from its last save.", is_bad=True),
+    Activity.SILENT: Notice("The trainer has fallen silent: it has died, or is suspended.", is_bad=True),
+}
+
+
+class Follower:
+    def __init__(self, path: Path, saved: Snapshot) -> None:
+        """`saved` is what the checkpoint at `path` holds."""
+        self._path = path
+        self._saved = saved
+        self._versions = self._file_versions()
+        self._stopped = threading.Event()
+        self.speed = 0.0  # steps a second
+        self._heard_at: float | None = None
+        self.activity = holders.activity_of(path) or self._ended(saved)
+        news = self._news()
+        is_repeat = self.activity is Activity.TRAINING  # the file may hold the end of an earlier repeat of this run
+        self.newest = news if news and (is_repeat or news.step > saved.step) else saved
+
+    def start(self, send: Callable[[CatchUp], object]) -> None:
+        threading.Thread(target=self._follow, args=[send], name="following", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def _follow(self, send: Callable[[CatchUp], object]) -> None:
+        while not self._stopped.wait(POLL_SECONDS):
+            try:
+                if change := self.poll():
+                    send(change)
+            except Exception as error:  # the next poll may go better
+                faults.record(error)
+
+    def poll(self) -> CatchUp | None:
+        before = self.newest, self.activity
+        activity = holders.activity_of(self._path)
+        versions = self._file_versions()
+        if versions != self._versions or (not (activity and activity.is_live) and self.activity.is_live):
+            self._versions = versions
+            news = self._news()
+            self._take(news)
+            if not (news and activity and activity.is_live):
+                self._take(self._checkpoint())
+        self.activity = activity or self._ended(self.newest)
+        if (self.newest, self.activity) == before:
+            return None
+        known = {state.step for state in self.newest.keyframes}
+        self.newest = replace(self.newest, keyframes=(*self.newest.keyframes, *stored_states.load(self.newest, known)))
+        return CatchUp(self.newest, self.activity)
+
+    def _take(self, snapshot: Snapshot | None) -> None:
+        """If it is further along the same way."""
+        step = self.newest.step
+        if snapshot is None or snapshot.step <= step or snapshot.schedule != self.newest.schedule:
+            return
+        if (snapshot.history.totals[step] != self.newest.history.totals[step]).any():
+            return
+        now = time.monotonic()
+        if self._heard_at is not None:
+            latest = (snapshot.step - step) / (now - self._heard_at)
+            is_steady = self.speed and now - self._heard_at < SPEED_SECONDS
+            self.speed = 0.7 * self.speed + 0.3 * latest if is_steady else latest
+        self._heard_at = now
+        self.newest = replace(snapshot, keyframes=self.newest.keyframes)
+
+    def _news(self) -> Snapshot | None:
+        news = feed.read(self._path) if holders.holder_of(self._path) else None
+        return news.of(self._saved) if news else None
+
+    def _checkpoint(self) -> Snapshot | None:
+        try:
+            return restored(checkpoint.read(self._path), self._saved.setup)
+        except UserError:  # it has been removed, or replaced by another run
+            return None
+
+    def _file_versions(self) -> list[int]:
+        return [_version(self._path), _version(feed.folder_of(self._path) / feed.NOW)]
+
+    @staticmethod
+    def _ended(newest: Snapshot) -> Activity:
+        return Activity.FINISHED if newest.done else Activity.STOPPED
+
+
+def _version(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return 0

@@ -1,0 +1,186 @@
+"""The runs of one dashboard: their ids, their share of memory, and their saves."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..data.sources import BUILT_IN
+from ..errors import UserError
+from ..storage.feed import Activity
+from ..storage.keeper import Keeper
+from ..storage.saves import Saved, keep_text
+from ..training.keyframes import BUDGET_BYTES
+from ..training.run import Run
+from .status import RunId, RunSummary
+
+DRAFTS_KEPT = 2  # of the quick runs between the first version of a model and its newest
+
+
+@dataclass
+class _Entry:
+    id: RunId
+    run: Run
+    keeper: Keeper | None  # None for a run that is not this dashboard's to save
+    activity: Activity | None = None  # of the process that trains a followed run
+    is_scripted: bool = False
+    is_reload: bool = False
+    is_replaced: bool = False
+    is_handed_over: bool = False  # to a trainer in the background
+
+    @property
+    def is_draft(self) -> bool:
+        """Quick to repeat, and replaced by a reload: not worth a file."""
+        return self.is_replaced and self.run.is_quick_to_repeat and not (self.keeper and self.keeper.autosave.has_saved)
+
+    @property
+    def is_listed(self) -> bool:
+        """A tour's runs are so only at their own stops."""
+        return bool(self.keeper or self.activity)
+
+
+class RunStore:
+    def __init__(self) -> None:
+        self._entries: dict[Run, _Entry] = {}  # in the order in which they started
+        self._of_stop: list[Run] | None = None
+        self._ids = map(RunId, itertools.count())
+
+    def add(self, run: Run, own_file: Path | None = None) -> Run:
+        keeper = Keeper(run, is_watchable=True, is_dashboard=True, own_file=own_file)
+        keeper.autosave.reserve()
+        return self._add(_Entry(next(self._ids), run, keeper))
+
+    def file_of(self, run: Run) -> Path | None:
+        keeper = self._entries[run].keeper
+        return keeper.autosave.path if keeper else None
+
+    def add_followed(self, run: Run, activity: Activity) -> Run:
+        run.is_followed = True
+        self._add(_Entry(next(self._ids), run, keeper=None))
+        self.note_activity(run, activity)
+        return run
+
+    def note_activity(self, run: Run, activity: Activity) -> None:
+        run.is_growing = activity.is_live
+        if run in self._entries:
+            self._entries[run].activity = activity
+
+    def add_for_tour(self, run: Run) -> Run:
+        return self._add(_Entry(next(self._ids), run, keeper=None, is_scripted=True))
+
+    def forget(self, run: Run) -> None:
+        """Let go of a run and its file without saving it."""
+        keeper = self._entries.pop(run).keeper
+        if keeper:
+            keeper.close()
+        if self._of_stop and run in self._of_stop:
+            self._of_stop.remove(run)
+
+    def begin_stop(self, runs: list[Run]) -> None:
+        """List these, and from now on only those that are started after them."""
+        self._of_stop = runs
+
+    def add_reload(self, run: Run, replaced: Run) -> Run:
+        self._entries[replaced].is_replaced = True
+        drafts = [entry.run for entry in self._entries.values() if entry.is_draft and entry.is_reload]
+        for draft in drafts[:-DRAFTS_KEPT]:
+            if draft is not replaced:
+                self.forget(draft)
+        keeper = Keeper(run, is_watchable=not run.is_quick_in_all, is_dashboard=True)
+        return self._add(_Entry(next(self._ids), run, keeper, is_reload=True))
+
+    def find(self, run_id: RunId) -> Run:
+        for entry in self._entries.values():
+            if entry.id == run_id:
+                return entry.run
+        raise UserError("that run is gone: it was dropped, or later versions of its model have taken its place")
+
+    def drop(self, run: Run) -> Saved | None:
+        """It is saved first, if it took a step. If that fails, it stays."""
+        if self._entries[run].is_scripted:
+            raise UserError("it belongs to the tour")
+        keeper = self._entries[run].keeper
+        saved = keeper.autosave.save(run.newest) if keeper and run.newest.step else None
+        self.forget(run)
+        return saved
+
+    def hand_over(self, run: Run) -> Saved:
+        """Save a run and let go of its file, so that a trainer in the background can take it."""
+        entry = self._entries[run]
+        keeper = entry.keeper
+        assert keeper, "only the dashboard's own runs are offered"
+        text = run.setup.corpus.text
+        if text.source not in BUILT_IN:  # the file may have changed since it was read
+            keep_text(replace(text, transient=True), for_autosave=True)
+        saved = keeper.autosave.save(run.newest)
+        keeper.close()
+        entry.is_handed_over = True
+        return saved
+
+    def take_back(self, run: Run) -> None:
+        """Keep a run again that no trainer has taken."""
+        entry = self._entries[run]
+        assert entry.keeper
+        entry.is_handed_over = False
+        entry.keeper.autosave.reserve()
+
+    def after(self, run: Run) -> Run:
+        """The user's next run, going round."""
+        runs = self._listed()
+        if run not in runs:
+            runs.append(run)
+        return runs[(runs.index(run) + 1) % len(runs)]
+
+    def summary(self, run: Run) -> RunSummary:
+        entry = self._entries[run]
+        return RunSummary(
+            entry.id, run.setup, run.schedule, run.history, run.diverges_at, entry.activity, entry.is_scripted
+        )
+
+    def summaries(self) -> tuple[RunSummary, ...]:
+        return tuple(self.summary(run) for run in self._listed())
+
+    def seconds_until_save(self) -> float | None:
+        """None while there is nothing to save."""
+        waits = [keeper.seconds_until_due() for keeper in self._keepers()]
+        return min((seconds for seconds in waits if seconds is not None), default=None)
+
+    def save_what_is_due(self) -> UserError | None:
+        """Returns why a run could not be saved, the first time that happens to it."""
+        errors = [keeper.write_what_is_due() for keeper in self._keepers()]
+        return next(filter(None, errors), None)
+
+    def save_all(self, shown: RunId, shown_step: int) -> Iterator[Saved | UserError]:
+        """Every run that took a step. The one shown goes last, to be the newest, and will resume where it stood."""
+        for entry in sorted(self._entries.values(), key=lambda entry: entry.id == shown):
+            newest = entry.run.newest
+            is_shown = entry.id == shown
+            if entry.keeper and not entry.is_handed_over and newest.step and (is_shown or not entry.is_draft):
+                step = min(shown_step, newest.step) if is_shown else newest.step
+                try:
+                    yield entry.keeper.autosave.save(newest, step)._replace(step=step)
+                except UserError as error:
+                    yield error
+
+    def close(self) -> None:
+        """Let go of every run's file."""
+        for entry in self._entries.values():
+            if entry.keeper:
+                entry.keeper.close()
+
+    def _add(self, entry: _Entry) -> Run:
+        self._entries[entry.run] = entry
+        if self._of_stop is not None and entry.is_listed:
+            self._of_stop.append(entry.run)
+        for run in self._entries:
+            run.keyframes.fit(BUDGET_BYTES // len(self._entries))
+        return entry.run
+
+    def _listed(self) -> list[Run]:
+        if self._of_stop is not None:
+            return self._of_stop.copy()
+        return [entry.run for entry in self._entries.values() if entry.is_listed]
+
+    def _keepers(self) -> list[Keeper]:
+        kept = [entry for entry in self._entries.values() if not (entry.is_draft or entry.is_handed_over)]
+        return [entry.keeper for entry in kept if entry.keeper]

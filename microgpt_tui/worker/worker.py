@@ -1,0 +1,416 @@
+"""The thread that owns the runs. It takes commands between slices of steps, and never waits for the screen."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import queue
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .. import faults
+from ..errors import UserError
+from ..model.model import Model
+from ..plan import Plan
+from ..settings.settings import Choices
+from ..storage.detach import train_in_background
+from ..storage.saves import Saved
+from ..training.best import setback
+from ..training.run import Run
+from ..training.snapshot import Snapshot
+from . import commands
+from .background_experiment import BackgroundExperiment
+from .commands import Command
+from .follower import NEWS_OF_TRAINER, Follower
+from .pace import UNLIMITED
+from .playhead import Playhead
+from .reload import Comparison
+from .run_store import RunStore
+from .status import ExperimentStatus, Notice, RunId, Status
+from .tour_runs import TourRuns
+
+if TYPE_CHECKING:
+    from .model_watcher import ModelWatcher
+
+PUBLISH_SECONDS = 0.04
+STOP_SECONDS = 0.3  # enough for a slice of steps
+
+
+class _Stopped(Exception):
+    """The worker has been stopped in the middle of a command, whose rest is dropped."""
+
+
+class Worker:
+    """The public methods are for other threads."""
+
+    def __init__(self, pace: float) -> None:
+        self.status = Status(pace=pace, busy="starting")
+        self.on_change: Callable[[], object] = lambda: None
+        """Called for what should be shown at once. Steady progress is there to be fetched."""
+        self._commands: queue.SimpleQueue[Command | None] = queue.SimpleQueue()  # None only wakes the thread
+        self._thread = threading.Thread(target=self._serve, name="training", daemon=True)
+        self._store = RunStore()
+        self._tour = TourRuns(self._store, self._start_run)
+        self._playhead: Playhead | None = None
+        self._watcher: ModelWatcher | None = None
+        self._comparison: Comparison | None = None
+        self._experiment: BackgroundExperiment | None = None
+        self._followed: Run | None = None
+        self._follower: Follower | None = None
+        self._judged: set[RunId] = set()  # the runs whose end has been compared with their best
+        self._warm_precisions: set[int] = set()  # those whose loops have been compiled or loaded
+        self._using_runs = threading.Lock()  # held by whichever thread may change or save a run
+        self._sending = threading.Lock()
+        self._request_id = 0
+        self._published_at = 0.0
+        self._n_sent = 0
+        self._n_taken = 0
+        self._n_finished = 0
+        self._is_stopping = False
+
+    @property
+    def idle(self) -> bool:
+        """Whether every command so far has been carried out, and its result published."""
+        return self._n_finished == self._n_sent
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def send(self, command: Command) -> None:
+        """Returns at once."""
+        with self._sending:
+            self._n_sent += 1
+            self._commands.put(command)
+
+    def stop(self) -> None:
+        """Waits for a slice of steps, but not for a compile or a recording."""
+        self._is_stopping = True
+        self._commands.put(None)
+        self._stop_experiment()
+        if self._watcher:
+            self._watcher.stop()
+        if follower := self._follower:
+            follower.stop()
+        self._tour.stop()
+        if self._thread.is_alive() and self.status.run:
+            self._thread.join(STOP_SECONDS)
+
+    def stop_and_save(self) -> list[Saved | UserError]:
+        """Save the runs once the worker has left them, which it does after the step or test that is under way."""
+        self.stop()
+        with self._using_runs, contextlib.closing(self._store):
+            self._keep_newest_state()
+            shown = self.status.snapshot
+            if shown is None or self.status.run is None:
+                return []
+            was_wound_back = shown.step < shown.history.last_step
+            return list(
+                self._store.save_all(self.status.run.id, shown.step if was_wound_back else shown.schedule.steps)
+            )
+
+    def _serve(self) -> None:
+        with self._using_runs:
+            while not self._is_stopping:
+                try:
+                    had_commands = self._run_commands()
+                    if self._playhead and not self._is_stopping:
+                        self._advance(self._playhead, had_commands)
+                        self._autosave()
+                except _Stopped:
+                    break
+                except Exception as error:  # shown, so that the screen never just stands still
+                    self._fail(error)
+                if not self._playhead or self._playhead.target is None:
+                    self._n_finished = self._n_taken
+
+    @contextlib.contextmanager
+    def _leaving_runs(self) -> Iterator[None]:
+        """Let the runs be saved during slow work that touches none of them, so that quitting need not wait for it."""
+        self._using_runs.release()
+        try:
+            yield
+        finally:
+            self._using_runs.acquire()
+            if self._is_stopping:
+                raise _Stopped
+
+    def _run_commands(self) -> bool:
+        """Those that come before the next step or save is due. Returns whether there were any."""
+        had_commands = False
+        wait = self._seconds_until_work()
+        while not self._is_stopping:
+            try:
+                command = self._commands.get(timeout=wait)
+            except queue.Empty:
+                break
+            if command:
+                self._n_taken += 1
+                self._keep_newest_state()  # the command may leave this run
+                self._run_command(command)
+                had_commands = True
+                wait = 0
+        return had_commands
+
+    def _seconds_until_work(self) -> float | None:
+        if not self._playhead:
+            return None
+        until_step = self._playhead.seconds_until_work()
+        return self._store.seconds_until_save() if until_step is None else until_step
+
+    def _keep_newest_state(self) -> None:
+        if self._playhead and self._playhead.run.step == self._playhead.run.furthest_step:
+            self._playhead.run.snapshot()
+
+    def _run_command(self, command: Command) -> None:
+        if self.status.error:
+            self.status = replace(self.status, error="")
+        match command:
+            case commands.Open(plan, play):
+                run = self._store.add(self._start_run(plan), plan.own_file)
+                self._show(run).go(plan.first_shown_step, play)
+                self._watch(plan.model)
+                if notes := [*plan.resuming_notes(self._store.file_of(run)), *plan.notes]:
+                    self._notify(Notice("; ".join(notes)))
+            case commands.Follow(plan, path):
+                self._follow(plan, path)
+            case commands.Watch(model):
+                self._watch(model)
+            case commands.ReportOnModel(report):
+                self._publish(replace(self.status, model_report=report))
+            case commands.RepeatRuns(run_ids, n_seeds):
+                self._repeat(ExperimentStatus(run_ids, n_seeds))
+            case commands.StopExperiment():
+                self._stop_experiment()
+            case commands.ReportOnExperiment(experiment):
+                self.status = replace(self.status, experiment=experiment)
+            case commands.Fork(run_id, step, changes):
+                self._fork(self._store.find(run_id), step, changes)
+            case commands.Prepare(steps):
+                self._tour.prepare(steps)
+            case commands.Show(plan, step, play_to, pace, beside, request_id):
+                playhead = self._show(self._tour.begin_stop(plan, beside, last_step=play_to or step))
+                self._watch(plan.model)
+                playhead.pacer.pace = pace
+                playhead.go(step, play=play_to is not None, play_to=play_to)
+                self._request_id = request_id
+            case _ if self._playhead:
+                self._move_playhead(self._playhead, command)
+
+    def _move_playhead(self, playhead: Playhead, command: Command) -> None:
+        match command:
+            case commands.Reload(model):
+                self._reload(playhead, model)
+            case commands.SwitchRun(run_id):
+                self._switch(playhead, self._store.after(playhead.run) if run_id is None else self._store.find(run_id))
+            case commands.DropRun(run_id):
+                self._drop(playhead, self._store.find(run_id))
+            case commands.CatchUp():
+                self._catch_up(playhead, command)
+            case commands.Detach():
+                self._detach(playhead)
+            case commands.TogglePlay():
+                playhead.toggle()
+            case commands.Play():
+                playhead.go(playhead.heading, play=True)
+            case commands.Seek(step):
+                playhead.go(step)
+            case commands.SeekNewest():
+                playhead.go(playhead.run.furthest_step, play=playhead.run.is_growing)
+            case commands.Move(steps):
+                playhead.go(playhead.heading + steps)
+            case commands.ChangePace(faster):
+                playhead.change_pace(faster, measured=self.status.speed)
+            case _:
+                raise TypeError(f"unknown command {command}")
+
+    def _fork(self, parent: Run, step: int, changes: Choices) -> None:
+        while not parent.approach(step):  # This may be a long replay, which must not hold up quitting.
+            if self._is_stopping:
+                raise _Stopped
+        fork = self._store.add(parent.fork(step, changes))
+        self._show(fork).go(fork.step, play=True)
+
+    def _follow(self, plan: Plan, path: Path) -> None:
+        def newest(saved: Snapshot) -> Snapshot:
+            self._follower = Follower(path, saved)
+            return self._follower.newest
+
+        run = self._start_run(plan, newest)
+        assert self._follower
+        self._followed = self._store.add_followed(run, self._follower.activity)
+        self._show(run).go(run.step, play=run.is_growing)
+        self.status = replace(self.status, notice=NEWS_OF_TRAINER.get(self._follower.activity))
+        if plan.notes:
+            news = self.status.notice or Notice("")
+            self._notify(replace(news, text=f"{news.text} {'; '.join(plan.notes)}".strip()))
+        self._follower.start(self.send)
+
+    def _catch_up(self, playhead: Playhead, news: commands.CatchUp) -> None:
+        run = self._followed
+        if run is None:  # It has been dropped since the news was sent.
+            return
+        is_following = playhead.run is run and playhead.playing and run.is_growing
+        if run.is_growing and not news.activity.is_live:
+            self.status = replace(self.status, notice=replace(NEWS_OF_TRAINER[news.activity]))
+        run.catch_up(news.newest)
+        self._store.note_activity(run, news.activity)
+        if is_following:
+            playhead.go(run.furthest_step, play=run.is_growing)
+
+    def _detach(self, playhead: Playhead) -> None:
+        self._publish(replace(self.status, busy="starting a trainer in the background"))
+        try:
+            saved = self._store.hand_over(playhead.run)
+            with self._leaving_runs():
+                detached = train_in_background(saved)
+        except UserError as error:
+            self._store.take_back(playhead.run)
+            return self._notify(Notice(f"The run stays here, because no trainer could take it: {error}", is_bad=True))
+        playhead.stop()
+        self._publish(replace(self.status, detached=detached))
+
+    def _switch(self, playhead: Playhead, run: Run) -> None:
+        step = playhead.heading
+        self._show(run).go(step, playhead.playing)
+
+    def _drop(self, playhead: Playhead, run: Run) -> None:
+        following = self._store.after(run)
+        if following is run:
+            return
+        try:
+            saved = self._store.drop(run)
+        except UserError as error:
+            return self._notify(Notice(f"The run stays: {error}", is_bad=True))
+        if playhead.run is run:
+            self._switch(playhead, following)
+        if self._follower and run is self._followed:
+            self._follower.stop()
+            self._follower = None
+            self._followed = None
+        self._notify(Notice(f"Dropped. It is saved as {saved.path}" if saved else "Dropped."))
+
+    def _repeat(self, status: ExperimentStatus) -> None:
+        if self.status.experiment and self.status.experiment.is_running:
+            return
+        plans = [self._store.summary(self._store.find(run_id)).plan for run_id in status.run_ids]
+        self._experiment = BackgroundExperiment(plans, status, self.send)
+        self.status = replace(self.status, experiment=status)
+
+    def _stop_experiment(self) -> None:
+        if self._experiment:
+            self._experiment.stop()
+
+    def _watch(self, model: Model) -> None:
+        watched = self.status.watched
+        if model.path is None or (watched and watched.path == model.path):
+            return
+        from .model_watcher import ModelWatcher  # slow to import, and seldom needed
+
+        if self._watcher:
+            self._watcher.stop()
+        self._watcher = ModelWatcher(model, lambda: self.status, self.send)
+        self._publish(replace(self.status, watched=model, model_report=None))
+
+    def _reload(self, playhead: Playhead, model: Model) -> None:
+        old = playhead.run
+        self.status = replace(self.status, watched=model, model_report=None)
+        plan = self._store.summary(old).plan.with_model(model)
+        with self._leaving_runs():
+            run = plan.start()
+        self._store.add_reload(run, replaced=old)
+        if self._comparison and self._comparison.run is old:  # it was never shown
+            self._comparison = replace(self._comparison, run=run)
+        else:
+            self._comparison = Comparison(run, before=old.evaluation())
+        playhead.carry_over(run)
+
+    def _show(self, run: Run) -> Playhead:
+        if not self._playhead:
+            self._playhead = Playhead(run, self.status.pace, self._notify)
+        self._playhead.run = run
+        return self._playhead
+
+    def _start_run(self, plan: Plan, moved_on: Callable[[Snapshot], Snapshot] = lambda first: first) -> Run:
+        with self._leaving_runs():
+            self._publish(replace(self.status, busy="starting"))
+            from ..engine import jit  # here, so that Numba loads after the first frame
+
+            is_first = not self._warm_precisions
+            is_compiling = is_first and not jit.is_compiled()
+            busy = "compiling (first start only)" if is_compiling else "recording the graph"
+            self._publish(replace(self.status, busy=busy))
+            run = Run(moved_on(plan.first_snapshot(plan.recording)))
+            if plan.settings.precision not in self._warm_precisions:
+                run.setup.network().warm_up()
+                self._warm_precisions.add(plan.settings.precision)
+            corpus = run.setup.corpus
+            _ = corpus.baselines, corpus.summary()  # slow on a large text, so not left to a frame
+            if is_first:
+                # A full collection of all that is loaded by now would hold up a key for 80 ms.
+                # Freezing again later would keep for good whatever garbage there is by then.
+                gc.freeze()
+                gc.set_threshold(10_000)
+            return run
+
+    def _advance(self, playhead: Playhead, had_commands: bool) -> None:
+        has_news = playhead.advance()
+        now = time.monotonic()
+        if playhead.target is not None:
+            if now - max(playhead.seek_began, self._published_at) > 2 * PUBLISH_SECONDS:
+                busy = f"going to step {playhead.target:,}, now at {playhead.run.step:,}"
+                self._publish(replace(self.status, busy=busy))
+            return
+        if self._comparison and self._comparison.run is playhead.run:
+            self.status = replace(self.status, notice=self._comparison.notice())
+        elif playhead.run.step == playhead.run.schedule.steps:
+            self._judge_end(playhead.run)
+        self._comparison = None
+        is_urgent = had_commands or has_news
+        is_stale = now - self._published_at > PUBLISH_SECONDS
+        will_be_stale = playhead.pacer.due - now > PUBLISH_SECONDS
+        if is_urgent or (playhead.playing and (is_stale or will_be_stale)):
+            self._publish(self._status_at(playhead, now), is_urgent)
+
+    def _judge_end(self, run: Run) -> None:
+        summary = self._store.summary(run)
+        if summary.id not in self._judged and not summary.is_scripted and (why := setback(run.snapshot())):
+            self.status = replace(self.status, notice=Notice(f"It {why}. b goes there, and s saves it."))
+        self._judged.add(summary.id)
+
+    def _status_at(self, playhead: Playhead, now: float) -> Status:
+        run = playhead.run
+        speed = self._follower.speed if self._follower and run.is_growing else playhead.pacer.speed(now, run.step)
+        return replace(
+            self.status,
+            run=self._store.summary(run),
+            snapshot=run.snapshot(),
+            runs=self._store.summaries(),
+            playing=playhead.playing,
+            pace=UNLIMITED if run.is_growing else playhead.pacer.pace,
+            speed=speed if playhead.playing else 0.0,
+            busy="",
+            request_id=self._request_id,
+        )
+
+    def _autosave(self) -> None:
+        if error := self._store.save_what_is_due():
+            self._notify(Notice(f"The run is not being saved as it goes: {error}", is_bad=True))
+
+    def _fail(self, error: Exception) -> None:
+        if self._playhead:
+            self._playhead.stop()
+        message = str(error) if isinstance(error, UserError) else faults.record(error)
+        self._publish(replace(self.status, playing=False, busy="", error=message))
+
+    def _notify(self, notice: Notice) -> None:
+        self._publish(replace(self.status, notice=notice))
+
+    def _publish(self, status: Status, is_urgent: bool = True) -> None:
+        self.status = status
+        self._published_at = time.monotonic()
+        if is_urgent:
+            self.on_change()

@@ -30,9 +30,8 @@ class Plan:
     saved: Checkpoint | None = None
     schedule: Schedule | None = None  # of a run to repeat, with its forks, or of a saved one that is forked
     saved_in: Path | None = None  # the file that `saved` was read from
-    passed_over: tuple[
-        str, ...
-    ] = ()  # the settings that were given as they started the run, and that a fork has changed
+    # These settings were given as they were when the run started, though a fork has changed them since.
+    passed_over: tuple[str, ...] = ()
 
     @classmethod
     def new(cls, choices: Choices, text: Text | None = None, model: Model | None = None) -> Plan:
@@ -56,19 +55,19 @@ class Plan:
 
     @property
     def own_file(self) -> Path | None:
-        """The autosave in which a resumed run goes on. A fork is another run, and leaves that file as it is."""
+        """Return the autosave in which a resumed run goes on. A fork is another run, and leaves that file alone."""
         if self.saved_in and saves.is_own(self.saved_in) and not self.schedule:
             return saves.own_file(self.saved_in.resolve().stem)
         return None
 
     @property
     def recording(self) -> Recording:
-        """Slow for a large model, the first time. This is where a user's model runs."""
+        """Record the model, which is slow for a large one the first time. This is where a user's model runs."""
         return record_model(self.model, self.settings.shape(self.text.symbols))
 
     @property
     def choices(self) -> Choices:
-        """The settings in force: a fork has some of its own."""
+        """Return the settings in force, of which a fork has some of its own."""
         return vars(self.settings) | (self.schedule.segments[-1].choices if self.schedule else {})
 
     @property
@@ -90,13 +89,13 @@ class Plan:
         return replace(self, settings=replace(self.settings, model=model.setting), model=model)
 
     def can_read(self, word: str) -> bool:
-        """Whether the model knows all of its letters, and has room for it."""
+        """Tell whether the model knows all of a word's letters, and has room for it."""
         unknown = Tokenizer(self.text.symbols, self.text.is_prose).unknown(word)
         return not unknown and len(word) < self.settings.block_size
 
     @property
     def notes(self) -> list[str]:
-        """What the user should know about how the data is read."""
+        """List what the user should know about how the data is read."""
         text = self.text
         is_plain_list = not (text.is_prose or self.settings.answer_after or self.settings.column or self.saved)
         if is_plain_list and text.looks_like_prose:

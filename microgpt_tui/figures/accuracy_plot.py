@@ -14,10 +14,12 @@ def plot_accuracy(axes: Axes, story: Story) -> None:
     history = snapshot.history.until(snapshot.step)
     for other in story.others:
         colour, dashes = other_run_style(other.number)
-        steps, values = other.history.tests(Measure.ACCURACY)
+        steps, values = other.history.series(Measure.ACCURACY)
         axes.plot(steps, values, color=colour, linestyle=dashes, label=f"{other.title}, held-out")
-    axes.plot(*history.tests(Measure.TRAINED_ACCURACY), color=BLUE, linewidth=2.2, label=story.titled("trained cases"))
-    axes.plot(*history.tests(Measure.ACCURACY), "s--", color=ORANGE, markersize=4, label=story.titled("held-out cases"))
+    axes.plot(*history.series(Measure.TRAINED_ACCURACY), color=BLUE, linewidth=2.2, label=story.titled("trained cases"))
+    axes.plot(
+        *history.series(Measure.ACCURACY), "s--", color=ORANGE, markersize=4, label=story.titled("held-out cases")
+    )
     task = snapshot.setup.corpus.task
     if has_table(task):
         axes.set_xscale("symlog", linthresh=10, linscale=0.2)

@@ -29,7 +29,7 @@ def plot_loss(axes: Axes, story: Story, label_milestones: bool) -> None:
         others.append((line, colour))
     trained = curve(history, np.append(sampled, milestone_steps))
     axes.plot(*trained, color=BLUE, linewidth=2.2, label=story.titled("train, smoothed"))
-    held_out = history.tests(Measure.LOSS)
+    held_out = history.series(Measure.LOSS)
     if history.evaluations:
         axes.plot(*held_out, "s--", color=ORANGE, markersize=3.5, linewidth=1.2, label="held-out")
     baselines = snapshot.setup.corpus.baselines

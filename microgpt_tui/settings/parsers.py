@@ -7,7 +7,7 @@ from typing import Any, Protocol
 class Parser(Protocol):
     @property
     def metavar(self) -> str:
-        """What stands for the value in the help. Empty if the option's own name should."""
+        """Return what stands for the value in the help, or "" if the option's own name should."""
 
     def parse(self, given: object) -> Any: ...
 
@@ -67,7 +67,7 @@ class AnyText:
 
 @dataclass(frozen=True)
 class SomeTexts:
-    """One or more. As a flag, it can be repeated."""
+    """One text or more. As a flag, it can be repeated."""
 
     metavar = ""
 
@@ -78,7 +78,7 @@ class SomeTexts:
 
 @dataclass(frozen=True)
 class YesOrNo:
-    """As a flag, it takes no value."""
+    """A switch. As a flag, it takes no value."""
 
     metavar = ""
 

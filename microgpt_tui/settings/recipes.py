@@ -60,14 +60,14 @@ def is_prose(choices: Choices) -> bool:
 
 
 def recipe_for(source: str, prose: bool, preset: str | None) -> Choices:
-    """What a kind of data and a preset bring with them."""
+    """Return the settings that a kind of data and a preset bring with them."""
     if prose:
         return PROSE_PRESETS[preset or "original"]
     return TASK_RECIPES.get(source, {}) | PRESETS.get(preset or "", {})
 
 
 def resolve(choices: Choices, text: Text) -> Settings:
-    """Flags override the preset, the preset a task's recipe, and that the original's defaults."""
+    """Work out all settings. Flags override the preset, the preset a task's recipe, and that the defaults."""
     recipe = DEFAULTS | _fitted_to(text) | recipe_for(text.source, text.is_prose, choices.get("preset"))
     values: Choices = recipe | choices | {"data": text.sources, "prose": text.is_prose}
     values.pop("preset", None)
@@ -100,12 +100,12 @@ def _check_task(settings: Settings, text: Text, separator: str) -> None:
 
 
 def usual_precision(values: Choices) -> int:
-    """What the original can run stays exact."""
+    """Choose the precision, so that whatever the original can run stays exact."""
     return 32 if values["prose"] or values["batch_size"] > 1 else 64
 
 
 def usual_rate(values: Choices) -> float:
-    """Wide and deep models need a lower rate, and batches allow a higher one."""
+    """Choose the rate. Wide and deep models need a lower one, and batches allow a higher one."""
     for_width = DEFAULTS["n_embd"] / values["n_embd"]
     for_batch_and_depth = (values["batch_size"] / values["n_layer"]) ** 0.25
     return float(BASE_LR * for_width * for_batch_and_depth)

@@ -42,7 +42,7 @@ class Option:
 
 
 def setting(parser: Parser, about: str, default: Any = None, *, label: str = "", **details: Any) -> Any:
-    """A field of `Settings`. `label` serves in forms and legends alike."""
+    """Declare a field of `Settings`. `label` serves in forms and legends alike."""
     details.setdefault("form_label", label)
     details.setdefault("run_label", label)
     option = Option(parser, about, default, **details)
@@ -52,7 +52,7 @@ def setting(parser: Parser, about: str, default: Any = None, *, label: str = "",
 
 
 class DataSettings(NamedTuple):
-    """With the text, they decide the held-out cases."""
+    """The settings that decide, together with the text, which cases are held out."""
 
     holdout: int
     split_seed: int
@@ -169,13 +169,13 @@ class Settings:
 
     @property
     def data_settings(self) -> DataSettings:
-        if self.prose:  # nothing is shuffled, and any context is tested on the same characters
+        if self.prose:  # nothing is shuffled, and any context is evaluated on the same characters
             return DataSettings(self.holdout, split_seed=0, block_size=0, split=False, answer_after=None)
         split_seed = self.seed if self.split_seed is None else self.split_seed
         return DataSettings(self.holdout, split_seed, self.block_size, self.split, self.answer_after)
 
     def recipe(self) -> "Settings":
-        """Without what a resumed run may change."""
+        """Return these settings without those that a resumed run may change."""
         blanks: Choices = {name: None for name, option in OPTIONS.items() if option.free_on_resume}
         return replace(self, **blanks)
 

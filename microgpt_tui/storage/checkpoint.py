@@ -48,7 +48,7 @@ class Checkpoint:
     fingerprint: Fingerprint
     outputs: Floats | None  # what the model computes from the saved weights. Versions 1 and 2 have none
     state_tensors: dict[str, Floats]  # the weights and the optimiser's state, by name
-    best_tensors: dict[str, Floats]  # the weights at the best test, by name; none if they were not at hand
+    best_tensors: dict[str, Floats]  # the weights at the best evaluation, by name; none if they were not at hand
     losses: Floats
     totals: Floats | None  # as in `History`. Version 1 has none
     evaluations: tuple[Evaluation, ...]
@@ -89,7 +89,7 @@ class Checkpoint:
         return self.settings.shape(self.symbols)
 
     def state(self, layout: WeightLayout) -> State | None:
-        """None if the saved matrices are not those of `layout`."""
+        """Return the saved state, or None if its matrices are not those of `layout`."""
         flats = _flattened(self.state_tensors, _prefixes(OPTIMIZERS[self.settings.optimizer]), layout)
         return None if flats is None else State(self.step, weights=flats[0], optimizer=flats[1:])
 
@@ -104,7 +104,7 @@ class Checkpoint:
         return None if flats is None else Best(evaluation.step, flats[0])
 
     def leads_to(self, later: Checkpoint) -> bool:
-        """Whether `later` is this very run, at this step or a later one. Only the losses can tell that for sure."""
+        """Tell whether `later` is this very run, at this step or a later one. Only the losses can show that."""
         return (
             self.settings.recipe() == later.settings.recipe()
             and self.schedule == later.schedule
@@ -139,7 +139,7 @@ class Checkpoint:
 
 
 def _flattened(tensors: dict[str, Floats], prefixes: list[str], layout: WeightLayout) -> Floats | None:
-    """[prefix, weight]. None if the tensors are not those of `layout`."""
+    """Join the tensors as [prefix, weight], or return None if they are not those of `layout`."""
     needed = {prefix + name: size for prefix in prefixes for name, size in layout.sizes.items()}
     if needed != {name: tensor.shape for name, tensor in tensors.items()}:
         return None
@@ -151,7 +151,7 @@ def _flattened(tensors: dict[str, Floats], prefixes: list[str], layout: WeightLa
 
 
 def _prefixes(optimizer: Optimizer) -> list[str]:
-    """Of the tensors' names: none for the weights, and then one for each of the optimiser's arrays."""
+    """List how the tensors' names begin: with nothing for the weights, and then for each array of the optimiser."""
     return ["", *(f"{optimizer.name}.{array.name}." for array in optimizer.state)]
 
 
@@ -192,7 +192,7 @@ def _checksum(metadata: dict[str, str], tensors: dict[str, Floats]) -> str:
 
 
 def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
-    """Checks everything that the compiled loops rely on, because they check nothing."""
+    """Build a checkpoint, and check everything that the compiled loops rely on, because they check nothing."""
     facts = {key: json.loads(value) for key, value in metadata.items() if key != "format"}
     symbols = _symbols(facts["vocabulary"])
     settings = _settings(facts["settings"], symbols)

@@ -20,7 +20,7 @@ from .checkpoint import Checkpoint
 
 
 def model_for(saved: Checkpoint, path: Path, given: str | None) -> Model:
-    """The model to run the checkpoint at `path` with. The source in a checkpoint never runs."""
+    """Find the model to run the checkpoint at `path` with. The source in a checkpoint never runs."""
     return replace(_named_model(saved, path, given), keeps_its_draws=saved.settings.is_legacy)
 
 
@@ -39,7 +39,7 @@ def _named_model(saved: Checkpoint, path: Path, given: str | None) -> Model:
 
 
 def weights_for(saved: Checkpoint, recording: Recording, best: bool = False) -> Floats:
-    """The saved weights, if the recorded model computes what the saved one did."""
+    """Return the saved weights, if the recorded model computes what the saved one did."""
     state = saved.state(recording.layout)
     if state is None or not saved.fingerprint.matches(recording.model):
         raise _another_model(saved, recording.model)
@@ -53,7 +53,7 @@ def weights_for(saved: Checkpoint, recording: Recording, best: bool = False) -> 
             f"this checkpoint lacks the weights of its best step, {evaluation.step:,}; "
             "open it with --resume, press b, and then s"
         )
-    raise UserError("this run has no best weights, because nothing was held out to test them on")
+    raise UserError("this run has no best weights, because nothing was held out to evaluate them on")
 
 
 def restored(saved: Checkpoint, setup: RunSetup) -> Snapshot:
@@ -93,7 +93,7 @@ def _another_model(saved: Checkpoint, model: Model) -> UserError:
 
 
 def _starts_alike(saved: Checkpoint, initial: Snapshot) -> bool:
-    """The first loss depends on the model and its first weights, and hardly on the CPU."""
+    """Compare the first loss, which depends on the model and its first weights, and hardly on the CPU."""
     try:
         Trainer(initial.setup, saved.schedule, initial.state).check(saved.losses)
     except ReplayMismatch:

@@ -8,7 +8,10 @@ MAX_REPLAY_SECONDS = 1.0
 
 
 def best_weights(snapshot: Snapshot) -> Best | None:
-    """Up to its own step. None if nothing is held out, or if they were not kept and no quick replay gets there."""
+    """Return the best weights up to a snapshot's step.
+
+    There are none if nothing is held out, or if they were not kept and no quick replay gets there.
+    """
     evaluation = snapshot.history.until(snapshot.step).best
     if evaluation is None:
         return None
@@ -26,7 +29,7 @@ def best_weights(snapshot: Snapshot) -> Best | None:
 
 
 def setback(snapshot: Snapshot) -> str | None:
-    """For a run that has ended worse than its best by more than the test's sampling error."""
+    """Describe a run that has ended worse than its best by more than the evaluation's sampling error."""
     history = snapshot.history
     best = history.best
     if not (snapshot.done and best):

@@ -1,4 +1,4 @@
-"""When and how a model is tested on its held-out documents."""
+"""When and how a model is evaluated on its held-out documents."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ SMOOTH_CURVE_SHARE = 1 / 3  # of the run: the most that a smooth curve is worth
 
 
 def evaluation_steps(setup: RunSetup, schedule: Schedule, most: int = MOST) -> list[int]:
-    """As many as cost a small share of the run, closer together early on."""
+    """Choose as many steps to evaluate as cost a small share of the run, closer together early on."""
     if not setup.corpus.held_out.size:
         return []
     steps = set()
@@ -71,7 +71,7 @@ def _with_accuracies(evaluation: Evaluation, network: Network, corpus: ListCorpu
 
 
 def _standard_error(losses: Floats, lengths: Ints) -> float:
-    """Of the mean per token. Documents are what is drawn, since the tokens of one go together."""
+    """Return the standard error of the mean loss per token. Documents are the unit, since their tokens go together."""
     with np.errstate(all="ignore"):  # a diverged run's losses may be anything
         surplus = np.add.reduceat(losses - losses.mean(), lengths.cumsum() - lengths)
         return float(np.sqrt(np.sum(surplus**2)) / len(losses))

@@ -24,16 +24,16 @@ class Evaluation(NamedTuple):
     accuracy: float = math.nan  # NaN unless the data is a task
     trained_accuracy: float = math.nan  # the same on cases that are trained on
     error: float = math.nan  # the standard error of a task's accuracy, or else of `comparable_loss`
-    part_loss: float = math.nan  # on the part that every test reads; the last test of prose reads more
+    part_loss: float = math.nan  # on the part that every evaluation reads; the last one of prose reads more
 
     @property
     def comparable_loss(self) -> float:
-        """On the same cases at every step. Checkpoints of version 1 have only one loss."""
+        """Return the loss on the cases that every evaluation reads. Checkpoints of version 1 have only one loss."""
         return self.loss if math.isnan(self.part_loss) else self.part_loss
 
 
 class Measure(enum.Enum):
-    """By its field of an `Evaluation`."""
+    """A figure of an `Evaluation`, named by its field."""
 
     LOSS = "loss"
     ACCURACY = "accuracy"
@@ -66,18 +66,18 @@ class History:
         return History(self.losses[:step], self.totals[: step + 1], evaluations)
 
     def evaluation_at(self, step: int) -> Evaluation | None:
-        """The latest by `step`."""
+        """Return the latest evaluation at or before `step`."""
         return next((evaluation for evaluation in reversed(self.evaluations) if evaluation.step <= step), None)
 
-    def tests(self, measure: Measure) -> tuple[Ints, Floats]:
-        """The steps at which it is known, and its values there."""
+    def series(self, measure: Measure) -> tuple[Ints, Floats]:
+        """Return the steps at which a measure is known, and its values there."""
         steps = np.array([evaluation.step for evaluation in self.evaluations], np.int64)
         values = np.array([measure.of(evaluation) for evaluation in self.evaluations])
         is_known = np.isfinite(values)
         return steps[is_known], values[is_known]
 
     def smoothed(self, steps: Ints, smoothing: float = 1.0) -> Floats:
-        """The loss per token of a stretch that ends at each of `steps`. It grows with the step, as change slows."""
+        """Return the loss per token of a stretch that ends at each step. The stretch grows as change slows."""
         usual_window = np.minimum(steps / 3 + 2, 10 + steps / 10)
         starts = steps - np.ceil(smoothing * usual_window).clip(1, steps).astype(np.int64)
         tokens = self.totals[:, TOKENS]
@@ -91,7 +91,7 @@ class History:
 
 
 def best_of(evaluations: Iterable[Evaluation]) -> Evaluation | None:
-    """The highest accuracy if there is any, and then the lowest loss. Of equals, the first."""
+    """Choose the evaluation with the highest accuracy, if any, and then the lowest loss. Of equals, take the first."""
     finite = (evaluation for evaluation in evaluations if math.isfinite(evaluation.comparable_loss))
     return max(finite, key=_merit, default=None)
 
@@ -104,14 +104,14 @@ class HistoryRecorder:
     """A history that grows. What it has handed out never changes."""
 
     def __init__(self, past: History, steps: int) -> None:
-        """With room for `steps` in all."""
+        """Start from `past`, with room for `steps` in all."""
         self.last_step = 0
         self._losses = np.empty(steps)
         self._totals = np.zeros((steps + 1, 2))
         self.catch_up(past)
 
     def catch_up(self, longer: History) -> None:
-        """With a history that goes on from this one."""
+        """Take over a history that goes on from this one."""
         start = self.last_step
         self.last_step = longer.last_step
         self.evaluations = list(longer.evaluations)
@@ -119,7 +119,7 @@ class HistoryRecorder:
         self._totals[start + 1 : self.last_step + 1] = longer.totals[start + 1 :]
 
     def extend(self, losses: Floats, document_losses: Floats, tokens: Ints) -> None:
-        """The last two are [step, document of the batch]: its mean loss, and how many of its tokens count."""
+        """Add steps. The last two arguments are [step, document]: its mean loss, and how many of its tokens count."""
         start = self.last_step
         stop = start + len(losses)
         self._losses[start:stop] = losses

@@ -9,7 +9,7 @@ BUDGET_BYTES = 256_000_000
 
 class Keyframes:
     def __init__(self, spacing: int, pinned: Iterable[State], others: Iterable[State] = ()) -> None:
-        """`pinned` states are never dropped, because a replay may not lead to them again."""
+        """Keep the `pinned` states for good, because a replay may not lead to them again."""
         self.spacing = spacing
         self.pinned = tuple(pinned)
         self._budget = BUDGET_BYTES
@@ -49,5 +49,5 @@ class Keyframes:
 
 
 def nearest(states: Iterable[State], step: int) -> State:
-    """The latest by `step`; of equals, the first."""
+    """Return the latest state at or before `step`. Of equals, take the first."""
     return max((state for state in states if state.step <= step), key=lambda state: state.step)

@@ -16,7 +16,7 @@ FORKABLE = {"lr": "lr", "batch_size": "batch_size", "steps": "last_step", "weigh
 
 
 class Segment(NamedTuple):
-    """The updates that lead from `first_step` to `last_step`, with a rate that falls in a line from `lr` to zero."""
+    """The updates from `first_step` to `last_step`, with a rate that falls in a line from `lr` to zero."""
 
     first_step: int
     last_step: int
@@ -35,18 +35,18 @@ class Segment(NamedTuple):
         return {name: getattr(self, field) for name, field in FORKABLE.items()}
 
     def rates(self, start: int, stop: int) -> Floats:
-        """Of the updates that leave these steps."""
+        """Return the rates of the updates that leave these steps."""
         progress = (np.arange(start, stop) - self.first_step) / (self.last_step - self.first_step)
         return self.lr * (1 - progress)
 
     def document(self, step: int) -> int:
-        """How many documents have been read by `step`."""
+        """Count the documents that have been read by `step`."""
         return self.first_document + (step - self.first_step) * self.batch_size
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """A plain run has one segment. A fork adds one, which takes over at its first step."""
+    """The segments of a run. A plain run has one, and a fork adds another that takes over at its first step."""
 
     segments: tuple[Segment, ...]
     warmup: int = 0  # in the run's first steps, the rate is scaled by a share that rises to 1
@@ -56,16 +56,16 @@ class Schedule:
         return self.segments[-1].last_step
 
     def at(self, step: int) -> Segment:
-        """The segment of the update that leaves `step`."""
+        """Return the segment of the update that leaves `step`."""
         return next(segment for segment in reversed(self.segments) if segment.first_step <= step)
 
     def spans(self) -> list[tuple[Segment, int]]:
-        """Each segment, with the step at which it really ends."""
+        """List each segment with the step at which it really ends."""
         takeovers = [segment.first_step for segment in self.segments[1:]]
         return list(zip(self.segments, [*takeovers, self.steps]))
 
     def rates(self, start: int, stop: int) -> Floats:
-        """Of the updates that leave these steps, which lie in one segment."""
+        """Return the rates of the updates that leave these steps, which must lie in one segment."""
         rates = self.at(start).rates(start, stop)
         if start < self.warmup:
             rates *= np.minimum(1, np.arange(start + 1, stop + 1) / self.warmup)
@@ -78,7 +78,7 @@ class Schedule:
         return self.at(step).document(step)
 
     def going_on(self, step: int) -> Choices:
-        """For a fork: what changes nothing or, at the end, trains as long again at half the rate."""
+        """Suggest a fork's settings: those that change nothing or, at the end, as many steps again at half the rate."""
         segment = self.at(step)
         if step == self.steps:
             return segment.choices | {"lr": segment.lr / 2, "steps": min(2 * step, MAX_STEPS)}

@@ -71,7 +71,7 @@ class RunSetup:
         return self.recording.layout
 
     def is_like(self, other: RunSetup) -> bool:
-        """Whether both have the same shape and data, so that a word means the same in each."""
+        """Tell whether both have the same shape and data, so that a word means the same in each."""
         return self.shape == other.shape and self.corpus.text.sha256 == other.corpus.text.sha256
 
     def network(self, n_threads: int | None = None) -> Network:
@@ -80,7 +80,7 @@ class RunSetup:
         return Network(self.recording, self.settings.precision, n_threads or usable_cores())
 
     def n_shards(self, batch_size: int) -> int:
-        """How many cores can share a batch. It follows from the settings, not the machine, so that the numbers do too.
+        """Count the cores that can share a batch. It follows from the settings alone, so that the numbers do too.
 
         A shard has a gradient of its own, so it needs enough tokens to pay for that.
         """
@@ -97,14 +97,14 @@ class RunSetup:
 
     @property
     def seconds_per_token(self) -> float:
-        """A forward pass on a typical machine. It spaces out work, which must never depend on a real clock."""
+        """Estimate a forward pass on a typical machine. This spaces out work, which must never depend on a clock."""
         by_weights = 7e-11 * (self.layout.size + 4000)
         by_nodes = 2e-10 * (len(self.recording.tape.blank) - self.layout.size) / self.shape.block_size
         speed = SINGLE_SPEED if self.settings.precision == 32 else 1
         return max(by_weights, by_nodes) / speed  # the second for a model that does much with few weights
 
     def seconds_per_step(self, batch_size: int) -> float:
-        """A step costs three forward passes for each token, and the update about eight."""
+        """Estimate a step, as three forward passes for each token and about eight for the update."""
         return self.seconds_per_token * (3 * self.corpus.tokens_per_document * batch_size + 8)
 
 
@@ -112,7 +112,7 @@ class RunSetup:
 def _corpus(
     text: Text, settings: DataSettings, block_size: int, seed: int, is_legacy: bool
 ) -> tuple[Corpus, random.Random]:
-    """Kept, because an edited model trains on the same again."""
+    """Build the corpus. The latest is kept, because an edited model trains on the same again."""
     if text.is_prose:
         return ProseCorpus(text, settings.holdout, block_size, seed, is_legacy), random.Random(seed)
     lines, rng = split_lines(text, settings.holdout, seed, settings.split_seed)

@@ -31,7 +31,7 @@ class State:
 
 
 class Best(NamedTuple):
-    """The weights at the best test."""
+    """The weights at the best evaluation."""
 
     step: int
     weights: Floats

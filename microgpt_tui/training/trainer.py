@@ -25,7 +25,7 @@ REPLAY_SLICE_SECONDS = 0.05
 
 
 class ReplayMismatch(Exception):
-    """From `step` on, the replayed weights are not those that the run had."""
+    """A replay's weights are not those that the run had, from `step` on."""
 
     def __init__(self, step: int) -> None:
         super().__init__(step)
@@ -33,7 +33,7 @@ class ReplayMismatch(Exception):
 
 
 class Trainer:
-    """For one thread at a time."""
+    """A network and its optimiser at one step of a schedule. One thread uses it at a time."""
 
     def __init__(self, setup: RunSetup, schedule: Schedule, state: State, network: Network | None = None) -> None:
         self.setup = setup
@@ -53,12 +53,12 @@ class Trainer:
         return State(self.step, self.network.weights.copy(), self._optimizer_state.copy())
 
     def steps_in(self, seconds: float) -> int:
-        """How steps are cut into slices changes no number, so this may go by the clock."""
+        """Count the steps that fit a time. Slicing changes no number, so this may go by the clock."""
         batch_size = self.schedule.at(self.step).batch_size
         return max(1, int(seconds / self._measured_seconds.get(batch_size, self.setup.seconds_per_step(batch_size))))
 
     def train(self, stop: int) -> Steps:
-        """Towards `stop`, but no further than the end of this segment of the schedule."""
+        """Take steps towards `stop`, but no further than the end of this segment of the schedule."""
         start = self.step
         segment, end = next((segment, end) for segment, end in self.schedule.spans() if start < end)
         rates = self.schedule.rates(start, min(stop, end))
@@ -73,14 +73,14 @@ class Trainer:
         return steps
 
     def next_loss(self) -> float:
-        """Of the next batch, without an update."""
+        """Return the loss of the next batch, without an update."""
         batch_size = self.schedule.at(self.step).batch_size
         return self.network.gradient(
             self.setup.corpus.training_documents(self.schedule.document(self.step), batch_size)
         )
 
     def replay(self, stop: int, known_losses: Floats) -> None:
-        """As `train`, over steps that the run has taken before."""
+        """Take steps that the run has taken before, and raise `ReplayMismatch` if their losses differ."""
         start = self.step
         steps = self.train(stop)
         self._compare(start, steps.losses, known_losses)
@@ -88,7 +88,10 @@ class Trainer:
             raise ReplayMismatch(self.step)
 
     def check(self, known_losses: Floats) -> None:
-        """A replay's losses vouch for the weights before each step. This does so for those after the last."""
+        """Check the present weights by their next loss.
+
+        A replay's losses vouch only for the weights before each step.
+        """
         self._compare(self.step, np.array([self.next_loss()]), known_losses)
 
     def _compare(self, start: int, losses: Floats, known_losses: Floats) -> None:
@@ -99,7 +102,7 @@ class Trainer:
 
 
 def rewound(snapshot: Snapshot, step: int, report: Callable[[int], object] = lambda _: None) -> Snapshot:
-    """The same run at a step that it has passed. Raises `ReplayMismatch` if no replay leads there.
+    """Return the same run at a step that it has passed, or raise `ReplayMismatch` if no replay leads there.
 
     `report` is told how many steps each slice has replayed.
     """

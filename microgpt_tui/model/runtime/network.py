@@ -24,7 +24,7 @@ from .steps import Batches, Steps, Updates
 
 NO_END = -1
 PAUSE_SECONDS = 20e-6
-TEST_CHUNK = 10_000_000  # weights times tokens that one thread tests at a time
+EVALUATION_CHUNK = 10_000_000  # weights times tokens that one thread evaluates at a time
 
 
 class Runner(NamedTuple):
@@ -149,14 +149,14 @@ class Network:
     def evaluate(self, documents: Documents, guess: bool) -> tuple[Floats, Ints]:
         """Return each token's loss and, with `guess`, the token that the model found likeliest there."""
         loops.prepare(self._whole)
-        n_chunks = min(documents.size, 1 + len(self.weights) * int(documents.lengths.sum()) // TEST_CHUNK)
+        n_chunks = min(documents.size, 1 + len(self.weights) * int(documents.lengths.sum()) // EVALUATION_CHUNK)
         edges = [documents.size * i // max(1, n_chunks) for i in range(max(1, n_chunks) + 1)]
         team = self._team(max(1, n_chunks))
 
-        def test(member: int, chunk: int) -> tuple[Floats, Ints]:
+        def evaluate_chunk(member: int, chunk: int) -> tuple[Floats, Ints]:
             return self._evaluate(team[member], documents.select(slice(edges[chunk], edges[chunk + 1])), guess)
 
-        losses, guesses = zip(*threads.share(test, len(edges) - 1, len(team)))
+        losses, guesses = zip(*threads.share(evaluate_chunk, len(edges) - 1, len(team)))
         return np.concatenate(losses), np.concatenate(guesses)
 
     def _evaluate(self, runner: Runner, documents: Documents, guess: bool) -> tuple[Floats, Ints]:

@@ -24,13 +24,13 @@ def _helpers() -> ThreadPoolExecutor:
 
 
 def invite(take_part: Callable[[int], object], team_size: int) -> None:
-    """Each member from 1 on is called when a helper is free, which may be after the caller has done all the work."""
+    """Call each member from 1 on when a helper is free, which may be after the caller has done all the work."""
     for member in range(1, team_size):
         _helpers().submit(take_part, member)
 
 
 def share(work: Callable[[int, int], T], n_tasks: int, team_size: int) -> list[T]:
-    """`work(member, task)` for each task. The caller is member 0."""
+    """Call `work(member, task)` for each task. The caller is member 0."""
     results: list[Future[T]] = [Future() for _ in range(n_tasks)]
     tasks = itertools.count()
 

@@ -60,7 +60,7 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
     shown = in_focus(context, {"loss": "train", "held_out": "held-out"}).values()
     # A tour has trained its runs ahead, so on stage the scale can hold still.
     whole = context.run.history if context.on_stage else history
-    own = [whole.tests(Measure.LOSS), *([curve(whole, sampled, smoothing)] if "train" in shown else [])]
+    own = [whole.series(Measure.LOSS), *([curve(whole, sampled, smoothing)] if "train" in shown else [])]
     names = {name.replace(" ", "_"): name for name in context.corpus.baselines}
     baselines = {name: context.corpus.baselines[name] for name in in_focus(context, names).values()}
     bounds = whole_range([own, *([each] for each in others.values())], baselines.values())
@@ -77,10 +77,10 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
         plot.curve(steps[steps >= step], losses[steps >= step], palette.dim)
         plot.curve(steps[steps <= step], losses[steps <= step], palette.key)
     if "held-out" in shown:
-        plot.spaced_points(*history.tests(Measure.LOSS), palette.secondary)
+        plot.spaced_points(*history.series(Measure.LOSS), palette.secondary)
     if plot.bold and len(shown) > 1 and history.last_step > last_step / 5:
         plot.label_curve(steps, losses, "train", palette.key, along=0.6)
-        plot.label_curve(*history.tests(Measure.LOSS), "held-out", palette.secondary, along=0.8)
+        plot.label_curve(*history.series(Measure.LOSS), "held-out", palette.secondary, along=0.8)
     for each, (xs, ys) in others.items():
         plot.label_curve(xs, ys, str(each.number), compared_runs.style_of(canvas, each))
     for at in (*milestones, step):
@@ -90,7 +90,7 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
     if "train" in shown:
         drawn.append(Named("train", (steps, losses), palette.key))
     if "held-out" in shown:
-        drawn.append(Named("held-out", history.tests(Measure.LOSS), palette.secondary))
+        drawn.append(Named("held-out", history.series(Measure.LOSS), palette.secondary))
     is_clipped = plot.mark_clipped(drawn)
     plot.label_levels(labels)
     if best := marked_best(context):

@@ -29,7 +29,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     runs = [each for each in all_runs(context) if is_drawn(context, each.run)]
 
     def curve_of(run: RunSummary, history: History) -> tuple[Ints, Floats]:
-        return history.tests(measure) if has_tests else _training(run, history)
+        return history.series(measure) if has_tests else _training(run, history)
 
     curves = {each.number: curve_of(each.run, context.history_of(each.run)) for each in runs}
     styles = {each.number: palette.key if each.run.id == context.run.id else style_of(canvas, each) for each in runs}

@@ -68,7 +68,7 @@ def _progress(run: RunSummary) -> str:
 
 def _final(context: ViewContext, run: RunSummary, measure: Measure) -> str:
     """Or the latest so far."""
-    _, values = run.history.tests(measure)
+    _, values = run.history.series(measure)
     if run.diverges_at or not len(values):
         return "–"
     return ("" if run.has_cases_of(context.run) else OTHER_CASES) + figure(values[-1], measure)

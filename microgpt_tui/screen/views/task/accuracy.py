@@ -28,11 +28,11 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     plot.upright(context.step, palette.faint)
     for other in compared:
         if other.run.id != context.run.id:
-            steps, values = context.history_of(other.run).tests(Measure.ACCURACY)
+            steps, values = context.history_of(other.run).series(Measure.ACCURACY)
             plot.curve(steps, values, compared_runs.style_of(canvas, other))
             plot.label_curve(steps, values, str(other.number), compared_runs.style_of(canvas, other))
-    plot.curve(*history.tests(Measure.TRAINED_ACCURACY), palette.accent)
-    plot.spaced_points(*history.tests(Measure.ACCURACY), palette.secondary, gap=2)
+    plot.curve(*history.series(Measure.TRAINED_ACCURACY), palette.accent)
+    plot.spaced_points(*history.series(Measure.ACCURACY), palette.secondary, gap=2)
     if plot.bold and history.last_step > last_step / 20:
         _label_curves(plot, history)
     step_axis.wind_on_press(plot)
@@ -46,8 +46,8 @@ def _label_curves(plot: Plot, history: History) -> None:
     if not widest.trained_accuracy - widest.accuracy > LABELLED_GAP:
         return
     along = plot.place(widest.step)[0] / plot.place(history.last_step)[0]
-    plot.label_curve(*history.tests(Measure.TRAINED_ACCURACY), "trained", palette.accent, along)
-    plot.label_curve(*history.tests(Measure.ACCURACY), "held-out", palette.secondary, along)
+    plot.label_curve(*history.series(Measure.TRAINED_ACCURACY), "trained", palette.accent, along)
+    plot.label_curve(*history.series(Measure.ACCURACY), "held-out", palette.secondary, along)
 
 
 def _figures(canvas: Canvas, context: ViewContext) -> dict[str, Span]:

@@ -24,7 +24,7 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 TRAINER = """
 import fcntl, socket
-from microgpt_tui.training import claims
+from microgpt_tui.storage import claims
 
 def flock(*_):
     if {error}:

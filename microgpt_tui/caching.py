@@ -1,9 +1,9 @@
-"""Remember results without keeping alive what they were worked out from."""
+"""A cache of results that does not keep alive what they were worked out from."""
 
 import functools
 import weakref
 from collections.abc import Callable
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 Owner = TypeVar("Owner")
 T = TypeVar("T")
@@ -12,28 +12,36 @@ P = ParamSpec("P")
 _MISSING = object()
 
 
-def weak_lru_cache(maxsize: int) -> Callable[[Callable[Concatenate[Owner, P], T]], Callable[Concatenate[Owner, P], T]]:
+class CachedFunction(Generic[Owner, P, T]):
+    """A function with its latest results. Each step is one operation on a dict, so threads need no lock."""
+
+    def __init__(self, function: Callable[Concatenate[Owner, P], T], maxsize: int) -> None:
+        functools.update_wrapper(self, function)
+        self._function = function
+        self._maxsize = maxsize
+        self._results: dict[object, Any] = {}
+
+    def __call__(self, owner: Owner, /, *arguments: P.args, **keywords: P.kwargs) -> T:
+        results = self._results
+        others = arguments, *keywords.items()
+        key = weakref.ref(owner, lambda dead: results.pop((dead, others), None)), others
+        result: Any = results.pop(key, _MISSING)
+        if result is _MISSING:
+            result = self._function(owner, *arguments, **keywords)
+        results[key] = result
+        if len(results) > self._maxsize:
+            for oldest in list(results)[:1]:  # Another thread may change or empty the dict meanwhile.
+                results.pop(oldest, None)
+        found: T = result
+        return found
+
+    def cache_clear(self) -> None:
+        self._results.clear()
+
+
+def weak_lru_cache(maxsize: int) -> Callable[[Callable[Concatenate[Owner, P], T]], CachedFunction[Owner, P, T]]:
     """Cache as `functools.lru_cache` does, but drop a result as soon as the call's first argument is freed.
 
-    A result must not refer to that argument. Each step is one operation on a dict, so threads need no lock.
+    A result must not refer to that argument.
     """
-
-    def decorate(function: Callable[Concatenate[Owner, P], T]) -> Callable[Concatenate[Owner, P], T]:
-        results: dict[object, Any] = {}
-
-        @functools.wraps(function)
-        def cached(owner: Owner, /, *arguments: P.args, **keywords: P.kwargs) -> T:
-            others = arguments, *keywords.items()
-            key = weakref.ref(owner, lambda dead: results.pop((dead, others), None)), others
-            result: Any = results.pop(key, _MISSING)
-            if result is _MISSING:
-                result = function(owner, *arguments, **keywords)
-            results[key] = result
-            if len(results) > maxsize:
-                results.pop(list(results)[0], None)  # noqa: RUF015 (another thread may change the dict meanwhile)
-            found: T = result
-            return found
-
-        return cached
-
-    return decorate
+    return lambda function: CachedFunction(function, maxsize)

@@ -37,6 +37,15 @@ def test_the_cache_keeps_the_latest_results_while_their_owner_lives():
     assert result() is None
 
 
+def test_a_cleared_cache_works_its_results_out_again():
+    cached = weak_lru_cache(maxsize=2)(lambda owner: Owner())
+    owner = Owner()
+    first = cached(owner)
+    assert cached(owner) is first
+    cached.cache_clear()
+    assert cached(owner) is not first
+
+
 def test_no_probe_keeps_a_run_or_its_tape(monkeypatch):
     monkeypatch.setattr(tape_cache, "MAX_RECENT_NODES", 0)
     snapshot = plan_of(data="reverse", n_embd=6, n_head=2, steps=40).start().seek(30)

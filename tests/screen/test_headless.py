@@ -1,7 +1,6 @@
 """A screen needs neither a terminal nor Textual, and its thread never runs the model."""
 
 import asyncio
-import inspect
 import subprocess
 import sys
 import threading
@@ -77,8 +76,6 @@ def forget_answers():
             for value in vars(module).values():
                 if hasattr(value, "cache_clear"):
                     value.cache_clear()
-                elif inspect.isfunction(value) and hasattr(value, "__wrapped__"):  # from `weak_lru_cache`
-                    inspect.getclosurevars(value).nonlocals.get("results", {}).clear()
 
 
 WAYS_TO_RUN = {

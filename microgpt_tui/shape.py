@@ -15,9 +15,9 @@ class Shape(NamedTuple):
 
     @property
     def recording_bytes(self) -> int:
-        """About how much memory recording the original model takes at its peak, known before any is taken."""
+        """Estimate the peak memory that recording the original model takes, before any is taken."""
         vocab, layers, width, heads, block = self
         weights = width * (2 * vocab + block + 12 * layers * width)
-        pairs = layers * block * (block + 1) // 2  # a token, and one that it looks at
+        pairs = layers * block * (block + 1) // 2  # A pair is a token and one that it looks at.
         nodes = weights + block * (vocab + 4 * width + 20 * layers * width) + 5 * heads * pairs
         return BYTES_PER_NODE * nodes + 24 * width * pairs

@@ -118,6 +118,12 @@ class ProseCorpus(Corpus):
         ]
 
 
+def as_prose(corpus: Corpus) -> ProseCorpus:
+    """Narrow a corpus to prose, for a caller that needs what only prose has."""
+    assert isinstance(corpus, ProseCorpus), "a list has no running text"
+    return corpus
+
+
 @lru_cache(maxsize=1)
 def _cut(text: Text, holdout: int) -> tuple[Ints, Documents, Documents]:
     """The tokens: each file's part to train on, and then each one's held-out part. Runs on other seeds share them."""

@@ -1,6 +1,6 @@
-"""Why that letter? What each part of the model adds to one logit.
+"""What each part of the model adds to one logit.
 
-It follows the logit down through sums and through products with weights. That is exact, or it does not work at all.
+The logit is followed down through sums and through products with weights. The result is exact, or there is none.
 """
 
 import heapq
@@ -34,8 +34,8 @@ class Attribution(NamedTuple):
     logit: float
     probabilities: Floats  # [token]
     probability_with_all_on: float
-    shares: list[Share]  # they add up to the logit; there are none if the model does not allow it
-    obstacle: str = ""  # what stands in the way then
+    shares: list[Share]  # These add up to the logit. There are none if the model does not allow it.
+    obstacle: str = ""  # This names the operation that prevents them.
 
 
 class NotASum(Exception):
@@ -45,7 +45,7 @@ class NotASum(Exception):
 
 
 def attribution(snapshot: Snapshot, letter: Letter, token: int | None) -> Attribution:
-    """For `token`, or else for the likeliest."""
+    """Share out the logit of `token`, or else of the likeliest token, among the model's parts."""
     recording = snapshot.setup.recording
     with_all_on = letter_pass(snapshot, letter._replace(off=frozenset())).probabilities
     numbers = letter_pass(snapshot, letter)
@@ -59,7 +59,7 @@ def attribution(snapshot: Snapshot, letter: Letter, token: int | None) -> Attrib
 
 
 def parts_of(recording: Recording) -> list[Part]:
-    """In the order in which they are computed."""
+    """List the model's parts in the order in which they are computed."""
     heads = {head.output: head.name for head in recording.heads}
     labels = list(recording.tape.graph.names)
     n_mlps = sum(label.endswith(MLP_OUTPUT) for label in labels)
@@ -68,7 +68,7 @@ def parts_of(recording: Recording) -> list[Part]:
         owner = label.removesuffix(HEAD_OUTPUT)
         if label in heads:
             parts.append(Part(heads[label], label))
-        elif label.endswith(HEAD_OUTPUT) and owner + ATTENTION in labels:  # a head that sees only some of the letters
+        elif label.endswith(HEAD_OUTPUT) and owner + ATTENTION in labels:  # This head sees only some letters.
             parts.append(Part(owner, label))
         elif label.endswith(MLP_OUTPUT):
             parts.append(Part("MLP" if n_mlps == 1 else f"{layer_of(label).replace('layer', 'L')} MLP", label))
@@ -82,8 +82,9 @@ def _shares(recording: Recording, values: Floats, position: int, logit: int) -> 
     parts = [part for part in parts_of(recording) if position in graph.names[part.label]]
     part_of = {node: part for part in parts for node in graph.names[part.label][position].tolist()}
     amounts = dict.fromkeys(parts, 0.0)
-    slopes: defaultdict[int, float] = defaultdict(float, {logit: 1.0})  # of the logit by each node, on the direct way
-    waiting = [-logit]  # the latest node first, so that all its consumers have had their turn
+    # A slope is the logit's derivative by a node, along the paths that pass through no other part.
+    slopes: defaultdict[int, float] = defaultdict(float, {logit: 1.0})
+    waiting = [-logit]  # The latest node comes first, so that all its consumers have had their turn.
     while waiting:
         node = -heapq.heappop(waiting)
         slope = slopes.pop(node)
@@ -99,7 +100,7 @@ def _shares(recording: Recording, values: Floats, position: int, logit: int) -> 
 
 
 def _terms(graph: Graph, values: Floats, node: int) -> list[tuple[int, float]]:
-    """The node as a sum of other nodes, each times a factor that does not depend on the word."""
+    """Write the node as a sum of other nodes, each times a factor that does not depend on the word."""
     rule = graph.rule_of[int(graph.group[node])]
     sources = graph.sources(node)
     if rule in (rules.add, rules.total):

@@ -8,7 +8,7 @@ from .nodes import DocumentGraph, Hop, Subject, document_graph
 
 
 def trail_to_weight(snapshot: Snapshot, subject: Subject, trail: tuple[int, ...]) -> tuple[int, ...]:
-    """`trail`, continued down to a weight. If it ends at one already, to the next that lies deeper in the model."""
+    """Continue `trail` down to a weight. If it ends at one already, go to the next that lies deeper in the model."""
     graph = document_graph(snapshot, subject)
     path = graph.reached(trail)
     if not graph.is_weight(path[-1]):
@@ -30,11 +30,11 @@ def _along_largest(graph: DocumentGraph, path: list[int]) -> list[int]:
 
 
 def _past_weight(graph: DocumentGraph, path: list[int]) -> list[int]:
-    """To the input that matters most, and at a residual connection into the branch, until a weight is at hand."""
+    """Extend the path to a weight, by the input that matters most or, at a residual connection, by the branch."""
     may_stop = False
     while True:
         sources, slopes = graph.slopes(path[-1])
-        effects = np.abs(slopes * graph.values[sources])  # a unit that is not active has a slope, but no effect
+        effects = np.abs(slopes * graph.values[sources])  # An inactive unit has a slope, but no effect.
         is_weight = np.array([graph.is_weight(node) for node in sources.tolist()], bool)
         is_computed = np.array([graph.rule(node) is not None for node in sources.tolist()], bool)
         if may_stop and is_weight.any():

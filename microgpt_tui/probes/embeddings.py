@@ -1,4 +1,4 @@
-"""Which letters has the model come to treat alike?"""
+"""A map of the letters, on which those that the model treats alike lie close together."""
 
 from typing import NamedTuple
 
@@ -15,22 +15,22 @@ VOWELS = "aeiouy"
 
 class LetterMap(NamedTuple):
     points: Floats  # [token, 2]
-    explained: float  # the share of the variance that the two axes hold
+    explained: float  # The two axes hold this share of the variance.
 
 
 def vowels_of(corpus: Corpus) -> set[str]:
-    """In a task, letters are only symbols."""
+    """Return the vowels among the corpus's letters. A task has none, since its letters are only symbols."""
     return set() if corpus.task else set(VOWELS) & set(corpus.text.symbols)
 
 
 def letter_map(snapshot: Snapshot) -> LetterMap:
-    """The first two principal components of `wte`, by power iteration from a layout that the data alone fixes.
+    """Find the first two principal components of `wte`, by power iteration from a layout that the data alone fixes.
 
     An exact solver may flip a component, or swap two of equal weight, from one step to the next. A fixed number of
     rounds from a fixed start turns smoothly instead, and gives the same map whenever the run is at this step.
     """
     table = snapshot.setup.layout.matrix(snapshot.state.weights, EMBEDDING_TABLE)
-    centred = np.pad(table - table.mean(axis=0), ((0, 0), (0, 1)))  # a width of 1 still has two axes
+    centred = np.pad(table - table.mean(axis=0), ((0, 0), (0, 1)))  # A width of 1 still needs two axes.
     points = snapshot.setup.corpus.letter_layout
     for _ in range(ROUNDS):
         axes, triangle = np.linalg.qr(centred.T @ points)

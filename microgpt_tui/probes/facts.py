@@ -17,14 +17,14 @@ class Conditions(NamedTuple):
     temperature: float
     redraws: int
     off: PartsOff
-    playing: bool  # then the latest test will do
+    playing: bool  # While the run plays, its latest evaluation will do.
 
 
 Fact = Callable[[Snapshot, Conditions], str]
 
 
 def percent(share: float) -> str:
-    """Rounded down, so that 100% means all."""
+    """Format a share as a percentage that is rounded down, so that 100% means all."""
     return UNKNOWN if math.isnan(share) else f"{math.floor(share * 100 + 1e-9)}%"
 
 

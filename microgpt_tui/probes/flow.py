@@ -15,25 +15,25 @@ from ..model.recording.recording import Recording
 
 class Place(enum.Enum):
     SPINE = enum.auto()
-    FORK = enum.auto()  # where a branch leaves the spine
+    FORK = enum.auto()  # A branch leaves the spine here.
     BRANCH = enum.auto()
-    JOIN = enum.auto()  # where it is added to the spine
+    JOIN = enum.auto()  # A branch is added to the spine here.
 
 
 class FlowRow(NamedTuple):
     place: Place
     name: str
-    path: Path  # of its line
-    region: Path  # the cursor is at this row while its path begins so
+    path: Path  # This leads to the row's line of code.
+    region: Path  # The cursor is at this row while the cursor's path begins with this one.
     nodes: Ints | None = None
     layer: str = ""
     is_attention: bool = False
-    switch: str | None = None  # the label to set to zero, if this part can be switched off
+    switch: str | None = None  # If the part can be switched off, this is the label to set to zero.
 
 
 class Flow(NamedTuple):
     rows: list[FlowRow]
-    entered: frozenset[Path]  # the calls whose lines make up the spine
+    entered: frozenset[Path]  # The lines of these calls make up the spine.
 
 
 def flow_of(recording: Recording, root: Call) -> Flow:
@@ -66,7 +66,7 @@ class _Builder:
                 self._add_results(line, path)
 
     def _is_on_spine(self, call: Call, is_first: bool) -> bool:
-        """The model's main function is, and so is a block that holds residual connections."""
+        """Tell whether a call is the model's main function, or a block that holds residual connections."""
         adds_a_branch = any(self._stream_before(nodes) is not None for line in call.lines for _, nodes in line.results)
         labels_something = any(line.labels for line in call.lines)
         return len(call.lines) > 1 and (adds_a_branch or (is_first and (labels_something or len(call.lines) > 2)))
@@ -96,7 +96,7 @@ class _Builder:
             self._mark_branch(line, path)
 
     def _mark_branch(self, line: Line, path: Path) -> None:
-        """If the last row adds to an earlier one, the rows between them are a branch."""
+        """Mark the rows between the last row and an earlier one as a branch, if the last adds to that one."""
         last = self.rows[-1] if self.rows else None
         stream = None if last is None or last.nodes is None else self._stream_before(last.nodes)
         on_spine = [i for i, row in enumerate(self.rows[:-1]) if row.place in (Place.SPINE, Place.JOIN)]
@@ -104,7 +104,7 @@ class _Builder:
         if last is None or source is None or last.place is Place.JOIN:
             return
         inside = self.rows[source + 1 : -1]
-        if any(row.place is not Place.SPINE for row in inside):  # branches within branches are not drawn
+        if any(row.place is not Place.SPINE for row in inside):  # Branches within branches are not drawn.
             return
         switches = [row.switch for row in inside if row.switch and not row.is_attention]
         switch = switches[-1] if switches else None
@@ -119,7 +119,7 @@ class _Builder:
         ]
 
     def _stream_before(self, nodes: Ints) -> Ints | None:
-        """If each of `nodes` adds two computed values: the earlier of each two."""
+        """Return the earlier operand of each of `nodes`, or None unless each adds two computed values."""
         graph = self._graph
         if nodes.shape != (self._recording.shape.n_embd,) or not _all_apply(graph, nodes, rules.add):
             return None
@@ -138,6 +138,6 @@ def _all_apply(graph: Graph, nodes: Ints, rule: rules.Rule) -> bool:
 
 
 def _lines_within(line: Line, path: Path) -> list[tuple[Path, Line]]:
-    """Those of its calls, and then itself."""
+    """List the lines of the calls that a line makes, and then the line itself."""
     inner = [found for number, call in enumerate(line.calls) for found in call.walk((*path, number))]
     return [*inner, (path, line)]

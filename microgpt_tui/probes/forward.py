@@ -1,4 +1,4 @@
-"""What goes on inside the model as it reads a word?"""
+"""What goes on inside the model as it reads a word."""
 
 from typing import NamedTuple
 
@@ -18,16 +18,16 @@ from .scratch import ALL_ON, scratch_network
 
 class ForwardPass(NamedTuple):
     word: str
-    labels: list[str]  # [position] the token read there
-    losses: Floats  # [position] the surprise at the token that follows
-    attention: Floats  # [head, position, earlier position], zero above the diagonal
+    labels: list[str]  # [position] Each names the token that is read there.
+    losses: Floats  # [position] Each is the loss on the token that follows.
+    attention: Floats  # [head, position, earlier position] It is zero above the diagonal.
 
 
 class NextLetter(NamedTuple):
-    raw: Floats  # [token] probabilities
-    shaped: Floats  # after temperature, top-k and top-p
+    raw: Floats  # [token] These are the model's own probabilities.
+    shaped: Floats  # [token] These are the probabilities after temperature, top-k and top-p.
     draw: float
-    token: int  # where the draw falls
+    token: int  # The draw falls on this token.
 
 
 def known_letters(setup: RunSetup, text: str) -> str:
@@ -35,25 +35,25 @@ def known_letters(setup: RunSetup, text: str) -> str:
 
 
 def readable(setup: RunSetup, word: str) -> str:
-    """Without what the model cannot read at once: unknown letters, and those past the context."""
+    """Drop what the model cannot read at once from a word: unknown letters, and those past the context."""
     return known_letters(setup, word)[: setup.shape.block_size - 1]
 
 
 def forward_pass(snapshot: Snapshot, word: str, off: PartsOff = ALL_ON) -> ForwardPass:
-    """From the boundary before it."""
+    """Run the model on a word, starting from the boundary before it."""
     word = readable(snapshot.setup, word)
     return _pass(snapshot, snapshot.setup.corpus.tokenizer.enclosed(word), off)
 
 
 def last_window_pass(snapshot: Snapshot, text: str, off: PartsOff = ALL_ON) -> ForwardPass:
-    """Of as much as is in the context at its last letter."""
+    """Run the model on as much of a text as is in the context at its last letter."""
     setup = snapshot.setup
     first = window_start(len(text), setup.shape.block_size)
     return _pass(snapshot, setup.corpus.tokenizer.enclosed(text)[first:], off)
 
 
 def training_pass(snapshot: Snapshot) -> ForwardPass:
-    """Of the first document of the update that led to this step."""
+    """Run the model on the first document of the update that led to this step."""
     first = snapshot.schedule.document(max(0, snapshot.step - 1))
     return _pass(snapshot, snapshot.setup.corpus.training_documents(first, 1).tokens_of(0), ALL_ON)
 
@@ -73,7 +73,7 @@ def _pass(snapshot: Snapshot, tokens: Ints, off: PartsOff) -> ForwardPass:
 
 
 def next_letter(snapshot: Snapshot, prefix: str, options: SamplingOptions, redraws: int, off: PartsOff) -> NextLetter:
-    """One step of the first sample that goes on from `prefix`, whose letters the model knows."""
+    """Draw the next letter of the first sample that continues `prefix`, whose letters the model must know."""
     setup = snapshot.setup
     tokens = setup.corpus.tokenizer.enclosed(prefix)
     window = tokens[window_start(len(prefix), setup.shape.block_size) :]
@@ -90,7 +90,7 @@ def next_letter(snapshot: Snapshot, prefix: str, options: SamplingOptions, redra
 
 
 def held_out(snapshot: Snapshot, off: PartsOff = ALL_ON) -> Evaluation:
-    """At this very step. It comes from the run's history if the same test is there."""
+    """Evaluate the model at this very step, unless the run's history has that evaluation already."""
     latest = snapshot.history.evaluation_at(snapshot.step)
     if latest and latest.step == snapshot.step and not off:
         return latest

@@ -1,4 +1,4 @@
-"""Which cases of a task does the model get right, and what does it answer to the others?"""
+"""Which cases of a task the model gets right, and what it answers to the others."""
 
 from typing import NamedTuple
 
@@ -20,14 +20,14 @@ PAGES_AROUND = 1
 
 class Grades(NamedTuple):
     step: int
-    trained: NDArray[np.bool_]  # [case] whether it is right
+    trained: NDArray[np.bool_]  # [case] Each tells whether the model's answer is right.
     held_out: NDArray[np.bool_]
 
 
 class Mistakes(NamedTuple):
     step: int
-    cases: list[str]  # the held-out ones that it gets wrong
-    given: dict[str, str]  # what it writes in place of some of them
+    cases: list[str]  # The model gets these held-out cases wrong.
+    given: dict[str, str]  # For some of them, this has what the model writes instead.
 
 
 @weak_lru_cache(maxsize=1)
@@ -43,7 +43,7 @@ def grades(snapshot: Snapshot) -> Grades:
 
 
 def mistakes(snapshot: Snapshot, page: int) -> Mistakes:
-    """With the model's own answers on that page of them, and on those next to it."""
+    """List the held-out cases that the model gets wrong, with its answers on one page of them and the adjacent ones."""
     corpus = as_list(snapshot.setup.corpus)
     wrong = [text for text, is_right in zip(corpus.held_out_texts, grades(snapshot).held_out) if not is_right]
     page = min(page, len(wrong) // PAGE)

@@ -14,17 +14,17 @@ from .scratch import ALL_ON, scratch_network
 
 class Letter(NamedTuple):
     word: str
-    position: int  # the boundary before the word is 0
+    position: int  # The boundary before the word is at position 0.
     off: PartsOff = ALL_ON
 
 
 class LetterPass(NamedTuple):
-    tokens: list[int]  # of the whole word, between its boundaries
+    tokens: list[int]  # These are the whole word and both its boundaries.
     position: int
-    values: Floats  # [node], as far as this position
+    values: Floats  # [node] Nodes of later positions are left out.
     grads: Floats
-    logits: Ints  # their nodes
-    loss: int  # its node
+    logits: Ints  # This and `loss` hold the numbers of nodes, not their values.
+    loss: int
     probabilities: Floats  # [token]
 
     @property

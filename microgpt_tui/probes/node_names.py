@@ -12,13 +12,13 @@ from ..model.recording.recording import Recording
 
 
 class SourcePlace(NamedTuple):
-    """Where a node is made."""
+    """The place in the model's source at which a node is made."""
 
-    variable: str  # such as shares[2]; empty for a step within an expression
+    variable: str  # An example is `shares[2]`. It is empty for a step within an expression.
     function: str
     line: int
-    code: str  # of its statement
-    part: str  # the head or layer that it belongs to, if any
+    code: str  # This is the text of the whole statement.
+    part: str  # This names the head or layer that the node belongs to, if any.
     path: Path
 
 
@@ -45,7 +45,7 @@ def place_of(recording: Recording, node: int) -> SourcePlace | None:
 
 
 def _variable(stack: list[Line], node: int) -> str:
-    """The first name that it gets. What a function returns is named by its caller, or by a label."""
+    """Return the first name that a node gets. What a function returns is named by its caller, or by a label."""
     for line in reversed(stack):
         for name, nodes in [*line.outputs, *line.labels]:
             places = np.argwhere(nodes == node)
@@ -55,7 +55,7 @@ def _variable(stack: list[Line], node: int) -> str:
 
 
 def _part(recording: Recording, calls: list[list[Line]]) -> str:
-    """From the innermost call whose labels all belong to one head or layer."""
+    """Name the head or layer of the innermost call whose labels all belong to one."""
     names = {head.label: head.name for head in recording.heads}
     for lines in calls:
         owners = {labels.layer_of(label) for line in lines for label, _ in line.labels}

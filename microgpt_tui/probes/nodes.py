@@ -1,4 +1,4 @@
-"""How did this node get its gradient? The scalar graph of the next document, or of a letter of a typed word."""
+"""The scalar graph of the next document, or of one letter of a word, which shows how each node gets its gradient."""
 
 import enum
 import itertools
@@ -19,12 +19,12 @@ from .node_names import SourcePlace, place_of
 from .parameters import Update, next_documents, update
 from .scratch import scratch_network
 
-LOSS = -1  # the mean of the losses that count, which the training loop takes outside the tape
+LOSS = -1  # This stands for the mean of the losses that count, which the training loop takes outside the tape.
 MAX_EDGES = 60
-MAX_TRAIL = 30  # nodes of it that are described
+MAX_TRAIL = 30  # Only this many of a trail's last nodes are described.
 
 Subject = int | Letter
-"""A member of the next batch, which goes round, or a letter whose loss alone counts."""
+"""An index into the next batch, modulo its size, or a letter whose loss alone counts."""
 
 
 class Node(NamedTuple):
@@ -34,7 +34,7 @@ class Node(NamedTuple):
     value: float
     grad: float
     position: int | None = None
-    requires_grad: bool = True  # whether a weight can be reached from it
+    requires_grad: bool = True  # It is true if a weight can be reached from the node.
     place: SourcePlace | None = None
 
     @property
@@ -43,7 +43,7 @@ class Node(NamedTuple):
 
 
 class Edge(NamedTuple):
-    """Its contribution to the input's gradient is slope * the consumer's gradient."""
+    """A link to an input or a consumer. It adds the slope times the consumer's gradient to the input's gradient."""
 
     other: Node
     slope: float
@@ -51,7 +51,7 @@ class Edge(NamedTuple):
 
 
 class Edges(NamedTuple):
-    """The largest contributions first, and what the others add up to."""
+    """A node's edges with the largest contributions, in falling order, and what the others add up to."""
 
     largest: list[Edge]
     n_rest: int
@@ -59,7 +59,7 @@ class Edges(NamedTuple):
 
 
 class Hop(enum.Enum):
-    """From one node of a trail to the next."""
+    """The way in which one node of a trail leads to the next."""
 
     TO_INPUT = enum.auto()
     TO_CONSUMER = enum.auto()
@@ -68,11 +68,11 @@ class Hop(enum.Enum):
 
 class Neighbourhood(NamedTuple):
     document: str
-    letters: list[str]  # [position] the token read there, and then the last to be predicted
+    letters: list[str]  # [position] These are the tokens that are read, and then the last that is predicted.
     batch_size: int
     trail: tuple[int, ...]
-    recent: list[Node]  # the end of the trail
-    hops: list[Hop]  # between those
+    recent: list[Node]  # These are the last nodes of the trail.
+    hops: list[Hop]  # Each leads from one of `recent` to the next.
     inputs: Edges
     consumers: Edges
     update: Update | None
@@ -83,7 +83,7 @@ class Neighbourhood(NamedTuple):
 
 
 def neighbourhood(snapshot: Snapshot, subject: Subject, trail: tuple[int, ...]) -> Neighbourhood:
-    """Around the last node of `trail` that the subject has."""
+    """Describe the last node of `trail` that the subject has, with its inputs and consumers."""
     graph = document_graph(snapshot, subject)
     reached = graph.reached(trail)
     recent = [graph.node(node) for node in reached[-MAX_TRAIL:]]
@@ -138,7 +138,7 @@ class DocumentGraph:
         self._outputs = np.concatenate([self._graph.names[OUTPUT][at] for at in range(self.n_positions)])
 
     def reached(self, trail: tuple[int, ...]) -> list[int]:
-        """Without the nodes of positions that this document does not have."""
+        """Drop the nodes of positions that this document does not have from a trail."""
         positions = self._graph.position
         within = [node for node in trail if node < len(self.values)]
         return [node for node in within if node == LOSS or positions[node] < self.n_positions] or [LOSS]
@@ -150,13 +150,17 @@ class DocumentGraph:
         return 1 / self.batch_size if node == LOSS else float(self._grads[node])
 
     def rule(self, node: int) -> rules.Rule | None:
-        """None for a node that is not computed from others."""
+        """Return the rule that computes a node, or None if it is not computed from others."""
         if node == LOSS or node in self._off:
             return None
         return self._graph.rule_of.get(int(self._graph.group[node]))
 
     def node(self, node: int, needs_place: bool = True) -> Node:
-        """A place takes a trace of the model's lines, which a loss or a logit can be named without."""
+        """Describe a node.
+
+        Finding its place takes a trace of the model's lines. A loss or a logit has a name without that, so it gets a
+        place only with `needs_place`.
+        """
         if node == LOSS:
             operation = "mean" if len(self._outputs) == self.n_positions else "one letter"
             return Node(LOSS, "loss", operation, float(self.values[self._outputs].mean()), self.grad(LOSS))
@@ -183,7 +187,7 @@ class DocumentGraph:
     def inputs(self, node: int) -> Edges:
         sources, slopes = self.slopes(node)
         contributions = slopes * self.grad(node)
-        is_fixed = _is_fixed(self._graph)[sources]  # nothing flows into constants and tokens, so they come last
+        is_fixed = _is_fixed(self._graph)[sources]  # Nothing flows into constants and tokens, so they come last.
         return self._edges(sources, slopes, contributions, rank=np.where(is_fixed, -1, np.abs(contributions)))
 
     def consumers(self, node: int) -> Edges:
@@ -217,7 +221,7 @@ class DocumentGraph:
         return self._graph.sources(node) if self.rule(node) else np.empty(0, np.int64)
 
     def slopes(self, node: int) -> tuple[Ints, Floats]:
-        """Its inputs, and its derivative by each."""
+        """Return a node's inputs, and its derivative by each."""
         if node == LOSS:
             return self._outputs, np.full(len(self._outputs), 1 / len(self._outputs))
         rule = self.rule(node)
@@ -254,7 +258,7 @@ def document_graph(snapshot: Snapshot, subject: Subject) -> DocumentGraph:
 
 @weak_lru_cache(maxsize=1)
 def _is_list(graph: Graph) -> NDArray[np.bool_]:
-    """[node, operand]"""
+    """Tell, by node and operand, whether the operand is a list."""
     groups, which = np.unique(graph.group, return_inverse=True)
     n_lists = np.array([LIST_OPERANDS.get(graph.rule_of.get(group, rules.add), 0) for group in groups.tolist()])
     return np.arange(2) < n_lists[which, None]

@@ -1,4 +1,4 @@
-"""What have the weights become?"""
+"""The weights' distribution, their gradients, and what the next update does to them."""
 
 import math
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from .scratch import scratch_network
 
 
 class Histogram(NamedTuple):
-    limit: float  # the bins cover -limit to limit; the outermost also take all that lies beyond
+    limit: float  # The bins cover -limit to limit, and the outermost also take all that lies beyond.
     counts: Ints
     std: float
     beyond: int
@@ -27,14 +27,17 @@ def histogram(values: Floats, limit: float, bins: int) -> Histogram:
 
 
 def weight_limit(values: Floats) -> float:
-    """±0.8, doubled as often as it takes to hold four standard deviations, so that the axis seldom moves."""
+    """Choose the limit of a histogram's axis.
+
+    It is 0.8, doubled until it holds four standard deviations, so that the axis seldom moves.
+    """
     reach = max(4 * float(values.std()), 0.8)
     doublings = math.ceil(math.log2(reach / 0.8))
     return 0.8 * 2.0**doublings
 
 
 def histograms(snapshot: Snapshot, bins: int) -> tuple[Histogram, Histogram]:
-    """Now and at step 0, on one axis."""
+    """Return the histograms of the weights now and at step 0, on one axis."""
     limit = weight_limit(snapshot.state.weights)
     return histogram(snapshot.state.weights, limit, bins), _initial_histogram(snapshot.setup, limit, bins)
 
@@ -45,7 +48,7 @@ def _initial_histogram(setup: RunSetup, limit: float, bins: int) -> Histogram:
 
 
 def next_documents(snapshot: Snapshot) -> Documents:
-    """The batch of the next update. After the last step, the document that would come next."""
+    """Return the batch of the next update or, after the last step, the document that would come next."""
     first = snapshot.schedule.document(snapshot.step)
     size = 1 if snapshot.done else snapshot.schedule.at(snapshot.step).batch_size
     return snapshot.setup.corpus.training_documents(first, size)
@@ -53,7 +56,7 @@ def next_documents(snapshot: Snapshot) -> Documents:
 
 @weak_lru_cache(maxsize=2)
 def gradients(snapshot: Snapshot) -> Floats:
-    """Of every weight, for the next update."""
+    """Return every weight's gradient in the next update."""
     network = scratch_network(snapshot)
     network.gradient(next_documents(snapshot))
     return network.grads[: len(network.weights)].copy()
@@ -63,7 +66,7 @@ class Matrix(NamedTuple):
     name: str
     values: Floats
     gradients: Floats
-    changes: Floats  # since step 0
+    changes: Floats  # These are measured from step 0.
 
 
 def matrix(snapshot: Snapshot, name: str) -> Matrix:
@@ -74,10 +77,10 @@ def matrix(snapshot: Snapshot, name: str) -> Matrix:
 
 
 class Update(NamedTuple):
-    """What the next step does to one weight. After the last step, nothing."""
+    """What the next step does to one weight. After the last step, the weight does not change."""
 
-    gradient: float  # of the whole batch
-    state: list[float]  # the optimiser's
+    gradient: float  # The whole batch counts towards it.
+    state: list[float]  # This is the optimiser's state for the weight.
     next_state: list[float]
     rate: float
     change: float
@@ -97,9 +100,9 @@ def update(snapshot: Snapshot, index: int) -> Update:
 
 @weak_lru_cache(maxsize=1)
 def _next_state(snapshot: Snapshot) -> State:
-    """The real step, taken on a copy."""
+    """Take the real next step on a copy, and return the state after it."""
     network = scratch_network(snapshot)
-    network.grads[:] = 0  # an earlier backward pass leaves its own
+    network.grads[:] = 0  # An earlier backward pass leaves its gradients behind.
     trainer = Trainer(snapshot.setup, snapshot.schedule, snapshot.state, network)
     trainer.train(snapshot.step + 1)
     return trainer.state()

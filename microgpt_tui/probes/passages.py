@@ -1,4 +1,4 @@
-"""What does a model of prose write, and how does it read a text of any length?"""
+"""What a model of prose writes, and how it reads a text of any length."""
 
 from math import ceil
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Documents, Floats
-from ..data.prose_corpus import ProseCorpus
+from ..data.prose_corpus import as_prose
 from ..model.context_window import window_start
 from ..model.recording.labels import PartsOff
 from ..model.sampling_options import SamplingOptions
@@ -16,24 +16,27 @@ from .samples import generator
 from .scratch import ALL_ON, scratch_network
 
 FINAL_LENGTH = 500
-CHUNK = 64  # characters that are written between looks at the room that is left
+CHUNK = 64  # This many characters are written between checks of the room that is left.
 
 
 class Passage(NamedTuple):
     step: int
-    text: str  # without the prefix
-    is_copied: NDArray[np.bool_]  # [character] whether it lies in a long stretch of the training text
+    text: str  # The prefix is not part of it.
+    is_copied: NDArray[np.bool_]  # [character] Each tells whether it lies in a long copy of the training text.
 
 
 class Room(NamedTuple):
-    """Writing stops once this is full."""
+    """The space for a passage on the screen. Writing stops once it is full."""
 
     width: int
     rows: int
 
 
 def draws_after(prefix: str, count: int, redraws: int) -> Floats:
-    """Each place in a text has its own draw, in every run alike."""
+    """Return the random draws that follow a prefix.
+
+    Each place in a text has its own, which is the same in every run.
+    """
     return generator(0, redraws).random(len(prefix) + count)[len(prefix) :]
 
 
@@ -46,8 +49,7 @@ def passage(
     off: PartsOff = ALL_ON,
     room: Room | None = None,
 ) -> Passage:
-    corpus = snapshot.setup.corpus
-    assert isinstance(corpus, ProseCorpus)
+    corpus = as_prose(snapshot.setup.corpus)
     network = scratch_network(snapshot, off)
     draws = draws_after(prefix, length, redraws)
     tokens = corpus.tokenizer.enclosed(prefix)[:-1]
@@ -62,17 +64,17 @@ def passage(
 def passages(
     snapshot: Snapshot, columns: tuple[SamplingOptions, ...], length: int, redraws: int, prefix: str, off: PartsOff
 ) -> dict[float, Passage]:
-    """By temperature."""
+    """Write a passage with each of the options, and return them by temperature."""
     return {options.temperature: passage(snapshot, options, length, redraws, prefix, off) for options in columns}
 
 
 def _rows(text: str, width: int) -> int:
-    """At least."""
+    """Count the rows that a text takes at the least."""
     return sum(max(1, ceil(len(line) / width)) for line in text.split("\n"))
 
 
 def surprises(snapshot: Snapshot, text: str, off: PartsOff = ALL_ON) -> Floats:
-    """[character] the loss at each, with the context that sampling would have had there."""
+    """Return the loss at each character of a text, with the context that sampling would have had there."""
     block_size = snapshot.setup.shape.block_size
     tokens = snapshot.setup.corpus.tokenizer.enclosed(text)
     positions = np.arange(len(text))

@@ -1,4 +1,4 @@
-"""A run's states at earlier steps. They take a replay."""
+"""A run's states at earlier steps, which are found by replaying it."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ QUIET_SECONDS = 0.5
 
 
 def past_states(snapshot: Snapshot, steps: list[int]) -> dict[int, State | None]:
-    """For rising `steps`. None where no replay leads to one."""
+    """Return the state at each of the rising `steps`, or None for a step that no replay leads to."""
     known = _replayed_states(snapshot.setup, snapshot.schedule)
     at_hand = [snapshot.state, *snapshot.keyframes]
     starts = [max(before, nearest(at_hand, step).step) for before, step in zip([0, *steps], steps)]
@@ -36,5 +36,5 @@ def _state_at(snapshot: Snapshot, step: int, replay: progress.Work) -> State | N
 
 @weak_lru_cache(maxsize=2)
 def _replayed_states(_setup: RunSetup, _schedule: Schedule) -> dict[int, State | None]:
-    """A place to keep one run's milestones."""
+    """Return the dict in which one run's replayed states are kept."""
     return {}

@@ -1,4 +1,4 @@
-"""What does the model write?"""
+"""The samples that a model of a list writes, each marked by how it relates to the data."""
 
 from __future__ import annotations
 
@@ -19,14 +19,14 @@ from ..training.setup import FINAL_SAMPLES, RunSetup
 from ..training.snapshot import Snapshot
 from .scratch import ALL_ON, scratch_network
 
-STREAM = 310  # any would do; with this one the default run writes nothing embarrassing on stage
+STREAM = 310  # Any number would do. With this one, the default run writes nothing embarrassing in a talk.
 
 
 class Mark(enum.Enum):
     TRAINED = "trained on"
     IN_DATA = "in the data"
     NEW = "new"
-    RIGHT_TRAINED = "right, trained on"  # it may be known by heart, so it says nothing of the accuracy
+    RIGHT_TRAINED = "right, trained on"  # It may be known by heart, so it says nothing of the accuracy.
     RIGHT = "right, unseen"
     WRONG = "wrong"
 
@@ -56,19 +56,22 @@ class Samples(NamedTuple):
 
 
 def generator(seed: int, redraws: int = 0) -> np.random.Generator:
-    """Apart from the run's own generator, so that looking never changes the run."""
+    """Make a generator that is apart from the run's own, so that looking never changes the run."""
     return np.random.default_rng([STREAM, abs(seed), redraws])
 
 
 def slot_draws(setup: RunSetup, count: int, redraws: int) -> Floats:
-    """[slot, position]. A slot's draws are its own, however many slots there are, and in every run alike."""
+    """Return random draws by slot and position.
+
+    A slot's draws are the same however many slots there are, and in every run.
+    """
     block_size = setup.shape.block_size
     draws = generator(0, redraws).random((count, max(block_size, MAX_CONTEXT)))
     return draws[:, :block_size].copy()
 
 
 def final_draws(snapshot: Snapshot) -> Floats:
-    """The original's: one stream, in which each sample starts where the one before it ended."""
+    """Return the draws of the original's final samples: one stream, in which each starts where the last one ended."""
     setup = snapshot.setup
     block_size = setup.shape.block_size
     options = SamplingOptions(setup.settings.temperature)
@@ -92,14 +95,17 @@ def samples(
 def completions(
     snapshot: Snapshot, columns: tuple[SamplingOptions, ...], count: int, redraws: int, prefix: str, off: PartsOff
 ) -> dict[float, Samples]:
-    """By temperature."""
+    """Continue a prefix with each of the options, and return the samples by temperature."""
     return {options.temperature: samples(snapshot, options, count, redraws, prefix, off) for options in columns}
 
 
 def shown_samples(
     snapshot: Snapshot, temperature: float, count: int = FINAL_SAMPLES, redraws: int = 0, comparing: bool = False
 ) -> Samples:
-    """As `samples`, except that a finished run shows the original's final twenty, which differ from run to run."""
+    """Write samples as `samples` does, except that a finished run gets the original's final twenty.
+
+    Their draws differ from run to run.
+    """
     if snapshot.done and not redraws and not comparing:
         return _written(snapshot, final_draws(snapshot), SamplingOptions(temperature))
     return samples(snapshot, SamplingOptions(temperature), count, redraws)

@@ -16,7 +16,7 @@ _local = threading.local()
 
 
 def scratch_network(snapshot: Snapshot, off: PartsOff = ALL_ON) -> Network:
-    """Valid until this thread asks for another."""
+    """Load a snapshot's weights into this thread's network, which is valid until the thread asks for it again."""
     network: Network | None = getattr(_local, "network", None)
     if (
         network is None

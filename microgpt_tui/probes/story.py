@@ -1,6 +1,7 @@
 """The story of a run at its milestones, for the History view and the figures alike."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +25,11 @@ PASSAGE_LENGTH = 256
 
 class Milestone(NamedTuple):
     step: int
-    loss: float  # smoothed; at step 0, NaN
-    samples: list[Sample]  # of a list
-    passage: Passage | None  # of prose
+    loss: float  # It is smoothed, and NaN at step 0.
     histogram: Histogram
     forward: ForwardPass
+    samples: Sequence[Sample] = ()  # Only a model of a list writes these.
+    passage: Passage | None = None  # Only a model of prose writes this.
 
 
 class OtherRun(NamedTuple):
@@ -43,11 +44,11 @@ class OtherRun(NamedTuple):
 
 class Story(NamedTuple):
     snapshot: Snapshot
-    start: Milestone  # step 0
-    milestones: list[Milestone]  # those passed so far; the last is the snapshot's own step
-    missing: list[int]  # the steps of milestones that no replay here leads to
-    others: tuple[OtherRun, ...] = ()  # drawn beside it
-    label: str = ""  # what sets it apart from those
+    start: Milestone  # This is step 0.
+    milestones: list[Milestone]  # These have been passed so far. The last is the snapshot's own step.
+    missing: list[int]  # No replay on this machine leads to the milestones at these steps.
+    others: tuple[OtherRun, ...] = ()  # These are drawn beside the story's own run.
+    label: str = ""  # This says what sets the run apart from the others.
 
     @property
     def last_step(self) -> int:
@@ -72,12 +73,12 @@ class _Options(NamedTuple):
     word: str
     temperature: float
     redraws: int
-    limit: float  # of the histograms
+    limit: float  # This and `bins` give the histograms their axis.
     bins: int
 
 
 def milestone_steps(steps: int) -> list[int]:
-    """1, 11, 51, 101, 201, 501 and 1000 for a thousand steps, and in proportion for others."""
+    """Choose the milestones: 1, 11, 51, 101, 201, 501 and 1000 for a thousand steps, and others in proportion."""
     return sorted({min(steps, steps * percent // 100 + 1) for percent in (0, 1, 5, 10, 20, 50, 100)})
 
 
@@ -97,22 +98,22 @@ def tell_story(snapshot: Snapshot, word: str, temperature: float, redraws: int =
 
 @weak_lru_cache(maxsize=10)
 def _milestone(setup: RunSetup, schedule: Schedule, state: State, options: _Options) -> Milestone:
-    """Without its loss."""
+    """Describe the model at one state. The loss is left as NaN, since a state has no history."""
     snapshot = Snapshot(setup, schedule, state, History.empty())
     sampling = SamplingOptions(options.temperature)
-    is_prose = setup.corpus.is_prose
-    return Milestone(
+    milestone = Milestone(
         step=state.step,
         loss=math.nan,
-        samples=[] if is_prose else samples(snapshot, sampling, SAMPLES, options.redraws).items,
-        passage=passage(snapshot, sampling, PASSAGE_LENGTH, options.redraws) if is_prose else None,
         histogram=histogram(state.weights, options.limit, options.bins),
         forward=forward_pass(snapshot, options.word),
     )
+    if setup.corpus.is_prose:
+        return milestone._replace(passage=passage(snapshot, sampling, PASSAGE_LENGTH, options.redraws))
+    return milestone._replace(samples=samples(snapshot, sampling, SAMPLES, options.redraws).items)
 
 
 def curve(history: History, steps: Ints, smoothing: float = 1.0) -> tuple[Ints, Floats]:
-    """The smoothed loss at those of `steps` that have one, and at the newest step."""
+    """Return those of `steps` that have a loss, and the newest step, with the smoothed loss at each."""
     last = history.last_step
     wanted = np.append(steps, last)
     known = np.unique(wanted[(wanted >= 1) & (wanted <= last)]).astype(np.int64)

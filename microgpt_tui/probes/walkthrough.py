@@ -13,7 +13,7 @@ from .letter import Letter, LetterPass, letter_pass
 
 class Walkthrough(NamedTuple):
     trace: LineTrace
-    root: Call  # of this position
+    root: Call  # This is the tree of calls at the letter's position.
     flow: Flow
     numbers: LetterPass
 

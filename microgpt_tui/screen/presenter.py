@@ -188,4 +188,4 @@ class Presenter:
 def _has_left_the_script(before: Status, status: Status) -> bool:
     """With a new run of the speaker's own: a fork, an edited model, or one from the form."""
     is_new = status.run_id not in [before.run_id, *(run.id for run in before.runs)]
-    return is_new and status.run is not None and not status.run.is_scripted
+    return is_new and status.run is not None and not status.run.kind.is_scripted

@@ -37,8 +37,6 @@ class Run:
         self.diverges_at: int | None = None  # the step whose loss is out of bounds; it is never reached
         self.gaps: list[range] = []  # steps that were taken elsewhere, and that no replay here leads to
         self.keyframes = Keyframes(_keyframe_spacing(start), pinned=[start.state, *start.keyframes])
-        self.is_followed = False  # another process takes its steps, so it goes no further than that has
-        self.is_growing = False  # and that process is still at it
         self._rewindable = rewindable
         self._best = start.best
         self._called_at: list[int] = []
@@ -57,8 +55,6 @@ class Run:
     @property
     def last_step(self) -> int:
         """The furthest that the run can go."""
-        if self.is_followed:
-            return self.furthest_step
         return self.schedule.steps if self.diverges_at is None else self.diverges_at - 1
 
     @property

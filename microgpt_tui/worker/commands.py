@@ -7,8 +7,6 @@ from pathlib import Path
 from ..model.model import Model
 from ..plan import Plan
 from ..settings.settings import Choices
-from ..storage.feed import Activity
-from ..training.snapshot import Snapshot
 from .status import ExperimentStatus, Notice, RunId
 
 
@@ -30,14 +28,6 @@ class Follow(Command):
 
     plan: Plan
     path: Path
-
-
-@dataclass(frozen=True)
-class CatchUp(Command):
-    """With the followed run."""
-
-    newest: Snapshot
-    activity: Activity
 
 
 @dataclass(frozen=True)

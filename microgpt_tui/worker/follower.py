@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from .. import faults
 from ..errors import UserError
@@ -12,17 +13,14 @@ from ..storage import checkpoint, feed, holders, stored_states
 from ..storage.feed import Activity
 from ..storage.restore import restored
 from ..training.snapshot import Snapshot
-from .commands import CatchUp
-from .status import Notice
 
 POLL_SECONDS = 0.15
 SPEED_SECONDS = 5.0  # after so long without news, a speed is out of date
-NEWS_OF_TRAINER = {
-    Activity.FINISHED: Notice("The trainer has finished."),
-    Activity.STOPPED: Notice("The trainer has stopped before the last step."),
-    Activity.DIED: Notice("The trainer has died. train --resume goes on from its last save.", is_bad=True),
-    Activity.SILENT: Notice("The trainer has fallen silent: it has died, or is suspended.", is_bad=True),
-}
+
+
+class Progress(NamedTuple):
+    newest: Snapshot
+    activity: Activity
 
 
 class Follower:
@@ -39,21 +37,26 @@ class Follower:
         is_repeat = self.activity is Activity.TRAINING  # the file may hold the end of an earlier repeat of this run
         self.newest = news if news and (is_repeat or news.step > saved.step) else saved
 
-    def start(self, send: Callable[[CatchUp], object]) -> None:
-        threading.Thread(target=self._follow, args=[send], name="following", daemon=True).start()
+    @property
+    def is_stopped(self) -> bool:
+        return self._stopped.is_set()
+
+    def start(self, report: Callable[[Progress], object], should_stop: Callable[[], bool]) -> None:
+        """Report each change from a thread of its own, until `stop` is called or `should_stop` holds."""
+        threading.Thread(target=self._follow, args=[report, should_stop], name="following", daemon=True).start()
 
     def stop(self) -> None:
         self._stopped.set()
 
-    def _follow(self, send: Callable[[CatchUp], object]) -> None:
-        while not self._stopped.wait(POLL_SECONDS):
+    def _follow(self, report: Callable[[Progress], object], should_stop: Callable[[], bool]) -> None:
+        while not (self._stopped.wait(POLL_SECONDS) or should_stop()):
             try:
-                if change := self.poll():
-                    send(change)
+                if change := self._poll():
+                    report(change)
             except Exception as error:  # the next poll may go better
                 faults.record(error)
 
-    def poll(self) -> CatchUp | None:
+    def _poll(self) -> Progress | None:
         before = self.newest, self.activity
         activity = holders.activity_of(self._path)
         versions = self._file_versions()
@@ -68,7 +71,7 @@ class Follower:
             return None
         known = {state.step for state in self.newest.keyframes}
         self.newest = replace(self.newest, keyframes=(*self.newest.keyframes, *stored_states.load(self.newest, known)))
-        return CatchUp(self.newest, self.activity)
+        return Progress(self.newest, self.activity)
 
     def _take(self, snapshot: Snapshot | None) -> None:
         """If it is further along the same way."""

@@ -5,11 +5,11 @@ import weakref
 from collections.abc import Callable
 
 from ..training.run import Run, gap_message
+from . import commands
 from . import pace as paces
 from .status import Notice
 
 LONG_SEEK_SECONDS = 0.5
-AT_THE_TRAINERS_END = "Its trainer got no further. f trains on from here, as a run of your own."
 AT_THE_END = "This is the last step. home goes back to the start, and f trains on."
 
 
@@ -29,10 +29,34 @@ class Playhead:
         """The step that it will stand at once any seek is over."""
         return self.run.step if self.target is None else self.target
 
+    @property
+    def pace(self) -> float:
+        return self.pacer.pace
+
+    def speed(self, now: float) -> float:
+        """Measure how many steps a second have lately been played."""
+        return self.pacer.speed(now, self.run.step)
+
+    def obey(self, command: commands.Command, measured_speed: float) -> None:
+        """Carry out a command that concerns only the run shown."""
+        match command:
+            case commands.TogglePlay():
+                self._toggle()
+            case commands.Play():
+                self.go(self.heading, play=True)
+            case commands.Seek(step):
+                self.go(step)
+            case commands.SeekNewest():
+                self.go(self.run.furthest_step)
+            case commands.Move(steps):
+                self.go(self.heading + steps)
+            case commands.ChangePace(faster):
+                self._change_pace(faster, measured_speed)
+            case _:
+                raise TypeError(f"unknown command {command}")
+
     def go(self, step: int, play: bool = False, play_to: int | None = None) -> None:
-        """While another process is training the run, playing means keeping up with that."""
-        if play and self.run.is_growing:
-            step = self.run.last_step
+        """Head for a step, and then pause or play. The work is left to `advance`."""
         self.target = self._over_gap(max(0, min(step, self.run.last_step)))
         self.playing = play
         self.seek_began = time.monotonic()
@@ -52,42 +76,52 @@ class Playhead:
         self.playing = False
         self.target = None
 
-    def toggle(self) -> None:
+    def seconds_until_work(self) -> float | None:
+        """Return how long `advance` can wait, or None if it has nothing to do."""
+        if self.target is not None:
+            return 0.0
+        if self._takes_steps:
+            return max(0.0, self.pacer.due - time.monotonic())
+        return None
+
+    def advance(self) -> bool:
+        """Work for one slice. Return whether a seek has arrived, or playing has come to its end."""
+        now = time.monotonic()
+        if self.target is not None:
+            return self._seek(self.target, now)
+        if not self._takes_steps:
+            return False
+        self._play(now)
+        return not self.playing
+
+    @property
+    def _takes_steps(self) -> bool:
+        """Tell whether steps are to be taken as they fall due."""
+        return self.playing
+
+    @property
+    def _has_steps_left(self) -> bool:
+        return self.run.step < self._end()
+
+    def _why_not_play(self) -> str | None:
+        return AT_THE_END if self.heading == self.run.schedule.steps else None
+
+    def _toggle(self) -> None:
         if self.target is not None and time.monotonic() - self.seek_began > LONG_SEEK_SECONDS:
             self.go(self.run.step)
-        elif self.heading == self.run.schedule.steps:
-            self._notify(Notice(AT_THE_END))
-        elif self.heading == self.run.last_step and self.run.is_followed and not self.run.is_growing:
-            self._notify(Notice(AT_THE_TRAINERS_END))
+        elif why := self._why_not_play():
+            self._notify(Notice(why))
         else:
             self.go(self.heading, play=not self.playing)
 
-    def change_pace(self, faster: bool, measured: float) -> None:
-        """Slowing down starts from the speed that the run really has, which may be less than its pace."""
+    def _change_pace(self, faster: bool, measured: float) -> None:
+        """Take the next pace. Slowing down starts from the run's real speed, which may be less than its pace."""
         current = paces.steps_per_second(self.pacer.pace, self.run.step, self.run.schedule.steps)
         if faster:
             self.pacer.pace = paces.faster(current)
         else:
             self.pacer.pace = paces.slower(min(current, measured or current))
         self.pacer.restart(time.monotonic())
-
-    def seconds_until_work(self) -> float | None:
-        """None while it rests."""
-        if self.target is not None:
-            return 0.0
-        if self.playing and not self.run.is_growing:
-            return max(0.0, self.pacer.due - time.monotonic())
-        return None
-
-    def advance(self) -> bool:
-        """Work for one slice. Returns whether a seek has arrived, or playing has come to its end."""
-        now = time.monotonic()
-        if self.target is not None:
-            return self._seek(self.target, now)
-        if not self.playing or self.run.is_growing:
-            return False
-        self._play(now)
-        return not self.playing
 
     def _seek(self, target: int, now: float) -> bool:
         """Playing waits for the next slice, so that the step itself is seen."""
@@ -98,7 +132,7 @@ class Playhead:
         if target > self.run.last_step:
             self._missed = weakref.ref(self.run), target
         self.target = None
-        self.playing = self.playing and (self.run.step < self._end() or self.run.is_growing)
+        self.playing = self.playing and self._has_steps_left
         self.pacer.restart(now)
         return True
 
@@ -110,7 +144,7 @@ class Playhead:
             run.approach(self._over_gap(start + count))
             taken = max(0, min(count, run.step - start))
             self.pacer.took(now, taken, start, run.schedule.steps)
-        self.playing = run.step < self._end()
+        self.playing = self._has_steps_left
 
     def _end(self) -> int:
         return min(self._play_to or self.run.last_step, self.run.last_step)

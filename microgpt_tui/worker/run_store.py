@@ -7,36 +7,30 @@ from pathlib import Path
 
 from ..data.sources import BUILT_IN
 from ..errors import UserError
-from ..storage.feed import Activity
 from ..storage.keeper import Keeper
 from ..storage.saves import Saved, keep_text
 from ..training.keyframes import BUDGET_BYTES
 from ..training.run import Run
+from .followed_run import FollowedRun
+from .run_kind import RunKind
 from .status import RunId, RunSummary
 
-DRAFTS_KEPT = 2  # of the quick runs between the first version of a model and its newest
+SUPERSEDED_KEPT = 2  # of the quick runs between the first version of a model and its newest
 
 
 @dataclass
 class _Entry:
     id: RunId
     run: Run
-    keeper: Keeper | None  # None for a run that is not this dashboard's to save
-    activity: Activity | None = None  # of the process that trains a followed run
-    is_scripted: bool = False
-    is_reload: bool = False
-    is_replaced: bool = False
-    is_handed_over: bool = False  # to a trainer in the background
+    kind: RunKind
+    keeper: Keeper | None  # None for a run that is not saved here
+    is_handed_over: bool = False  # whether a trainer in the background has taken over the saving
 
     @property
-    def is_draft(self) -> bool:
-        """Quick to repeat, and replaced by a reload: not worth a file."""
-        return self.is_replaced and self.run.is_quick_to_repeat and not (self.keeper and self.keeper.autosave.has_saved)
-
-    @property
-    def is_listed(self) -> bool:
-        """A tour's runs are so only at their own stops."""
-        return bool(self.keeper or self.activity)
+    def is_disposable(self) -> bool:
+        """Tell whether the run is not worth a file: it is superseded, quick to repeat, and has none yet."""
+        has_file = self.keeper is not None and self.keeper.autosave.has_saved
+        return self.kind.is_unsaved_if_quick and self.run.is_quick_to_repeat and not has_file
 
 
 class RunStore:
@@ -45,34 +39,27 @@ class RunStore:
         self._of_stop: list[Run] | None = None
         self._ids = map(RunId, itertools.count())
 
-    def add(self, run: Run, own_file: Path | None = None) -> Run:
-        keeper = Keeper(run, is_watchable=True, is_dashboard=True, own_file=own_file)
-        keeper.autosave.reserve()
-        return self._add(_Entry(next(self._ids), run, keeper))
+    def add(self, run: Run, kind: RunKind = RunKind.OWN, own_file: Path | None = None) -> Run:
+        """Hold a run, with a keeper if its kind is saved here. `own_file` is the autosave that it was resumed from."""
+        keeper = _keeper_for(run, kind, own_file) if kind.is_saved_here else None
+        self._entries[run] = _Entry(next(self._ids), run, kind, keeper)
+        if self._of_stop is not None and not kind.is_scripted:
+            self._of_stop.append(run)
+        for each in self._entries:
+            each.keyframes.fit(BUDGET_BYTES // len(self._entries))
+        return run
 
     def file_of(self, run: Run) -> Path | None:
         keeper = self._entries[run].keeper
         return keeper.autosave.path if keeper else None
-
-    def add_followed(self, run: Run, activity: Activity) -> Run:
-        run.is_followed = True
-        self._add(_Entry(next(self._ids), run, keeper=None))
-        self.note_activity(run, activity)
-        return run
-
-    def note_activity(self, run: Run, activity: Activity) -> None:
-        run.is_growing = activity.is_live
-        if run in self._entries:
-            self._entries[run].activity = activity
-
-    def add_for_tour(self, run: Run) -> Run:
-        return self._add(_Entry(next(self._ids), run, keeper=None, is_scripted=True))
 
     def forget(self, run: Run) -> None:
         """Let go of a run and its file without saving it."""
         keeper = self._entries.pop(run).keeper
         if keeper:
             keeper.close()
+        if isinstance(run, FollowedRun):
+            run.follower.stop()
         if self._of_stop and run in self._of_stop:
             self._of_stop.remove(run)
 
@@ -80,14 +67,15 @@ class RunStore:
         """List these, and from now on only those that are started after them."""
         self._of_stop = runs
 
-    def add_reload(self, run: Run, replaced: Run) -> Run:
-        self._entries[replaced].is_replaced = True
-        drafts = [entry.run for entry in self._entries.values() if entry.is_draft and entry.is_reload]
-        for draft in drafts[:-DRAFTS_KEPT]:
-            if draft is not replaced:
-                self.forget(draft)
-        keeper = Keeper(run, is_watchable=not run.is_quick_in_all, is_dashboard=True)
-        return self._add(_Entry(next(self._ids), run, keeper, is_reload=True))
+    def add_reload(self, run: Run, superseded: Run) -> Run:
+        """Hold a run that takes another's place, and forget all but the latest of the quick runs before it."""
+        old = self._entries[superseded]
+        old.kind = old.kind.after_reload
+        spare = [entry for entry in self._entries.values() if entry.kind.is_forgotten_if_quick and entry.is_disposable]
+        for entry in spare[:-SUPERSEDED_KEPT]:
+            if entry is not old:
+                self.forget(entry.run)
+        return self.add(run, RunKind.RELOADED)
 
     def find(self, run_id: RunId) -> Run:
         for entry in self._entries.values():
@@ -97,7 +85,7 @@ class RunStore:
 
     def drop(self, run: Run) -> Saved | None:
         """It is saved first, if it took a step. If that fails, it stays."""
-        if self._entries[run].is_scripted:
+        if self._entries[run].kind.is_scripted:
             raise UserError("it belongs to the tour")
         keeper = self._entries[run].keeper
         saved = keeper.autosave.save(run.newest) if keeper and run.newest.step else None
@@ -133,9 +121,8 @@ class RunStore:
 
     def summary(self, run: Run) -> RunSummary:
         entry = self._entries[run]
-        return RunSummary(
-            entry.id, run.setup, run.schedule, run.history, run.diverges_at, entry.activity, entry.is_scripted
-        )
+        activity = run.activity if isinstance(run, FollowedRun) else None
+        return RunSummary(entry.id, run.setup, run.schedule, run.history, run.diverges_at, entry.kind, activity)
 
     def summaries(self) -> tuple[RunSummary, ...]:
         return tuple(self.summary(run) for run in self._listed())
@@ -155,7 +142,7 @@ class RunStore:
         for entry in sorted(self._entries.values(), key=lambda entry: entry.id == shown):
             newest = entry.run.newest
             is_shown = entry.id == shown
-            if entry.keeper and not entry.is_handed_over and newest.step and (is_shown or not entry.is_draft):
+            if entry.keeper and not entry.is_handed_over and newest.step and (is_shown or not entry.is_disposable):
                 step = min(shown_step, newest.step) if is_shown else newest.step
                 try:
                     yield entry.keeper.autosave.save(newest, step)._replace(step=step)
@@ -168,19 +155,19 @@ class RunStore:
             if entry.keeper:
                 entry.keeper.close()
 
-    def _add(self, entry: _Entry) -> Run:
-        self._entries[entry.run] = entry
-        if self._of_stop is not None and entry.is_listed:
-            self._of_stop.append(entry.run)
-        for run in self._entries:
-            run.keyframes.fit(BUDGET_BYTES // len(self._entries))
-        return entry.run
-
     def _listed(self) -> list[Run]:
         if self._of_stop is not None:
             return self._of_stop.copy()
-        return [entry.run for entry in self._entries.values() if entry.is_listed]
+        return [entry.run for entry in self._entries.values() if not entry.kind.is_scripted]
 
     def _keepers(self) -> list[Keeper]:
-        kept = [entry for entry in self._entries.values() if not (entry.is_draft or entry.is_handed_over)]
+        kept = [entry for entry in self._entries.values() if not (entry.is_disposable or entry.is_handed_over)]
         return [entry.keeper for entry in kept if entry.keeper]
+
+
+def _keeper_for(run: Run, kind: RunKind, own_file: Path | None) -> Keeper:
+    if kind is RunKind.RELOADED:  # The next reload may soon supersede it, so it takes no file before it needs one.
+        return Keeper(run, is_watchable=not run.is_quick_in_all, is_dashboard=True)
+    keeper = Keeper(run, is_watchable=True, is_dashboard=True, own_file=own_file)
+    keeper.autosave.reserve()
+    return keeper

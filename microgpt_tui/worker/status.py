@@ -13,6 +13,7 @@ from ..training.schedule import Schedule
 from ..training.setup import RunSetup
 from ..training.snapshot import Snapshot
 from . import pace as paces
+from .run_kind import RunKind
 
 RunId = NewType("RunId", int)
 
@@ -24,8 +25,8 @@ class RunSummary:
     schedule: Schedule
     history: History
     diverges_at: int | None  # the step whose loss is out of bounds; it is never reached
-    activity: Activity | None = None  # of the other process that trains it, if it is only watched here
-    is_scripted: bool = False  # whether it is a tour's own
+    kind: RunKind = RunKind.OWN
+    activity: Activity | None = None  # what the trainer of a followed run is doing
 
     @property
     def plan(self) -> Plan:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 
 from ..plan import Plan
 from ..training.run import Run
+from .run_kind import RunKind
 from .run_store import RunStore
 
 SLICE_SECONDS = 0.05
@@ -47,7 +48,7 @@ class TourRuns:
     def _take(self, plan: Plan, run: Run) -> None:
         if plan in self._runs:
             self._store.forget(self._runs[plan])
-        self._runs[plan] = self._store.add_for_tour(run)
+        self._runs[plan] = self._store.add(run, RunKind.TOUR)
 
     def _prepare(self, steps: Mapping[Plan, range]) -> None:
         for plan, shown in steps.items():

@@ -9,8 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from .. import faults
 from ..errors import UserError
@@ -25,16 +24,18 @@ from ..training.snapshot import Snapshot
 from . import commands
 from .background_experiment import BackgroundExperiment
 from .commands import Command
-from .follower import NEWS_OF_TRAINER, Follower
-from .pace import UNLIMITED
+from .followed_run import FollowedRun, FollowingPlayhead
 from .playhead import Playhead
 from .reload import Comparison
+from .run_kind import RunKind
 from .run_store import RunStore
 from .status import ExperimentStatus, Notice, RunId, Status
 from .tour_runs import TourRuns
 
 if TYPE_CHECKING:
     from .model_watcher import ModelWatcher
+
+AnyRun = TypeVar("AnyRun", bound=Run)
 
 PUBLISH_SECONDS = 0.04
 STOP_SECONDS = 0.3  # enough for a slice of steps
@@ -59,8 +60,6 @@ class Worker:
         self._watcher: ModelWatcher | None = None
         self._comparison: Comparison | None = None
         self._experiment: BackgroundExperiment | None = None
-        self._followed: Run | None = None
-        self._follower: Follower | None = None
         self._judged: set[RunId] = set()  # the runs whose end has been compared with their best
         self._warm_precisions: set[int] = set()  # those whose loops have been compiled or loaded
         self._using_runs = threading.Lock()  # held by whichever thread may change or save a run
@@ -93,8 +92,6 @@ class Worker:
         self._stop_experiment()
         if self._watcher:
             self._watcher.stop()
-        if follower := self._follower:
-            follower.stop()
         self._tour.stop()
         if self._thread.is_alive() and self.status.run:
             self._thread.join(STOP_SECONDS)
@@ -170,13 +167,13 @@ class Worker:
             self.status = replace(self.status, error="")
         match command:
             case commands.Open(plan, play):
-                run = self._store.add(self._start_run(plan), plan.own_file)
+                run = self._store.add(self._start_run(plan), own_file=plan.own_file)
                 self._show(run).go(plan.first_shown_step, play)
                 self._watch(plan.model)
                 if notes := [*plan.resuming_notes(self._store.file_of(run)), *plan.notes]:
                     self._notify(Notice("; ".join(notes)))
-            case commands.Follow(plan, path):
-                self._follow(plan, path)
+            case commands.Follow():
+                self._follow(command)
             case commands.Watch(model):
                 self._watch(model)
             case commands.ReportOnModel(report):
@@ -198,9 +195,9 @@ class Worker:
                 playhead.go(step, play=play_to is not None, play_to=play_to)
                 self._request_id = request_id
             case _ if self._playhead:
-                self._move_playhead(self._playhead, command)
+                self._run_command_on(self._playhead, command)
 
-    def _move_playhead(self, playhead: Playhead, command: Command) -> None:
+    def _run_command_on(self, playhead: Playhead, command: Command) -> None:
         match command:
             case commands.Reload(model):
                 self._reload(playhead, model)
@@ -208,24 +205,10 @@ class Worker:
                 self._switch(playhead, self._store.after(playhead.run) if run_id is None else self._store.find(run_id))
             case commands.DropRun(run_id):
                 self._drop(playhead, self._store.find(run_id))
-            case commands.CatchUp():
-                self._catch_up(playhead, command)
             case commands.Detach():
                 self._detach(playhead)
-            case commands.TogglePlay():
-                playhead.toggle()
-            case commands.Play():
-                playhead.go(playhead.heading, play=True)
-            case commands.Seek(step):
-                playhead.go(step)
-            case commands.SeekNewest():
-                playhead.go(playhead.run.furthest_step, play=playhead.run.is_growing)
-            case commands.Move(steps):
-                playhead.go(playhead.heading + steps)
-            case commands.ChangePace(faster):
-                playhead.change_pace(faster, measured=self.status.speed)
             case _:
-                raise TypeError(f"unknown command {command}")
+                playhead.obey(command, self.status.speed)
 
     def _fork(self, parent: Run, step: int, changes: Choices) -> None:
         while not parent.approach(step):  # This may be a long replay, which must not hold up quitting.
@@ -234,32 +217,12 @@ class Worker:
         fork = self._store.add(parent.fork(step, changes))
         self._show(fork).go(fork.step, play=True)
 
-    def _follow(self, plan: Plan, path: Path) -> None:
-        def newest(saved: Snapshot) -> Snapshot:
-            self._follower = Follower(path, saved)
-            return self._follower.newest
-
-        run = self._start_run(plan, newest)
-        assert self._follower
-        self._followed = self._store.add_followed(run, self._follower.activity)
-        self._show(run).go(run.step, play=run.is_growing)
-        self.status = replace(self.status, notice=NEWS_OF_TRAINER.get(self._follower.activity))
-        if plan.notes:
-            news = self.status.notice or Notice("")
-            self._notify(replace(news, text=f"{news.text} {'; '.join(plan.notes)}".strip()))
-        self._follower.start(self.send)
-
-    def _catch_up(self, playhead: Playhead, news: commands.CatchUp) -> None:
-        run = self._followed
-        if run is None:  # It has been dropped since the news was sent.
-            return
-        is_following = playhead.run is run and playhead.playing and run.is_growing
-        if run.is_growing and not news.activity.is_live:
-            self.status = replace(self.status, notice=replace(NEWS_OF_TRAINER[news.activity]))
-        run.catch_up(news.newest)
-        self._store.note_activity(run, news.activity)
-        if is_following:
-            playhead.go(run.furthest_step, play=run.is_growing)
+    def _follow(self, command: commands.Follow) -> None:
+        """Show a run that another process trains. From here on, its playhead does all that is special about it."""
+        run = self._start(command.plan, lambda saved: FollowedRun(saved, command.path))
+        self._store.add(run, RunKind.FOLLOWED)
+        self._playhead = FollowingPlayhead(run, self.status.pace, self._notify)
+        self._playhead.follow(command.plan.notes, self.send, should_stop=lambda: self._is_stopping)
 
     def _detach(self, playhead: Playhead) -> None:
         self._publish(replace(self.status, busy="starting a trainer in the background"))
@@ -278,19 +241,15 @@ class Worker:
         self._show(run).go(step, playhead.playing)
 
     def _drop(self, playhead: Playhead, run: Run) -> None:
-        following = self._store.after(run)
-        if following is run:
+        next_run = self._store.after(run)
+        if next_run is run:
             return
         try:
             saved = self._store.drop(run)
         except UserError as error:
             return self._notify(Notice(f"The run stays: {error}", is_bad=True))
         if playhead.run is run:
-            self._switch(playhead, following)
-        if self._follower and run is self._followed:
-            self._follower.stop()
-            self._follower = None
-            self._followed = None
+            self._switch(playhead, next_run)
         self._notify(Notice(f"Dropped. It is saved as {saved.path}" if saved else "Dropped."))
 
     def _repeat(self, status: ExperimentStatus) -> None:
@@ -321,7 +280,7 @@ class Worker:
         plan = self._store.summary(old).plan.with_model(model)
         with self._leaving_runs():
             run = plan.start()
-        self._store.add_reload(run, replaced=old)
+        self._store.add_reload(run, superseded=old)
         if self._comparison and self._comparison.run is old:  # it was never shown
             self._comparison = replace(self._comparison, run=run)
         else:
@@ -334,7 +293,11 @@ class Worker:
         self._playhead.run = run
         return self._playhead
 
-    def _start_run(self, plan: Plan, moved_on: Callable[[Snapshot], Snapshot] = lambda first: first) -> Run:
+    def _start_run(self, plan: Plan) -> Run:
+        return self._start(plan, Run)
+
+    def _start(self, plan: Plan, make_run: Callable[[Snapshot], AnyRun]) -> AnyRun:
+        """Do the slow part of starting a run, and say on the screen what takes the time."""
         with self._leaving_runs():
             self._publish(replace(self.status, busy="starting"))
             from ..engine import jit  # here, so that Numba loads after the first frame
@@ -343,7 +306,7 @@ class Worker:
             is_compiling = is_first and not jit.is_compiled()
             busy = "compiling (first start only)" if is_compiling else "recording the graph"
             self._publish(replace(self.status, busy=busy))
-            run = Run(moved_on(plan.first_snapshot(plan.recording)))
+            run = make_run(plan.first_snapshot(plan.recording))
             if plan.settings.precision not in self._warm_precisions:
                 run.setup.network().warm_up()
                 self._warm_precisions.add(plan.settings.precision)
@@ -377,20 +340,20 @@ class Worker:
 
     def _judge_end(self, run: Run) -> None:
         summary = self._store.summary(run)
-        if summary.id not in self._judged and not summary.is_scripted and (why := setback(run.snapshot())):
+        if summary.id not in self._judged and not summary.kind.is_scripted and (why := setback(run.snapshot())):
             self.status = replace(self.status, notice=Notice(f"It {why}. b goes there, and s saves it."))
         self._judged.add(summary.id)
 
     def _status_at(self, playhead: Playhead, now: float) -> Status:
         run = playhead.run
-        speed = self._follower.speed if self._follower and run.is_growing else playhead.pacer.speed(now, run.step)
+        speed = playhead.speed(now)
         return replace(
             self.status,
             run=self._store.summary(run),
             snapshot=run.snapshot(),
             runs=self._store.summaries(),
             playing=playhead.playing,
-            pace=UNLIMITED if run.is_growing else playhead.pacer.pace,
+            pace=playhead.pace,
             speed=speed if playhead.playing else 0.0,
             busy="",
             request_id=self._request_id,

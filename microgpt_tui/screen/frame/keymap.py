@@ -79,7 +79,7 @@ def _detach(context: ViewContext) -> Action:
     run = context.run
     if context.on_tour:
         return None
-    if run.activity:
+    if not run.kind.is_saved_here:
         return Say(f"This run is only watched here. {QUIT.label} leaves it as it is.")
     if run.diverges_at or run.history.last_step == run.schedule.steps:
         return Say(f"This run has no steps left to train. {FORK.label} forks it.")

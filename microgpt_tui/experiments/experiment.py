@@ -103,7 +103,7 @@ class Experiment:
         last_step = start.schedule.steps
         tested = evaluation_steps(start.setup, start.schedule, CURVE_TESTS) if self._with_curves else [last_step]
         n_threads = max(1, usable_cores() // (len(self._plans) * len(self._seeds)))  # the runs fill the cores first
-        run = Run(start, rewindable=False, tested_steps=tested, n_threads=n_threads)
+        run = Run(start, rewindable=False, evaluated_steps=tested, n_threads=n_threads)
         while not run.approach(last_step, SLICE_SECONDS):
             if self._is_over:
                 return None

@@ -21,16 +21,16 @@ QUICK_SECONDS = 1.0
 
 
 class Run:
-    """For one thread. The others get its snapshots."""
+    """A run with its history and keyframes. One thread owns it, and the others get its snapshots."""
 
     def __init__(
         self,
         start: Snapshot,
         rewindable: bool = True,
-        tested_steps: list[int] | None = None,
+        evaluated_steps: list[int] | None = None,
         n_threads: int | None = None,
     ) -> None:
-        """Goes on from `start`, whose keyframes it keeps for good."""
+        """Go on from `start`, and keep its keyframes for good."""
         self.setup = start.setup
         self.schedule = start.schedule
         self.first_step = start.step
@@ -43,10 +43,10 @@ class Run:
         self._call: Callable[[Snapshot], object] = lambda _: None
         self._trainer = Trainer(start.setup, start.schedule, start.state, start.setup.network(n_threads))
         self._recorder = HistoryRecorder(start.history, start.schedule.steps)
-        self._evaluation_steps = tested_steps or evaluation_steps(start.setup, start.schedule)
+        self._evaluation_steps = evaluated_steps or evaluation_steps(start.setup, start.schedule)
         self._newest = start.state
         self._unchecked = False  # whether a replay has led to weights that no saved loss has vouched for yet
-        self._test_weights()
+        self._evaluate_if_due()
 
     @property
     def step(self) -> int:
@@ -54,12 +54,12 @@ class Run:
 
     @property
     def last_step(self) -> int:
-        """The furthest that the run can go."""
+        """Return the furthest step that the run can reach."""
         return self.schedule.steps if self.diverges_at is None else self.diverges_at - 1
 
     @property
     def furthest_step(self) -> int:
-        """That the run has got to so far."""
+        """Return the furthest step that the run has reached so far."""
         return self._recorder.last_step
 
     @property
@@ -68,12 +68,12 @@ class Run:
 
     @property
     def newest(self) -> Snapshot:
-        """At the furthest step of which a snapshot has been taken."""
+        """Return the run at the furthest step of which a snapshot has been taken."""
         return Snapshot(self.setup, self.schedule, self._newest, self.history, self.keyframes.states, self._best)
 
     @property
     def is_quick_to_repeat(self) -> bool:
-        """Whether the steps taken here are sooner taken again than found in a file."""
+        """Tell whether the steps taken here are sooner taken again than found in a file."""
         return self._seconds(self.first_step, self.furthest_step) < QUICK_SECONDS
 
     @property
@@ -88,12 +88,12 @@ class Run:
         return seconds
 
     def call_at(self, steps: list[int], call: Callable[[Snapshot], object]) -> None:
-        """As each of these steps is first reached."""
+        """Have `call` called with a snapshot as each of these steps is first reached."""
         self._called_at = steps
         self._call = call
 
     def catch_up(self, newest: Snapshot) -> None:
-        """With steps that were taken elsewhere."""
+        """Take over steps that were taken elsewhere."""
         self.keyframes.pinned = newest.keyframes
         if newest.step > self.furthest_step:
             self._recorder.catch_up(newest.history)
@@ -110,7 +110,7 @@ class Run:
         return replace(self.newest, state=self._trainer.state())
 
     def evaluation(self) -> Evaluation | None:
-        """At this very step. None without held-out documents."""
+        """Evaluate the weights of this very step, or return None if nothing is held out."""
         corpus = self.setup.corpus
         if not corpus.held_out.size:
             return None
@@ -123,7 +123,7 @@ class Run:
         return next((gap for gap in self.gaps if step in gap), None)
 
     def approach(self, target: int, seconds: float = SLICE_SECONDS) -> bool:
-        """Work for about `seconds` towards `target`, forwards or back. Returns whether there is no further to go.
+        """Work for about `seconds` towards `target`, forwards or back. Return whether there is no further to go.
 
         A target in a gap stands for the step before the gap.
         """
@@ -139,7 +139,7 @@ class Run:
         return self.snapshot()
 
     def fork(self, step: int, changes: Choices) -> Run:
-        """A run that shares this one's past up to `step`, and then goes its own way."""
+        """Return a run that shares this one's past up to `step`, and then goes its own way."""
         there = self.seek(step)
         schedule = self.schedule.forked(there.step, changes)
         pinned = tuple(state for state in self.keyframes.pinned if state.step < there.step)
@@ -170,7 +170,7 @@ class Run:
         return arrived
 
     def _restore_near(self, target: int) -> None:
-        """Unless the run stands nearer already."""
+        """Restore the latest state before `target`, unless the run stands nearer already."""
         if self.step == self._recorder.last_step:
             self.snapshot()  # so that the furthest state is kept
         state = nearest([self._newest, *self.keyframes.states], target)
@@ -198,12 +198,12 @@ class Run:
         self._recorder.extend(steps.losses, steps.document_losses, tokens.reshape(steps.document_losses.shape))
         if steps.diverged:
             self.diverges_at = self.step + 1
-        self._test_weights()
+        self._evaluate_if_due()
         if len(steps.losses) and self.step in self._called_at:
             self._call(self.snapshot())
 
-    def _test_weights(self) -> None:
-        """On the held-out documents, if that is due. The last weights are tested for divergence too."""
+    def _evaluate_if_due(self) -> None:
+        """Evaluate the weights if that is due, and check the last ones for divergence."""
         evaluations = self._recorder.evaluations
         is_due = self.step in self._evaluation_steps and (not evaluations or evaluations[-1].step < self.step)
         if is_due and (evaluation := self.evaluation()):
@@ -216,7 +216,7 @@ class Run:
                 self.diverges_at = self.step + 1
 
     def _add_gap(self, mismatch: int) -> None:
-        """From the mismatch up to the next state that was not replayed."""
+        """Mark as a gap the steps from a mismatch up to the next state that was not replayed."""
         saved = [self._newest, *self.keyframes.pinned]
         start = max(mismatch, nearest(saved, mismatch).step + 1)
         stop = min(state.step for state in saved if state.step > mismatch)
@@ -226,7 +226,7 @@ class Run:
 
 
 def _keyframe_spacing(start: Snapshot) -> int:
-    """Close enough for a seek to be instant, if the memory allows."""
+    """Space the keyframes closely enough for a seek to be instant, if the memory allows."""
     schedule = start.schedule
     instant = int(KEYFRAME_SECONDS / start.setup.seconds_per_step(schedule.segments[-1].batch_size))
     room = max(1, BUDGET_BYTES // start.state.bytes)

@@ -5,19 +5,19 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-BOUNDARY = "·"  # the token that starts and ends every document
+BOUNDARY = "·"  # This stands for the token that starts and ends every document.
 REPLACEMENT = 0xFFFD
 CONTROLS = {
     **{code: ord("␀") + code for code in range(0x20)},
     0x7F: ord("␡"),
-    **dict.fromkeys(range(0x80, 0xA0), REPLACEMENT),  # controls that have no picture
-    **dict.fromkeys(range(0x202A, 0x202F), REPLACEMENT),  # embeddings and overrides, which would reorder a line
-    **dict.fromkeys(range(0x2066, 0x206A), REPLACEMENT),  # isolates, which would too
-    **dict.fromkeys(range(0xD800, 0xE000), REPLACEMENT),  # surrogates, which cannot be encoded
+    **dict.fromkeys(range(0x80, 0xA0), REPLACEMENT),  # These controls have no picture.
+    **dict.fromkeys(range(0x202A, 0x202F), REPLACEMENT),  # Embeddings and overrides would reorder a line.
+    **dict.fromkeys(range(0x2066, 0x206A), REPLACEMENT),  # Isolates would reorder it too.
+    **dict.fromkeys(range(0xD800, 0xE000), REPLACEMENT),  # Surrogates cannot be encoded.
 }
 PLAIN = re.compile("[ -~\xb0-\u02ff\u2013-\u2026\u2190-\u22ff\u2400-\u25fc\u2713-\u2717\u2800-\u28ff]*")
-"""Characters that take one cell on every terminal."""
-TRAILING_JAMO = re.compile("[\u1160-\u11ff\ud7b0-\ud7ff]")  # they join the Hangul letter before them
+"""These characters take one cell on every terminal."""
+TRAILING_JAMO = re.compile("[\u1160-\u11ff\ud7b0-\ud7ff]")  # They join the Hangul letter before them.
 JOINER = "\u200d"
 NON_JOINER = "\u200c"
 SPACE = "␣"
@@ -46,7 +46,7 @@ STAND_INS = {
 }
 INVISIBLE = "▫"
 INVISIBLE_CATEGORIES = {"Cf", "Cn", "Co", "Zl", "Zp", "Zs"}
-BLANKS = re.compile(  # letters, marks and symbols that draw nothing
+BLANKS = re.compile(  # These letters, marks and symbols draw nothing.
     "[\u115f\u1160\u3164\uffa0"  # Hangul fillers
     "\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef"  # variation selectors
     "\u034f\u17b4\u17b5\U00016fe4"  # the grapheme joiner, Khmer's inherent vowels and the Khitan filler
@@ -55,23 +55,26 @@ BLANKS = re.compile(  # letters, marks and symbols that draw nothing
 
 
 def escape_controls(text: str) -> str:
-    """With pictures in place of control characters, for printing."""
+    """Replace control characters by their pictures, so that a text is safe to print."""
     return text.translate(CONTROLS)
 
 
 @functools.lru_cache(maxsize=1 << 15)
 def char_width(char: str) -> int:
-    """As `wcwidth` in the C library has it: a spacing mark, such as most Indic vowel signs, takes a cell."""
+    """Count a character's cells as the C library's `wcwidth` does.
+
+    A spacing mark, such as most Indic vowel signs, takes a cell.
+    """
     category = unicodedata.category(char)
     if category in ("Mn", "Me", "Cf") or TRAILING_JAMO.match(char):
         return 0
-    if category == "Cn":  # Python 3.11 calls everything unassigned wide
+    if category == "Cn":  # Python 3.11 calls everything unassigned wide.
         return 1
     return 2 if unicodedata.east_asian_width(char) in ("W", "F") else 1
 
 
 def cells(text: str) -> Sequence[str]:
-    """What stands in each cell: a character with its marks, or nothing in the second half of a wide one."""
+    """Return what stands in each cell: a character with its marks, or nothing in the second half of a wide one."""
     if PLAIN.fullmatch(text):
         return text
     found: list[str] = []
@@ -81,7 +84,7 @@ def cells(text: str) -> Sequence[str]:
             found.append(char)
         elif size == 2:
             found += [char, ""]
-        elif found and char != JOINER:  # Rich gives no room to what follows a joiner
+        elif found and char != JOINER:  # Rich gives no room to what follows a joiner.
             base = -1 if found[-1] else -2
             found[base] += char
     return found
@@ -100,7 +103,7 @@ def shorten(text: str, room: int, keep_end: bool = False) -> str:
     keep = room - 1
     if keep_end:
         return "…" + "".join(parts[len(parts) - keep :])
-    if not parts[keep]:  # the cut would halve a wide character
+    if not parts[keep]:  # The cut would halve a wide character.
         keep -= 1
     return "".join(parts[:keep]) + "…"
 
@@ -125,7 +128,7 @@ def _needs_base(char: str) -> bool:
 
 
 def visible(text: str) -> str:
-    """Users' text for a pane: spaces, controls and marks with nothing to sit on all get a stand-in."""
+    """Prepare a user's text for a pane. Spaces, controls and marks with nothing to sit on all get a stand-in."""
     shown = "".join(map(stand_in, text))
     if shown and _needs_base(shown[0]):
         return "◌" + shown
@@ -133,10 +136,10 @@ def visible(text: str) -> str:
 
 
 def legible(text: str) -> str:
-    """As `visible`, but the spaces between words are spaces."""
+    """Prepare a text as `visible` does, but leave the spaces between words as spaces."""
     start = len(text) - len(text.lstrip(" "))
     stop = len(text.rstrip(" "))
     shown = visible(text)
-    marks = len(shown) - len(text)  # the base that a first mark was given
+    marks = len(shown) - len(text)  # This is 1 if a first mark was given a base, and else 0.
     inside = [" " if char == " " and start <= i < stop else shown[marks + i] for i, char in enumerate(text)]
     return shown[:marks] + "".join(inside)

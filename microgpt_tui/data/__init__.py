@@ -1,1 +1,1 @@
-"""From a file, URL or built-in name to documents of tokens."""
+"""The reading of data: a file, a URL or a built-in name becomes documents of tokens."""

@@ -1,4 +1,4 @@
-"""The loss per token of three models that need no training, on the same test as the GPT."""
+"""The loss per token of three models that need no training, evaluated on the same text as the GPT."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,10 @@ class Pairs(NamedTuple):
 
 
 def baselines(train: Documents, held_out: Documents, vocab_size: int, block_size: int) -> dict[str, float]:
-    """Counted on `train`, and scored on `held_out`. Without any, each token is scored with its own count left out."""
+    """Return the loss of each baseline, counted on `train` and evaluated on `held_out`.
+
+    If nothing is held out, each trained token is scored with its own count left out.
+    """
     counted = _pairs(train, block_size)
     scored = _pairs(held_out, block_size) if held_out.size else counted
     own_count = 0 if held_out.size else 1
@@ -34,14 +37,17 @@ def _pairs(documents: Documents, block_size: int) -> Pairs:
 
 
 def _unigram(counted: Pairs, scored: Pairs, vocab_size: int, own_count: int) -> Floats:
-    """The probability of each scored token, with add-one smoothing."""
+    """Return the probability of each scored token, with add-one smoothing."""
     counts = np.bincount(counted.after, minlength=vocab_size)
     probabilities: Floats = (counts - own_count + 1) / (len(counted.after) - own_count + vocab_size)
     return probabilities[scored.after]
 
 
 def _bigram(counted: Pairs, scored: Pairs, vocab_size: int, own_count: int, unigram: Floats) -> Floats:
-    """Witten-Bell smoothing: the more different tokens have followed one, the more it falls back on `unigram`."""
+    """Return the probability of each scored token given the one before it, with Witten-Bell smoothing.
+
+    The more different tokens have followed that one, the more the estimate falls back on `unigram`.
+    """
     known_pairs, pair_counts = np.unique(counted.before * vocab_size + counted.after, return_counts=True)
     scored_pairs = scored.before * vocab_size + scored.after
     places = np.searchsorted(known_pairs, scored_pairs).clip(max=len(known_pairs) - 1)
@@ -50,6 +56,6 @@ def _bigram(counted: Pairs, scored: Pairs, vocab_size: int, own_count: int, unig
 
     before_count = np.bincount(counted.before, minlength=vocab_size)[scored.before] - own_count
     followers = np.bincount(known_pairs // vocab_size, minlength=vocab_size)[scored.before]
-    followers -= is_known & (pair_count == 0)  # only the token that is left out had followed
+    followers -= is_known & (pair_count == 0)  # This pair's only occurrence is the one that is left out.
     followers = followers.clip(min=1)
     return np.asarray((pair_count + followers * unigram) / (before_count + followers))

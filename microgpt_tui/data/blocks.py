@@ -8,15 +8,16 @@ from ..arrays import Ints
 
 BLOCK = 16
 FACTORS = np.random.PCG64(0).random_raw(BLOCK).astype(np.int64) | 1
-CHUNK = 1 << 14  # blocks
-PLACE_BITS = 23  # enough to number the blocks of the largest text
+CHUNK = 1 << 14  # This many blocks are hashed at once.
+PLACE_BITS = 23  # These are enough to number the blocks of the largest text.
 PLACE_MASK = (1 << PLACE_BITS) - 1
 
 
 def block_hashes(tokens: Ints) -> Ints:
     """Hash the blocks that follow each other from the first token."""
     blocks = tokens[: len(tokens) // BLOCK * BLOCK].reshape(-1, BLOCK)
-    chunks = np.split(blocks, range(CHUNK, len(blocks), CHUNK))  # or NumPy copies all, twice as wide
+    # Without chunks, NumPy would copy all the tokens at twice the width.
+    chunks = np.split(blocks, range(CHUNK, len(blocks), CHUNK))
     return np.concatenate([chunk @ FACTORS for chunk in chunks])
 
 
@@ -51,7 +52,7 @@ class HashIndex:
 
     def find(self, hashes: Ints) -> tuple[Ints, Ints]:
         """Return the places in `hashes` of those that occur here, and the first rank of each."""
-        wanted = HashIndex(hashes)._keys  # a search in sorted order stays within the CPU's cache
+        wanted = HashIndex(hashes)._keys  # A search in sorted order stays within the CPU's cache.
         ranks = np.searchsorted(self._keys, wanted & ~PLACE_MASK)
         is_found = self._have_hashes_of(ranks, wanted)
         return wanted[is_found] & PLACE_MASK, ranks[is_found]

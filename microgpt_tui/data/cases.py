@@ -16,14 +16,15 @@ class Cases:
         lengths = self.documents.lengths
         self._fits = lengths <= block_size
         predicted = lengths.clip(max=block_size)
-        self._case = np.repeat(np.arange(len(texts)), predicted)  # these three are by prediction
+        # `_case`, `_target` and `_is_in_answer` have an entry for each prediction.
+        self._case = np.repeat(np.arange(len(texts)), predicted)
         positions = ranges(0, predicted)
         self._target = self.documents.tokens[starts[self._case] + positions + 1]
         question_lengths = np.array([len(task.question_of(text)) for text in texts], np.int64)
         self._is_in_answer = positions >= question_lengths[self._case]
 
     def are_right(self, guesses: Ints) -> NDArray[np.bool_]:
-        """[case] whether each letter of the answer, and then its end, is the model's likeliest."""
+        """Tell for each case whether every letter of the answer, and then its end, is the model's likeliest."""
         is_right: NDArray[np.bool_] = self._fits.copy()
         is_right[self._case[self._is_in_answer & (guesses != self._target)]] = False
         return is_right

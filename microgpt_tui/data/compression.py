@@ -30,7 +30,7 @@ class NotText(UserError):
 
 
 def unpack(name: str, content: bytes) -> bytes:
-    """Content that is not compressed comes back as it is."""
+    """Unpack gzip, refuse any other compressed content, and return the rest as it is."""
     if content.startswith(GZIP_SIGNATURE):
         content = gunzip(name, content)
     for kind, signature in SIGNATURES.items():

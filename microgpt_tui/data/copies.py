@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 from ..arrays import Ints, ranges
 from .blocks import BLOCK, HashIndex, block_hashes, window_hashes
 
-LONG = 2 * BLOCK  # a stretch of this length holds a whole block of the text, wherever it starts
-MAX_PLACES = 200  # that are tried for one block. Only such blocks as indentation stand in more
+LONG = 2 * BLOCK  # A stretch of this length holds a whole block of the text, wherever it starts.
+MAX_PLACES = 200  # This many places are tried for one block. Only such blocks as indentation occur more often.
 
 
 class CopyIndex:
-    """The text's blocks, sorted by their hashes."""
+    """An index of a text's blocks, sorted by their hashes."""
 
     def __init__(self, tokens: Ints) -> None:
         self._tokens = tokens

@@ -1,4 +1,4 @@
-"""A text tokenised, with a part to train on and a part held out."""
+"""A tokenised text, with a part to train on and a part that is held out."""
 
 import abc
 import itertools
@@ -12,12 +12,12 @@ from .tasks import Task
 from .text import Text
 from .tokenizer import Tokenizer
 
-LAYOUT_TOKENS = 200_000  # how much of the text `letter_layout` reads
-LAYOUT_RANKS = 32  # how many following tokens it tells apart; the last stands for all rarer ones
+LAYOUT_TOKENS = 200_000  # `letter_layout` reads this much of the text.
+LAYOUT_RANKS = 32  # It tells this many following tokens apart, and the last stands for all rarer ones.
 
 
 class Sizes(NamedTuple):
-    """In documents or, of prose, in characters."""
+    """The sizes of a corpus and its parts, in documents for a list and in characters for prose."""
 
     whole: int
     trained: int
@@ -25,11 +25,11 @@ class Sizes(NamedTuple):
 
 
 class Corpus(abc.ABC):
-    held_out: Documents  # what the tests along the way read
-    final_held_out: Documents  # and the test of the last step
+    held_out: Documents  # The evaluations during training read these.
+    final_held_out: Documents  # The evaluation of the last step reads these.
     sizes: Sizes
-    tokens: Ints  # those that are trained on come first
-    n_left_out = 0  # held-out characters of prose that are not scored, because they are also trained on
+    tokens: Ints  # Those that are trained on come first.
+    n_left_out = 0  # This many held-out characters of prose are not scored, because they are also trained on.
 
     def __init__(self, text: Text, block_size: int, task: Task | None = None) -> None:
         self.text = text
@@ -42,17 +42,20 @@ class Corpus(abc.ABC):
         return self.text.is_prose
 
     @property
+    @abc.abstractmethod
     def has_sharp_attention(self) -> bool:
-        """On a plain list it stays close to even."""
-        return self.task is not None or self.is_prose
+        """Tell whether a model of this data learns attention that is far from even."""
 
     @abc.abstractmethod
     def training_documents(self, first: int, count: int) -> Documents:
-        """In the order in which training reads them. It never runs out."""
+        """Return `count` documents from number `first`, in the order in which training reads them.
+
+        They never run out.
+        """
 
     @abc.abstractmethod
     def comparable_tokens(self, first: int, count: int) -> Ints:
-        """[document] of the same: how many of its tokens count towards the training loss that is charted."""
+        """Count, for each of those training documents, the tokens that go into the charted training loss."""
 
     @property
     @abc.abstractmethod
@@ -61,7 +64,7 @@ class Corpus(abc.ABC):
     @property
     @abc.abstractmethod
     def held_out_amount(self) -> str:
-        """Such as "1,000 held-out documents"."""
+        """Say how much is held out, such as "1,000 held-out documents"."""
 
     @property
     @abc.abstractmethod
@@ -70,12 +73,12 @@ class Corpus(abc.ABC):
     @property
     @abc.abstractmethod
     def length_counts(self) -> Ints:
-        """How many lines have 1 character, 2, and so on."""
+        """Count the lines of 1 character, of 2, and so on."""
 
     @property
     @abc.abstractmethod
     def counts(self) -> Ints:
-        """How often each token is the one to predict."""
+        """Count how often each token is the one to predict."""
 
     @property
     @abc.abstractmethod
@@ -84,25 +87,25 @@ class Corpus(abc.ABC):
     @property
     @abc.abstractmethod
     def example(self) -> str:
-        """Something short to look at."""
+        """Return a short piece of the data for the views to show."""
 
     @abc.abstractmethod
     def summary(self) -> list[str]:
-        """The facts about the data, as short phrases."""
+        """List the facts about the data, as short phrases."""
 
     @cached_property
     def by_count(self) -> list[int]:
-        """The tokens, the commonest first."""
+        """List the tokens, with the commonest first."""
         return list(np.argsort(-self.counts, kind="stable").tolist())
 
     @cached_property
     def letters_by_count(self) -> list[int]:
-        """Of those, the ones that stand for a character."""
+        """List the tokens that stand for a character, with the commonest first."""
         return [token for token in self.by_count if token < len(self.tokenizer.alphabet)]
 
     @cached_property
     def rare_symbols(self) -> str:
-        """Seen under ten times, and far less than most: often a typo or a stray character."""
+        """Return the symbols that occur under ten times, and far less than most. They are often typos or strays."""
         counts = self.counts[:-1]
         threshold = min(10, counts.mean() / 10)
         is_rare = counts < threshold
@@ -114,7 +117,7 @@ class Corpus(abc.ABC):
 
     @cached_property
     def letter_layout(self) -> Floats:
-        """[token, 2] a fixed place for each token, close to those that are followed by the same common tokens."""
+        """Give each token a fixed point in the plane, close to those that are followed by the same common tokens."""
         counts = self._following_counts()
         totals = counts.sum(axis=1, keepdims=True).clip(min=1)
         features = np.sqrt(counts / totals)
@@ -126,7 +129,7 @@ class Corpus(abc.ABC):
         return layout * np.sign(layout[largest_at, [0, 1]])
 
     def _following_counts(self) -> Ints:
-        """[token, rank] how often the token is followed by the commonest one, by the next commonest, and so on."""
+        """Count how often each token is followed by the commonest one, by the next commonest, and so on."""
         stream = self.tokens[:LAYOUT_TOKENS]
         size = self.tokenizer.size
         rank = np.minimum(np.argsort(self.by_count), LAYOUT_RANKS - 1)
@@ -142,6 +145,6 @@ def counted(count: int, noun: str) -> str:
 
 
 def length_counts(tokens: Ints, boundary: int) -> Ints:
-    """Of the stretches between boundaries."""
+    """Count the stretches between boundaries that have 1 token, 2, and so on."""
     edges = np.concatenate([[-1], np.flatnonzero(tokens == boundary), [len(tokens)]])
     return np.bincount(np.diff(edges) - 1, minlength=2)[1:]

@@ -1,4 +1,4 @@
-"""Bytes into characters."""
+"""The decoding of bytes into characters."""
 
 import codecs
 import unicodedata
@@ -11,7 +11,7 @@ from .compression import NotText, unpack
 DEFAULT_ENCODING = "utf-8"
 UNSUITABLE_CODECS = {"idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7"}
 """These are not for files, and can yield lone surrogates."""
-UTF_32_MARKS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)  # the WHATWG standard does not know them
+UTF_32_MARKS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)  # The WHATWG standard does not know them.
 
 
 def decode(source: str, content: bytes, encoding: str) -> str:
@@ -19,25 +19,26 @@ def decode(source: str, content: bytes, encoding: str) -> str:
 
 
 def normalised(text: str) -> str:
-    """In NFC, and with LF for the line ends that Python's `open` knows, as in the original."""
-    text = text.replace("\ufeff", "")  # joined files have byte-order marks in the middle
+    """Put a text into NFC, with LF for each line end that Python's `open` knows, as the original reads it."""
+    text = text.replace("\ufeff", "")  # Joined files have byte-order marks in the middle.
     text = text.replace("\r\n", "\n")
     text = text.replace("\r", "\n")
     return unicodedata.normalize("NFC", text)
 
 
 def find_encoding(name: str) -> webencodings.Encoding | None:
-    """By a label of the WHATWG Encoding Standard, or else by one of Python's names."""
+    """Look up an encoding by a label of the WHATWG Encoding Standard, or else by one of Python's names."""
     try:
         if labelled := webencodings.lookup(name):
             return labelled
-        "".encode(name)  # raises for codecs that are not for text, such as base64
+        "".encode(name)  # This raises for codecs that are not for text, such as base64.
         codec = codecs.lookup(name)
     except (LookupError, ValueError):
         return None
     if codec.name in UNSUITABLE_CODECS:
         return None
-    return webencodings.lookup(codec.name) or webencodings.Encoding(codec.name, codec)  # latin-1 reads as latin1
+    # Python's spelling, such as latin-1, must read as the standard's label does.
+    return webencodings.lookup(codec.name) or webencodings.Encoding(codec.name, codec)
 
 
 def check_encoding(name: str) -> None:
@@ -59,7 +60,7 @@ def _decode(source: str, content: bytes, encoding: str) -> str:
         if b"\0" in content and not error.encoding.startswith(("utf-16", "utf-32")):
             raise not_text from None
         before = error.object[: error.start].decode(error.encoding, "replace")
-        tried = encoding if error.encoding == "charmap" else error.encoding  # a byte-order mark may have chosen it
+        tried = encoding if error.encoding == "charmap" else error.encoding  # A byte-order mark may have chosen it.
         line = normalised(before).count("\n") + 1
         raise NotText(
             f"{source}: line {line:,} is not valid {tried}; name the file's encoding with --encoding, "

@@ -27,11 +27,14 @@ URL_PUNCTUATION = "%/:=&?~+!$,;'@()*[]"
 
 class Download(NamedTuple):
     content: bytes
-    charset: str | None  # as the server names it
+    charset: str | None  # This is the name that the server gives.
 
 
 class KeepEveryAnswer(urllib.request.HTTPErrorProcessor):
-    """urllib's own redirects drop the credentials or take them to any host, and its errors quote whole URLs."""
+    """A handler that returns redirects and errors as they come.
+
+    urllib's own redirects drop the credentials or take them to any host, and its errors quote whole URLs.
+    """
 
     def http_response(self, request: urllib.request.Request, response: HTTPResponse) -> HTTPResponse:
         return response
@@ -56,19 +59,20 @@ def download(url: str) -> Download:
             return Download(content, response.headers.get_content_charset())
     except OSError as error:
         raise UserError(f"cannot download {name}: {getattr(error, 'reason', error)}") from None
-    except (ValueError, HTTPException) as error:  # their messages may quote a part of the URL
+    except (ValueError, HTTPException) as error:  # Their messages may quote a part of the URL.
         raise UserError(f"cannot download {name}: a bad address or answer ({type(error).__name__})") from None
 
 
 def _follow_redirects(address: str, credentials: str) -> HTTPResponse:
-    """The credentials go along until a redirect leaves their origin."""
+    """Request an address and follow its redirects. The credentials go along until a redirect leaves their origin."""
     for _ in range(MAX_REDIRECTS + 1):
         response = _get(address, credentials)
         location = response.headers["Location"]
         if response.status not in REDIRECTS or not location:
             return response
         response.close()
-        target = urlsplit(urljoin(address, quote(location, string.punctuation, "latin-1")))  # as headers are decoded
+        # Headers are decoded as Latin-1, so that gives back the bytes that the server sent.
+        target = urlsplit(urljoin(address, quote(location, string.punctuation, "latin-1")))
         if target.scheme not in DEFAULT_PORTS:
             raise ConnectionError("it redirects to an address that is not http or https")
         new_credentials, _, host = target.netloc.rpartition("@")
@@ -85,7 +89,7 @@ def _origin(address: str) -> tuple[str, str | None, int]:
 
 
 def _get(address: str, credentials: str) -> HTTPResponse:
-    _origin(address)  # raises for a port above 65535, which a socket would wrap round to another
+    _origin(address)  # This raises for a port above 65535, which a socket would wrap round to another.
     request = urllib.request.Request(address, headers={"User-Agent": folders.NAME})
     if credentials:
         user, _, password = credentials.partition(":")
@@ -98,7 +102,7 @@ def _get(address: str, credentials: str) -> HTTPResponse:
 
 def _check_headers(name: str, response: HTTPResponse) -> None:
     if not 200 <= response.status < 300:
-        phrase = responses.get(response.status, "error")  # the server's own may repeat the query
+        phrase = responses.get(response.status, "error")  # The server's own phrase may repeat the query.
         raise ConnectionError(f"{response.status} {phrase}")
     if response.headers.get_content_type() in WEB_PAGES:
         raise UserError(f"{name} is a web page, not a text file; use the link to the raw file")
@@ -124,7 +128,7 @@ def _read_body(name: str, response: HTTPResponse, deadline: float) -> bytes:
 
 
 def download_once(url: str, sha256: str) -> bytes:
-    """From the user's cache if it is there and whole."""
+    """Return a published file from the user's cache if it is there and whole, or else download and cache it."""
     path = folders.cache() / f"{sha256[:16]}.txt"
     with contextlib.suppress(OSError):
         content = path.read_bytes()
@@ -136,7 +140,7 @@ def download_once(url: str, sha256: str) -> bytes:
         raise UserError(f"{error}. This data needs the network once; --data names works offline") from None
     if hashlib.sha256(content).hexdigest() != sha256:
         raise UserError(f"{url} is not the expected file: its SHA-256 differs")
-    with contextlib.suppress(OSError, UserError):  # a cache that cannot be written only costs another download
+    with contextlib.suppress(OSError, UserError):  # A cache that cannot be written only costs another download.
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, content)
     return content

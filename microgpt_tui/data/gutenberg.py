@@ -19,7 +19,7 @@ MARKER = re.compile(
 )
 HEADER_START = re.compile(r"^.*Project Gutenberg", re.IGNORECASE | re.MULTILINE)
 LICENCE_END = re.compile(r"hear\s+about\s+new\s+eBooks\.")
-MIN_OTHER_TEXT = 1000  # characters. Less than that around a book is a stray piece of its header or licence
+MIN_OTHER_TEXT = 1000  # Fewer characters than this around a book are a stray piece of its header or licence.
 
 
 def is_mentioned_in(text: str) -> bool:

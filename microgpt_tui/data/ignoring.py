@@ -16,11 +16,11 @@ from dulwich.wildmatch import MalformedPattern
 from ..errors import UserError
 from .limits import MAX_BYTES
 
-ANY_NAME = "\x01"  # only a pattern for every name matches this one
+ANY_NAME = "\x01"  # Only a pattern for every name matches this one.
 
 
 class IgnoreFile(NamedTuple):
-    folder: Path  # its patterns are relative to this
+    folder: Path  # The patterns are relative to this.
     patterns: list[Pattern]
 
     def name_of(self, path: Path) -> bytes:
@@ -81,7 +81,7 @@ def _ignore_file(path: Path, folder: Path) -> IgnoreFile:
     ignores_case = bool(lines) and os.path.lexists(path.with_name(path.name.upper()))
     patterns = []
     for line in read_ignore_patterns(io.BytesIO(b"\n".join(lines))):
-        with contextlib.suppress(MalformedPattern):  # git passes over these too
+        with contextlib.suppress(MalformedPattern):  # git passes over these too.
             patterns.append(Pattern(line, ignores_case))
     return IgnoreFile(folder, patterns)
 

@@ -13,7 +13,7 @@ from .tables import FIRST_ROWS, SUFFIXES, NeedsColumn, listed, places_named, suf
 OWN_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
 LINE = re.compile(r"^.+", re.MULTILINE)
 NO_CHARACTER = re.compile("[\0\ud800-\udfff]")
-DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)  # numbers stay as they were written
+DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)  # Numbers stay as they were written.
 
 Record = dict[str, Any]
 
@@ -74,7 +74,7 @@ def _key_like(source: str, record: Record, name: str) -> str | None:
 def _cleaned(source: str, number: int, value: str) -> str:
     """Clean a value as a file is cleaned, since its escapes may stand for anything."""
     if found := NO_CHARACTER.search(value):
-        raise UserError(f"{source}: line {number:,} has the escape \\u{ord(found[0]):04x}, which is no character")
+        raise UserError(f"{source}: line {number:,} has the escape \\u{ord(found[0]):04x}, which is not a character")
     return normalised(value)
 
 

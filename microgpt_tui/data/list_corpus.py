@@ -1,4 +1,4 @@
-"""A list, whose documents are its lines."""
+"""The corpus of a list, whose documents are its lines."""
 
 from functools import cached_property
 
@@ -20,13 +20,13 @@ MAX_TRAINED_CASES = 1000
 
 class ListCorpus(Corpus):
     def __init__(self, text: Text, lines: Split, block_size: int, split: bool, task: Task | None = None) -> None:
-        """Lines that outgrow the context are split into pieces, or else cut short as in the original."""
+        """Tokenise the lines. Those that outgrow the context are split into pieces, or else cut as in the original."""
         super().__init__(text, block_size, task)
         self.holdout = len(lines.held)
         trained, held = lines
         self.n_split = 0
         self.n_cut = 0
-        piece_size = block_size - 1  # leaves a position to predict the boundary
+        piece_size = block_size - 1  # This leaves a position to predict the boundary.
         if split:
             self.n_split = _count_longer(text, piece_size)
         else:
@@ -53,7 +53,7 @@ class ListCorpus(Corpus):
 
     @cached_property
     def trained_cases(self) -> Cases:
-        """Of a task: the first that are trained on."""
+        """Return the first cases of a task that are trained on."""
         return self._cases(self.texts[: min(self.n_train, MAX_TRAINED_CASES)])
 
     @cached_property
@@ -63,6 +63,10 @@ class ListCorpus(Corpus):
     def _cases(self, texts: list[str]) -> Cases:
         assert self.task, "only a task has cases"
         return Cases(texts, self.task, self.tokenizer, self.block_size)
+
+    @property
+    def has_sharp_attention(self) -> bool:
+        return self.task is not None  # On a plain list, attention stays close to even.
 
     @property
     def tokens_per_document(self) -> float:
@@ -108,7 +112,7 @@ class ListCorpus(Corpus):
 
     @cached_property
     def _comparable_tokens(self) -> Ints:
-        """[training document] how many of its tokens count towards the training loss that is charted.
+        """Count, for each training document, the tokens that go into the charted training loss.
 
         The held-out loss leaves out texts that are trained on, which are the common and easy ones. To compare with it,
         the training loss leaves out texts that are trained on more than once.
@@ -122,7 +126,7 @@ class ListCorpus(Corpus):
         return np.where(is_repeated, 0, tokens)
 
     def _is_repeated(self) -> NDArray[np.bool_]:
-        """[training document] whether the model sees the same text in another."""
+        """Tell for each training document whether the model sees the same text in another."""
         texts = self.texts[: self.n_train]
         first_index = self.first_index
         if self.n_cut:
@@ -138,7 +142,7 @@ class ListCorpus(Corpus):
 
     @cached_property
     def example(self) -> str:
-        """A word to look at: an early one that is long enough to show a pattern, and fits a small screen."""
+        """Choose an early word that is long enough to show a pattern, and fits a small screen."""
         early = self.text.documents[:200]
         if self.task:
             return min(early, key=len)[: self.block_size - 1]
@@ -148,7 +152,7 @@ class ListCorpus(Corpus):
 
     @cached_property
     def usual_width(self) -> int:
-        """In terminal cells: nine in ten documents are no wider."""
+        """Return the width in terminal cells that nine in ten documents fit into."""
         widths = [glyphs.width(text[: self.block_size]) for text in self.texts[:300]]
         return int(np.percentile(widths, 90))
 
@@ -174,13 +178,13 @@ class ListCorpus(Corpus):
 
 
 def as_list(corpus: Corpus) -> ListCorpus:
-    """For what only lists and tasks have."""
+    """Narrow a corpus to a list, for a caller that needs what only lists and tasks have."""
     assert isinstance(corpus, ListCorpus), "prose has no list of documents"
     return corpus
 
 
 def _count_longer(text: Text, length: int) -> int:
-    if text.longest <= length:  # saves a pass over the lines
+    if text.longest <= length:  # This saves a pass over the lines.
         return 0
     return sum(1 for line in text.documents if len(line) > length)
 
@@ -190,6 +194,6 @@ def _pieces(lines: list[str], size: int) -> list[str]:
 
 
 def _first_indices(texts: list[str]) -> dict[str, int]:
-    """Where each text first stands. Going backwards, an earlier index replaces a later one."""
+    """Find where each text first occurs. Going backwards, an earlier index replaces a later one."""
     indices = range(len(texts))
     return dict(zip(reversed(texts), reversed(indices)))

@@ -1,4 +1,4 @@
-"""Running text. Its documents are windows, and its boundary token is the line break."""
+"""The corpus of running text. Its documents are windows, and its boundary token is the line break."""
 
 from functools import cached_property, lru_cache
 
@@ -12,10 +12,10 @@ from .repeats import without_repeats
 from .text import Text
 from .tokenizer import Tokenizer
 
-MIN_FOR_HOLDOUT = 1000  # characters
-MIN_TRAINED = 2  # of a file: one to read, and one to predict
-TEST_CHARACTERS = 8192
-FINAL_TEST_CHARACTERS = 500_000
+MIN_FOR_HOLDOUT = 1000  # A text with fewer characters has none held out by default.
+MIN_TRAINED = 2  # Each file keeps a character to read, and one to predict.
+EVALUATED_CHARACTERS = 8192
+FINAL_EVALUATED_CHARACTERS = 500_000
 BASELINE_CHARACTERS = 2_000_000
 CHUNK = 1 << 20
 EXAMPLE_LENGTHS = range(16, 41)
@@ -23,7 +23,7 @@ EXAMPLE_LENGTHS = range(16, 41)
 
 class ProseCorpus(Corpus):
     def __init__(self, text: Text, holdout: int, block_size: int, seed: int, is_legacy: bool = False) -> None:
-        """`holdout` characters are held out in all: the same share from the end of each file.
+        """Hold out `holdout` characters in all, taking the same share from the end of each file.
 
         With `is_legacy`, those that are also trained on are scored too, as releases up to 0.2.0 did.
         """
@@ -37,12 +37,15 @@ class ProseCorpus(Corpus):
             held = _never_trained_on(text, holdout)
             self.n_left_out = count_repeated(text, holdout)
         windows = _windows(held, block_size)
-        self.held_out = _spread(windows, TEST_CHARACTERS)
-        self.final_held_out = _spread(windows, FINAL_TEST_CHARACTERS)
+        self.held_out = _spread(windows, EVALUATED_CHARACTERS)
+        self.final_held_out = _spread(windows, FINAL_EVALUATED_CHARACTERS)
 
     def training_documents(self, first: int, count: int) -> Documents:
-        """Each is in a file that is drawn by its length, and may start anywhere that leaves it whole."""
-        bits = np.random.PCG64(self._seed).advance(first).random_raw(count)  # NumPy promises never to change these
+        """Draw windows.
+
+        Each lies in a file that is drawn by its length, and may start anywhere that leaves it whole.
+        """
+        bits = np.random.PCG64(self._seed).advance(first).random_raw(count)  # NumPy promises never to change these.
         places = (bits >> np.uint64(11)) * 2.0**-53 * self.n_trained
         files = self._trained.select(np.searchsorted(self._trained.starts, places, side="right") - 1)
         share = (places - files.starts) / (files.lengths + 1)
@@ -52,6 +55,10 @@ class ProseCorpus(Corpus):
 
     def comparable_tokens(self, first: int, count: int) -> Ints:
         return self.training_documents(first, count).lengths
+
+    @property
+    def has_sharp_attention(self) -> bool:
+        return True
 
     @property
     def tokens_per_document(self) -> float:
@@ -71,12 +78,13 @@ class ProseCorpus(Corpus):
 
     @cached_property
     def length_counts(self) -> Ints:
-        """Of the first million characters."""
+        """Count the lines of each length in the first million characters."""
         return length_counts(self.tokens[: min(CHUNK, self.n_trained)], self.tokenizer.boundary)
 
     @cached_property
     def counts(self) -> Ints:
-        chunks = np.split(self.tokens, range(CHUNK, len(self.tokens), CHUNK))  # or NumPy copies all, twice as wide
+        # Without chunks, NumPy would copy all the tokens at twice the width.
+        chunks = np.split(self.tokens, range(CHUNK, len(self.tokens), CHUNK))
         counts: Ints = np.sum([np.bincount(chunk, minlength=self.tokenizer.size) for chunk in chunks], axis=0)
         return counts
 
@@ -87,7 +95,7 @@ class ProseCorpus(Corpus):
 
     @cached_property
     def example(self) -> str:
-        """The start of an early line, in whole words."""
+        """Return the start of an early line, in whole words."""
         room = min(EXAMPLE_LENGTHS[-1], self.block_size - 1)
         lines = [line.strip() for line in self.text.documents[0][:20_000].split("\n")]
         line = next((line for line in lines if len(line) >= EXAMPLE_LENGTHS[0]), max(lines, key=len))
@@ -108,7 +116,7 @@ class ProseCorpus(Corpus):
             held_out += ", a share of each" if n_files > 1 else ""
         else:
             held_out = f"none held out ({self.why_none_held_out})"
-        left_out = f"{self.n_left_out:,} left out of the test, as they are also trained on"
+        left_out = f"{self.n_left_out:,} left out of the evaluation, as they are also trained on"
         return [
             f"{counted(self.text.size, 'character')} of prose{in_files}",
             counted(int(self.counts[self.tokenizer.boundary]), "line"),
@@ -126,7 +134,10 @@ def as_prose(corpus: Corpus) -> ProseCorpus:
 
 @lru_cache(maxsize=1)
 def _cut(text: Text, holdout: int) -> tuple[Ints, Documents, Documents]:
-    """The tokens: each file's part to train on, and then each one's held-out part. Runs on other seeds share them."""
+    """Return the tokens, the part of each file to train on, and the part of each that is held out.
+
+    All the trained parts come first in the tokens. The result is cached, so that runs on other seeds share it.
+    """
     tokenizer = Tokenizer(text.symbols, is_prose=True)
     sizes = np.array([len(file) for file in text.documents])
     held = np.diff(holdout * sizes.cumsum() // text.size, prepend=0)
@@ -158,14 +169,14 @@ def count_repeated(text: Text, holdout: int) -> int:
 
 
 def _windows(parts: Documents, size: int) -> Documents:
-    """One after the other, so that every token but a part's first is predicted once."""
+    """Cut the parts into consecutive windows, so that every token but a part's first is predicted once."""
     counts = -(-parts.lengths.clip(min=0) // size)
     starts = np.repeat(parts.starts, counts) + size * ranges(0, counts)
     return Documents(parts.tokens, starts, np.minimum(starts + size, np.repeat(parts.ends, counts)))
 
 
 def _spread(windows: Documents, most_tokens: int) -> Documents:
-    """All of them, or some at even distances."""
+    """Keep all the windows or, if they hold more than `most_tokens`, some at even distances."""
     total = int(windows.lengths.sum())
     if total <= most_tokens:
         return windows

@@ -1,4 +1,4 @@
-"""From the sources that `--data` names to one clean text."""
+"""Read the sources that `--data` names into one clean text."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -17,11 +17,11 @@ from .text import Text, from_documents, lines_of, name_of, prose_of
 
 
 class Reading(NamedTuple):
-    encoding: str | None = None  # without one, a download is read as its server says, and all else as UTF-8
+    encoding: str | None = None  # Without one, a download is read as its server says, and all else as UTF-8.
     is_prose: bool = False
     column: str | None = None
     whole_rows: bool = False
-    is_legacy: bool = False  # as releases up to 0.2.0 read it
+    is_legacy: bool = False  # If set, the data is read as releases up to 0.2.0 read it.
 
 
 def load(names: Sequence[str], reading: Reading) -> Text:
@@ -44,8 +44,8 @@ class Reader:
         self._sources: list[str] = []
         self._documents: list[str] = []
         self._notes: list[str] = []
-        self._books: list[str] = []  # the sources that had Project Gutenberg's markers
-        self._n_outside_books = 0  # characters
+        self._books: list[str] = []  # These sources had Project Gutenberg's markers.
+        self._n_outside_books = 0  # This many characters lay outside those markers.
         self._column = unicodedata.normalize("NFC", reading.column or "").strip()
         self._column_note = ""
         self._encoding = reading.encoding
@@ -73,7 +73,7 @@ class Reader:
         self._encoding = self._encoding or content.charset
 
     def add_folder(self, folder: Path) -> None:
-        from .walk import Walk  # slow to import, and seldom needed
+        from .walk import Walk  # It is slow to import, and seldom needed.
 
         walk = Walk(folder, self._reading.is_legacy)
         n_before = len(self._documents)
@@ -84,12 +84,12 @@ class Reader:
             advice = "an ignored file is read if --data names it" if walk.has_ignored else ""
             raise UserError("; ".join(filter(None, [f"{folder} has no text files", walk.note, advice])))
         self._sources.append(str(folder))
-        self._is_transient = True  # any file that is saved into it changes it
+        self._is_transient = True  # Any file that is saved into the folder changes the data.
         if walk.note:
             self._notes.append(walk.note)
 
     def _take_file(self, path: Path) -> str:
-        """Returns why it is left out, if it is."""
+        """Add a file's documents. Return the reason if the file is left out, and otherwise an empty string."""
         try:
             with path.open("rb") as file:
                 return "" if self._take(Content(str(path), file.read(MAX_BYTES + 1))) else "empty"
@@ -103,7 +103,7 @@ class Reader:
             return "no such column" if self._reading.column else "a table: use --column or --whole-rows"
 
     def _take(self, content: Content) -> bool:
-        """Returns whether it has any text."""
+        """Add the content's documents, and tell whether it had any."""
         is_built_in = content.source in sources.BUILT_IN
         encoding = None if is_built_in else self._reading.encoding or content.charset
         text = decode(content.source, content.data, encoding or DEFAULT_ENCODING)

@@ -15,21 +15,21 @@ from numpy.typing import NDArray
 from ..arrays import Documents, Ints
 from .blocks import BLOCK, FACTORS, HashIndex, block_hashes, window_hashes
 
-LONG = 128  # matching characters make a passage. Stock phrases are shorter
-MIN_LONG = 3 * BLOCK  # of a file that holds out little, half of that makes a passage, down to this
-MIN_SCRAP = 2 * LONG  # unmatched characters that a stretch beside a repeat needs to be scored
-MAX_GAP = 128  # characters between two matching blocks of an edited passage
-MAX_DRIFT = 64  # characters by which edits may shift one block against another
-STOCK_DISTANCE = 128  # blocks. What comes again as soon is indentation or a template, and tells of no copy
+LONG = 128  # This many matching characters make a passage. Stock phrases are shorter.
+MIN_LONG = 3 * BLOCK  # Where a file holds out little, half of that part makes a passage, but never less than this.
+MIN_SCRAP = 2 * LONG  # A stretch beside a repeat is scored only if it has this many unmatched characters.
+MAX_GAP = 128  # This many characters may lie between two matching blocks of an edited passage.
+MAX_DRIFT = 64  # Edits may shift one block against another by this many characters.
+STOCK_DISTANCE = 128  # A block that recurs within this many blocks is indentation or a template, and not a copy.
 CHUNK = 1 << 20
-OVERLAP = 1024  # so that a passage is not missed where two chunks meet
+OVERLAP = 1024  # Chunks overlap, so that a passage is not missed where two of them meet.
 
 
 class Matches(NamedTuple):
     """Stretches of held-out text, each with the number of its characters that match."""
 
     starts: Ints
-    ends: Ints  # just past the last character
+    ends: Ints  # Each lies just past the stretch's last character.
     matched: Ints
 
 
@@ -44,7 +44,7 @@ def without_repeats(trained: Ints, held: Documents) -> Documents:
     needed = (part_sizes // 2).clip(MIN_LONG, LONG)
     search = _Search(trained, group_size=int(needed.max()) // BLOCK)
     is_new = np.ones(len(tokens), bool)
-    is_unmatched = np.ones(len(tokens), bool)  # not even by a passage that is too short to count
+    is_unmatched = np.ones(len(tokens), bool)  # A match that is too short to count clears this too.
     for at in range(0, len(tokens), CHUNK):
         for matches in search.matches(tokens[at : at + CHUNK + OVERLAP]):
             parts = np.searchsorted(part_starts, at + (matches.starts + matches.ends) // 2, side="right") - 1
@@ -72,7 +72,7 @@ def _new_stretches(is_new: NDArray[np.bool_], part_starts: Ints) -> tuple[Ints, 
 
 
 class _Search:
-    """The trained text's blocks, and its groups: as many blocks in a row as make a passage."""
+    """An index of the trained text's blocks and groups. A group is as many blocks in a row as make a passage."""
 
     def __init__(self, trained: Ints, group_size: int) -> None:
         self._hashes = block_hashes(trained)
@@ -93,7 +93,7 @@ class _Search:
         places = places[is_telling]
         shifts = self._blocks.places(ranks[is_telling]) * BLOCK - places
         # The blocks of an edited passage keep their order and distances, so they share about one shift.
-        for offset in (0, MAX_DRIFT // 2):  # a shift at the edge of one band lies in the middle of another
+        for offset in (0, MAX_DRIFT // 2):  # A shift at the edge of one band lies in the middle of another.
             bands = (shifts + offset) // MAX_DRIFT
             yield _chains(places, bands, BLOCK, MAX_GAP)
 
@@ -104,7 +104,7 @@ class _Search:
         is_known = np.zeros(len(hashes) + span, bool)
         is_known[known] = True
         candidates = np.flatnonzero(sliding_window_view(is_known, span + 1).T[::BLOCK].all(axis=0))
-        if len(candidates):  # most texts have none, and then the groups are never sorted
+        if len(candidates):  # Most texts have none, and then the groups are never sorted.
             groups = sliding_window_view(hashes, span + 1)[candidates, ::BLOCK]
             found, _ = self._groups.find(groups @ FACTORS[:size])
             candidates = candidates[found]

@@ -19,9 +19,9 @@ class Published(NamedTuple):
 
 
 class Content(NamedTuple):
-    source: str  # as in `Text.sources`
+    source: str  # It is written as in `Text.sources`.
     data: bytes
-    charset: str | None = None  # what the source says of itself
+    charset: str | None = None  # This is the encoding that the source declares.
     transient: bool = False
 
 
@@ -49,14 +49,17 @@ BUILT_IN = {
 
 
 def is_path(source: str, folder: Path = Path()) -> bool:
-    """A file in `folder` may have a name that looks like a URL, unless that starts with http:// or https://."""
+    """Tell whether a source names a file or a folder.
+
+    A file in `folder` may have a name that looks like a URL, unless that starts with http:// or https://.
+    """
     if source in BUILT_IN or urls.is_http(source):
         return False
     if not urls.is_url(source):
         return True
     try:
         return (folder / source).expanduser().exists()
-    except (OSError, RuntimeError):  # such as a signed URL, which is too long for a file's name
+    except (OSError, RuntimeError):  # A signed URL, for one, is too long for a file's name.
         return False
 
 
@@ -66,7 +69,7 @@ def folder_named(source: str) -> Path | None:
     try:
         path = Path(source).expanduser()
         return path.resolve() if path.is_dir() else None
-    except (OSError, RuntimeError):  # `fetch` says why
+    except (OSError, RuntimeError):  # `fetch` will report the cause.
         return None
 
 
@@ -80,7 +83,7 @@ def fetch(source: str) -> Content:
     if source in BUNDLED:
         return Content(source, (LISTS / BUNDLED[source]).read_bytes())
     if source in PUBLISHED:
-        from .download import download_once  # slow to import, and seldom needed
+        from .download import download_once  # It is slow to import, and seldom needed.
 
         return Content(source, download_once(*PUBLISHED[source]))
     if urls.is_http(source):
@@ -98,10 +101,10 @@ def _standard_input() -> Content:
 
 
 def _download(url: str) -> Content:
-    from .download import download  # slow to import, and seldom needed
+    from .download import download  # It is slow to import, and seldom needed.
 
     content, charset = download(url)
-    is_known = charset and find_encoding(charset)  # servers also say such things as "binary"
+    is_known = charset and find_encoding(charset)  # Servers also say such things as "binary".
     return Content(urls.public(url), content, charset if is_known else None, transient=True)
 
 
@@ -123,5 +126,8 @@ def _read(path: Path) -> Content:
 
 
 def _is_named_by(path: Path, status: os.stat_result) -> bool:
-    """Standard input may be a file that has no name left, like a large here-string. On macOS it resolves to /dev/fd."""
+    """Tell whether a path leads to the file that has this status.
+
+    Standard input may be a file that has no name left, like a large here-string. On macOS it resolves to /dev/fd.
+    """
     return path.parent != Path("/dev/fd") and path.exists() and os.path.samestat(path.stat(), status)

@@ -14,7 +14,7 @@ class Split(NamedTuple):
 
 
 def split_lines(text: Text, holdout: int, seed: int, split_seed: int) -> tuple[Split, random.Random]:
-    """With the generator of `seed`, which goes on to draw the weights, as in the original."""
+    """Split the lines, and return the generator of `seed` too, which goes on to draw the weights as in the original."""
     split, state = _split(text, holdout, split_seed)
     rng = random.Random(seed)
     if seed == split_seed:
@@ -27,7 +27,7 @@ def split_lines(text: Text, holdout: int, seed: int, split_seed: int) -> tuple[S
 
 @functools.lru_cache(maxsize=1)
 def _split(text: Text, holdout: int, seed: int) -> tuple[Split, tuple[object, ...]]:
-    """Kept, because the runs of an experiment share it."""
+    """Shuffle and split the lines. The result is cached, because the runs of an experiment share it."""
     rng = random.Random(seed)
     shuffled = text.documents.copy()
     rng.shuffle(shuffled)
@@ -38,7 +38,10 @@ def _split(text: Text, holdout: int, seed: int) -> tuple[Split, tuple[object, ..
 
 
 def _in_mirrored_pairs(lines: list[str], holdout: int) -> Split:
-    """Or half of the held-out sums would be trained ones the other way round, which are learned early."""
+    """Hold out a+b and b+a together.
+
+    Otherwise half of the held-out sums would be trained ones the other way round, which are learned early.
+    """
     held: set[str] = set()
     for line in reversed(lines):
         pair = {line, mirrored(line)}

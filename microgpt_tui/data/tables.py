@@ -14,8 +14,9 @@ from ..errors import UserError
 from .limits import MAX_BYTES
 
 SUFFIXES = (".csv", ".tsv")
-SEPARATORS = "\t;,"  # a spreadsheet saves with semicolons where the comma is the decimal sign. The first wins a tie
-FIRST_ROWS = 50  # they show the separator, and hold the header
+# A spreadsheet saves with semicolons where the comma is the decimal sign. The first separator wins a tie.
+SEPARATORS = "\t;,"
+FIRST_ROWS = 50  # These rows show the separator, and hold the header.
 MAX_LISTED = 12
 MAX_NAME = 24
 NUMBER = re.compile(r"[-+]?\d[\d.,]*")
@@ -32,7 +33,7 @@ class NeedsColumn(UserError):
 
 class Column(NamedTuple):
     cells: list[str]
-    note: str = ""  # on what was taken for the header, where only a number was given
+    note: str = ""  # Where only a number was given, this says what was taken for the header.
 
 
 def check_is_no_table(source: str, text: str) -> None:
@@ -111,7 +112,7 @@ def _column(source: str, rows: Iterator[Row], name: str) -> Column:
     for number, row in enumerate(itertools.chain(first[start:], rows), start=start + 1):
         if any(map(str.strip, row[len(header) :])):
             raise UserError(f"{source}: row {number:,} has more cells than the header, so its columns are in doubt")
-        is_header_again = start > top and len(header) > 1 and row == header  # as in files that were joined
+        is_header_again = start > top and len(header) > 1 and row == header  # Joined files repeat the header.
         if index < len(row) and not is_header_again:
             cells.append(row[index])
     return Column(cells, note)
@@ -125,7 +126,7 @@ def _find(source: str, rows: list[Row], name: str) -> tuple[int, int] | None:
     for number in [header, *others]:
         if places := places_named(source, rows[number], name):
             return number, places[0]
-        if _fullness(rows[number]) >= width:  # no title is as wide as the table, so the rest is data
+        if _fullness(rows[number]) >= width:  # No title is as wide as the table, so the rest is data.
             break
     return None
 
@@ -169,7 +170,7 @@ def _has_numbers(rows: list[Row], number: int, index: int) -> bool:
 
 
 def _separator(source: str, text: str) -> str:
-    """Choose the one that parts the largest share of rows alike, without cutting into their quoted cells."""
+    """Choose the separator that parts the largest share of rows alike, without cutting into their quoted cells."""
     if suffix_of(source) == ".tsv":
         return "\t"
 

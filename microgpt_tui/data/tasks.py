@@ -14,28 +14,28 @@ from .text import Text
 
 CASES = 20_000
 MODULUS = 31
-RESIDUES = (string.digits + string.ascii_lowercase)[:MODULUS]  # one symbol for each number
+RESIDUES = (string.digits + string.ascii_lowercase)[:MODULUS]  # Each number has one symbol.
 MAX_QUOTED = 40
 
 
 class Task(abc.ABC):
     separator = "="
-    operands = ""  # if each question is a+b, and the table of them fits a screen: the symbols along its sides
+    operands = ""  # If each question is a+b and their table fits a screen, these symbols run along its sides.
 
     def question_of(self, text: str) -> str:
-        """With the separator, if there is one."""
+        """Return the question of a document, with its separator if it has one."""
         question, separator, _ = text.partition(self.separator)
         return question + separator
 
     @abc.abstractmethod
     def is_right(self, text: str) -> bool | None:
-        """None if the answer to its question is not known."""
+        """Tell whether a document's answer is right, or return None if the answer to its question is not known."""
 
 
 @dataclass(frozen=True)
 class GeneratedTask(Task):
     about: str
-    pattern: str  # of a well-formed question
+    pattern: str  # A well-formed question matches this.
     questions: Callable[[], list[str]]
     answer: Callable[[str], str]
     operands: str = ""
@@ -51,7 +51,7 @@ class GeneratedTask(Task):
 
 
 class ListedTask(Task):
-    """The user's own. All that is known of it is its lines."""
+    """A task of the user's own, of which nothing is known but its lines."""
 
     def __init__(self, lines: list[str], separator: str) -> None:
         self.separator = separator
@@ -91,31 +91,31 @@ def check_separator(text: Text, separator: str) -> None:
 
 
 def mirrored(line: str) -> str:
-    """b+a=c for a+b=c."""
+    """Turn a+b=c into b+a=c."""
     question, _, answer = line.partition("=")
     return f"{question[::-1]}={answer}"
 
 
 def _words() -> list[str]:
-    """Distinct words of five letters, the same on every machine."""
+    """Make distinct words of five letters, which are the same on every machine."""
     rng = random.Random(0)
     letters = str.maketrans("0123456789", "abcdefghij")
-    numbers = [1234]  # abcde
+    numbers = [1234]  # This spells abcde.
     numbers += [int(rng.random() * 100_000) for _ in range(2 * CASES)]
     distinct = list(dict.fromkeys(numbers))
     return [f"{number:05}".translate(letters) for number in distinct[:CASES]]
 
 
 def _words_to_sort() -> list[str]:
-    """Last first, and without abcde, which is in order already."""
+    """Return the words in reverse order, without abcde, which is sorted already."""
     words = _words()[1:]
     return words[::-1]
 
 
 def _sums() -> list[str]:
-    """Every pair of two-digit numbers."""
+    """List the sums of every pair of two-digit numbers."""
     sums = [f"{a:02}+{b:02}" for a in range(100) for b in range(100)]
-    first = sums.index("47+58")  # it has carries, so it makes a good example
+    first = sums.index("47+58")  # It has carries, so it makes a good example.
     return sums[first:] + sums[:first]
 
 
@@ -126,7 +126,7 @@ def _add(question: str) -> str:
 
 def _modular_sums() -> list[str]:
     sums = [f"{a}+{b}" for a in RESIDUES for b in RESIDUES]
-    first = sums.index("k+f")  # 20 + 15 wraps round, so it makes a good example
+    first = sums.index("k+f")  # 20 + 15 wraps round, so it makes a good example.
     return sums[first:] + sums[:first]
 
 

@@ -14,23 +14,23 @@ from ..errors import UserError
 from .decoding import DEFAULT_ENCODING
 from .limits import MAX_SYMBOLS
 
-CHUNK = 1 << 20  # characters, so that a large text is never copied whole
+CHUNK = 1 << 20  # This many characters are handled at once, so that a large text is never copied whole.
 LEADING_BLANK_LINES = re.compile(r"\s*\n")
 SAMPLED_LINES = 2000
-PROSE_SPACES = 3  # on a line, on average
-PROSE_LENGTH = 40  # for scripts that have no spaces
+PROSE_SPACES = 3  # Lines with this many spaces on average look like prose.
+PROSE_LENGTH = 40  # So do lines of this mean length, since some scripts have no spaces.
 
 
 @dataclass(frozen=True, eq=False)
 class Text:
-    sources: tuple[str, ...]  # each a built-in name, an absolute path, a URL without its secrets, or PIPE
+    sources: tuple[str, ...]  # Each is a built-in name, an absolute path, a URL without its secrets, or PIPE.
     documents: list[str]
     is_prose: bool
-    symbols: str  # each character that occurs, in order, without the line break
-    sha256: str  # of `joined`, so that saving a file another way does not change it
-    transient: bool = False  # cannot be counted on to be read again
-    encoding: str = DEFAULT_ENCODING  # what to read the same bytes with next time
-    notes: tuple[str, ...] = ()  # on what was left out
+    symbols: str  # These are the characters that occur, in order, without the line break.
+    sha256: str  # It is the hash of `joined`, so that saving a file another way does not change it.
+    transient: bool = False  # It is true if the sources may not give the same text again.
+    encoding: str = DEFAULT_ENCODING  # The same bytes are to be read with this next time.
+    notes: tuple[str, ...] = ()  # These say what was left out.
 
     @property
     def source(self) -> str:
@@ -66,7 +66,7 @@ def name_of(sources: Sequence[str]) -> str:
 
 
 def separator(is_prose: bool) -> str:
-    """What no document holds."""
+    """Return a character that no document holds."""
     return "\0" if is_prose else "\n"
 
 
@@ -79,7 +79,10 @@ def lines_of(texts: Iterable[str]) -> list[str]:
 
 
 def prose_of(text: str) -> list[str]:
-    """Without blank lines around it, and with one line break at its end. Nothing, if it is all blank."""
+    """Make a text one document, without blank lines around it and with one line break at its end.
+
+    A text that is all blank makes no document.
+    """
     blank = LEADING_BLANK_LINES.match(text)
     text = text[blank.end() if blank else 0 :].rstrip()
     return [text + "\n"] if text else []

@@ -11,21 +11,21 @@ from .corpus import counted
 from .ignoring import IgnoreRules
 from .limits import MAX_FILES
 
-MAX_LISTED = 3  # for each reason
+MAX_LISTED = 3  # This many names are listed for each reason.
 MAX_NAME = 40
 IGNORED = "ignored by git"
 ENVIRONMENTS = ("node_modules", "site-packages")
-ENVIRONMENT_SIGNS = ("pyvenv.cfg", "conda-meta")  # a virtual or conda environment may have any name
+ENVIRONMENT_SIGNS = ("pyvenv.cfg", "conda-meta")  # A virtual or conda environment may have any name.
 
 
 class Walk:
     def __init__(self, folder: Path, is_legacy: bool = False) -> None:
-        """With `is_legacy`, ignored files and environments are read too, as releases up to 0.2.0 did."""
+        """Find the files. With `is_legacy`, ignored files and environments count too, as in releases up to 0.2.0."""
         self.folder = folder
-        self._skipped: dict[str, list[str]] = defaultdict(list)  # names, by reason
+        self._skipped: dict[str, list[str]] = defaultdict(list)  # The names are grouped by reason.
         rules = None if is_legacy else IgnoreRules.of(folder)
         files = self._find(rules)
-        if rules and not files:  # data is often kept out of git, and whoever names its folder means to read it
+        if rules and not files:  # Data is often kept out of git, and whoever names its folder means to read it.
             self._skipped.clear()
             files = self._find(rules.without_catch_alls(folder))
         self.files = sorted(files, key=self._name)
@@ -39,7 +39,7 @@ class Walk:
 
     @property
     def note(self) -> str:
-        """Empty if nothing was skipped."""
+        """Say what was skipped and why, or return an empty string if nothing was."""
         groups = []
         for reason, names in sorted(self._skipped.items()):
             listed = ", ".join(glyphs.shorten(name, MAX_NAME, keep_end=True) for name in sorted(names)[:MAX_LISTED])
@@ -64,7 +64,7 @@ class Walk:
                 path = Path(entry.path)
                 if entry.name.startswith("."):
                     self.skip(path, "hidden")
-                elif entry.is_symlink():  # it may lead to a secret elsewhere, which the samples could repeat
+                elif entry.is_symlink():  # It may lead to a secret elsewhere, which the samples could repeat.
                     self.skip(path, "a link")
                 elif rules and entry.is_dir() and _is_environment(path):
                     self.skip(path, "an environment")

@@ -30,7 +30,7 @@ def test_the_last_tenth_is_scored_once_in_consecutive_windows():
 
 
 def test_tests_along_the_way_read_a_fixed_part_and_the_last_reads_all(monkeypatch):
-    monkeypatch.setattr(prose_corpus, "TEST_CHARACTERS", 320)
+    monkeypatch.setattr(prose_corpus, "EVALUATED_CHARACTERS", 320)
     run = plan_of(PROSE, **QUICK_PROSE).start()
     corpus = run.setup.corpus
     assert corpus.held_out.size == 20 < corpus.final_held_out.size

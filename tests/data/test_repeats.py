@@ -34,7 +34,7 @@ def test_a_text_that_is_there_twice_has_no_held_out_loss_and_says_why():
     corpus = run.setup.corpus
     assert run.seek(200).history.evaluations == ()
     assert "none held out (the text repeats itself)" in corpus.summary()
-    assert f"{corpus.holdout:,} left out of the test, as they are also trained on" in corpus.summary()
+    assert f"{corpus.holdout:,} left out of the evaluation, as they are also trained on" in corpus.summary()
 
 
 @given(st.integers(1, 3000), st.integers(2, 9))

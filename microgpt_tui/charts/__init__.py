@@ -1,1 +1,1 @@
-"""Numbers in, styled cells out. No Textual here."""
+"""Charts, which turn numbers into styled cells. Nothing here imports Textual."""

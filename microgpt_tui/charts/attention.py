@@ -12,13 +12,13 @@ from . import heat
 from .canvas import Canvas, Span, clamp
 from .palette import Cell
 
-LABELS = 2  # columns for the rows' letters
-TEXT_ROWS = 2  # a grid's title above it, and its letters below
-TITLE_WIDTH = 6  # no grid is narrower
-NUMBER_WIDTH = 4  # of the narrowest cell that holds a number
-MAX_GAP = 4  # columns between grids
-OCTAVES = 2  # the relative scale runs from a quarter of an even share to four times one
-# (width, height), largest first. A character is half as wide as it is high, so these look about square.
+LABELS = 2  # The rows' letters take this many columns.
+TEXT_ROWS = 2  # A grid has its title above it, and its letters below.
+TITLE_WIDTH = 6  # No grid is narrower than this.
+NUMBER_WIDTH = 4  # A narrower cell holds no number.
+MAX_GAP = 4  # At most this many columns lie between grids.
+OCTAVES = 2  # The relative scale runs from a quarter of an even share to four times an even share.
+# Each is (width, height), largest first. A character is half as wide as it is high, so these look about square.
 CELL_SIZES = [
     (12, 5), (11, 5), (10, 5), (9, 5),
     (10, 4), (9, 4), (8, 4), (7, 4),
@@ -31,9 +31,9 @@ CELL_SIZES = [
 class Fit(NamedTuple):
     cell_width: int
     cell_height: int
-    across: int  # grids
+    across: int  # This and `down` count grids.
     down: int
-    rows: int  # of a grid, in sight
+    rows: int  # This and `columns` count the cells of one grid that are in sight.
     columns: int
 
     @property
@@ -46,12 +46,15 @@ class Fit(NamedTuple):
 
 
 def shares(attention: Floats, absolute: bool) -> Floats:
-    """Weights on a scale from 0 to 1. Early on they are all nearly even, so by default it shows how far from even."""
+    """Put attention weights on a scale from 0 to 1.
+
+    Early on they are all nearly even, so the scale shows how far from even they are, unless it is `absolute`.
+    """
     return attention if absolute else _log_scale(_times_even(attention))
 
 
 def _times_even(attention: Floats) -> Floats:
-    """Each weight as a multiple of an even share of its row."""
+    """Express each weight as a multiple of an even share of its row."""
     letters_seen = np.arange(1, attention.shape[-1] + 1)
     return attention * letters_seen[:, None]
 
@@ -62,12 +65,12 @@ def _log_scale(multiples: Floats) -> Floats:
 
 
 def cell_values(attention: Floats, absolute: bool) -> Floats:
-    """What the cells say, rounded as it is written. Both a cell's number and its colour come from this."""
+    """Return the cells' values, rounded as they are written. Both a cell's number and its colour come from these."""
     return attention.round(2) if absolute else heat.rounded(_times_even(attention))
 
 
 def cell_levels(values: Floats, absolute: bool, ramp: Sequence[Cell]) -> Ints:
-    """The colours of `cell_values`."""
+    """Return the level on the ramp of each of the `cell_values`."""
     return heat.levels(values if absolute else _log_scale(values), ramp)
 
 
@@ -76,7 +79,7 @@ def _cell_label(value: float, absolute: bool, width: int) -> str:
         return f"{value:.0%}"
     if width > NUMBER_WIDTH:
         return heat.label(value) + "×"
-    return heat.label(value)  # with its sign it would touch the next
+    return heat.label(value)  # With the ×, it would touch the next number.
 
 
 def legend(canvas: Canvas, absolute: bool) -> list[Span]:
@@ -87,7 +90,10 @@ def legend(canvas: Canvas, absolute: bool) -> list[Span]:
 
 
 def fit(width: int, height: int, labels: Sequence[str], *wanted: int) -> Fit:
-    """The largest cells that show the first `wanted` number of grids, or the next; else as much as can be shown."""
+    """Choose the largest cells that show the first `wanted` number of grids, or failing that the next.
+
+    If not even one grid fits, show as much of it as there is room for.
+    """
     size = len(labels)
     label_width = max(map(glyphs.width, labels))
     rows = clamp(height - TEXT_ROWS, 1, size)
@@ -99,7 +105,7 @@ def fit(width: int, height: int, labels: Sequence[str], *wanted: int) -> Fit:
             across = _grids_across(width, size, cell_width)
             if across * down < count:
                 continue
-            if count == wanted[0]:  # all are in sight, so leave no place empty that need not be
+            if count == wanted[0]:  # All are in sight, so leave as few places empty as possible.
                 down = ceil(count / across)
                 across = ceil(count / down)
             return Fit(cell_width, cell_height, across, down, rows, columns=size)
@@ -108,14 +114,14 @@ def fit(width: int, height: int, labels: Sequence[str], *wanted: int) -> Fit:
 
 
 def _grids_across(width: int, size: int, cell_width: int) -> int:
-    """With at least a column between them."""
+    """Count the grids that fit side by side, with at least a column between them."""
     grid_width = max(TITLE_WIDTH, size * cell_width)
     return max(0, (width - LABELS + 1) // (grid_width + 1))
 
 
 def _grids_down(height: int, size: int, cell_width: int, cell_height: int) -> int:
     whole = height // (size * cell_height + TEXT_ROWS)
-    if cell_height == 1 and cell_width <= 2:  # cells get no smaller, so a grid that is too tall scrolls
+    if cell_height == 1 and cell_width <= 2:  # Cells get no smaller, so a grid that is too tall scrolls.
         return max(1, whole)
     return whole
 
@@ -129,7 +135,7 @@ def grids(
     scroll: tuple[int, int] = (0, 0),
     numbers: bool = False,
 ) -> None:
-    """Draw titled heads. Of a long word it shows the end, or `scroll` rows and columns back from there."""
+    """Draw titled heads. A long word shows its end, or the part `scroll` rows and columns back from there."""
     palette = canvas.palette
     with_numbers = numbers and fit.cell_width >= NUMBER_WIDTH
     rows, columns = _in_sight(fit, len(labels), scroll)
@@ -144,7 +150,7 @@ def grids(
         for line, row in enumerate(rows):
             top = y + 1 + line * fit.cell_height
             middle = top + (fit.cell_height - 1) // 2
-            seen = slice(columns.start, min(row + 1, columns.stop))  # no letter looks ahead
+            seen = slice(columns.start, min(row + 1, columns.stop))  # No letter looks ahead.
             row_levels = levels[row, seen].tolist()
             heat.row(canvas, x, top, row_levels, palette.heat, width=fit.cell_width, height=fit.cell_height)
             if is_leftmost:
@@ -156,7 +162,7 @@ def grids(
 
 
 def _in_sight(fit: Fit, size: int, scroll: tuple[int, int]) -> tuple[range, range]:
-    """The rows, and the columns."""
+    """Return the rows and the columns of a grid that are in sight."""
     rows_back, columns_back = scroll
     end = max(fit.rows, size - rows_back)
     first_column = max(0, end - fit.columns - columns_back)
@@ -166,7 +172,7 @@ def _in_sight(fit: Fit, size: int, scroll: tuple[int, int]) -> tuple[range, rang
 
 
 def _corners(canvas: Canvas, fit: Fit, count: int) -> list[tuple[int, int]]:
-    """The top left of each grid, with all of them centred on the canvas."""
+    """Return the top left of each grid, with all of them centred on the canvas."""
     spare_width = canvas.width - LABELS - fit.across * fit.grid_width
     spare_height = canvas.height - fit.down * fit.grid_height
     gap_x = clamp(spare_width // fit.across, 1, MAX_GAP)

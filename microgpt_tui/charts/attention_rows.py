@@ -11,7 +11,7 @@ MAX_CELL_WIDTH = 3
 
 
 def letters_in_sight(width: int, labels: Sequence[str], position: int) -> tuple[range, int]:
-    """Those up to the chosen one come first. With the width of a cell."""
+    """Choose the letters to show and the width of a cell. The letters up to `position` get room first."""
     narrowest = max(map(glyphs.width, labels))
     cell_width = clamp(width // len(labels), narrowest, MAX_CELL_WIDTH)
     room = max(1, width // cell_width)
@@ -31,7 +31,10 @@ def sentence(canvas: Canvas, labels: Sequence[str], letters: range, position: in
 
 
 def head(canvas: Canvas, weights: Floats, labels: Sequence[str], seen: range, cell_width: int, absolute: bool) -> None:
-    """Where the last of `seen` looks. Cells that are plain colour repeat their letters, so that the row can be read."""
+    """Draw where the last letter of `seen` looks.
+
+    Cells of plain colour repeat their letters, so that the row can be read.
+    """
     ramp = canvas.palette.heat
     values = attention.cell_values(weights, absolute)[seen.stop - 1, seen.start : seen.stop]
     for column, level in enumerate(attention.cell_levels(values, absolute, ramp).tolist()):

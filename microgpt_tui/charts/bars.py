@@ -10,13 +10,13 @@ from ..arrays import Floats, Ints
 from . import dots
 from .canvas import Canvas, clamp
 
-EIGHTHS = 8  # the block characters divide a cell into so many steps
+EIGHTHS = 8  # The block characters divide a cell into this many steps.
 RISING = " ▁▂▃▄▅▆▇█"
 GROWING = " ▏▎▍▌▋▊▉█"
 
 
 def sparkline(shares: Floats) -> str:
-    """Shares run from 0 to 1. Even 0 shows, as the lowest block."""
+    """Turn shares from 0 to 1 into a row of blocks. Even 0 shows, as the lowest block."""
     bounded = np.nan_to_num(shares).clip(0, 1)
     heights = 1 + (bounded * (EIGHTHS - 1)).round().astype(int)
     return "".join(RISING[height] for height in heights)
@@ -29,13 +29,13 @@ def bar(share: float, width: int) -> str:
 
 
 def leftward_bar(share: float, width: int) -> str:
-    """There are no eighths that grow to the left, so it has halves."""
+    """Make a bar that grows to the left. It has half cells, since no eighths grow that way."""
     whole, half = divmod(round(min(1, max(0, share)) * width * 2), 2)
     return "▐" * half + "█" * whole
 
 
 def slider(canvas: Canvas, share: float, choose: Callable[[float], object], reached: float = 0.0) -> None:
-    """A track across the first row, with a knob that the mouse can drag. It is bold as far as `reached`."""
+    """Draw a track across the first row, bold as far as `reached`, with a knob that the mouse can drag."""
     last = canvas.width - 1
     if last > 0:
         knob = round(min(1, share) * last)
@@ -46,7 +46,7 @@ def slider(canvas: Canvas, share: float, choose: Callable[[float], object], reac
 
 
 def columns(canvas: Canvas, shares: Floats, style: Style) -> None:
-    """One column for each share of the full height. Anything above zero shows."""
+    """Draw a column for each share of the full height. Anything above zero shows."""
     heights = np.ceil(shares.clip(0, 1) * canvas.height * EIGHTHS).astype(int)
     for y in range(canvas.height):
         rows_below = canvas.height - 1 - y
@@ -55,14 +55,14 @@ def columns(canvas: Canvas, shares: Floats, style: Style) -> None:
 
 
 def signed_columns(canvas: Canvas, values: Floats, low: float, high: float, pitch: int) -> int:
-    """Up and down from zero, on an axis from `low` to `high`. Returns the row that stands on zero."""
+    """Draw columns up and down from zero, on an axis from `low` to `high`. Return the row that stands on zero."""
     per_row = max(high - low, 1e-30) / max(1, canvas.height - (low < 0 < high))
     rows_above = clamp(math.ceil(high / per_row), 0, canvas.height)
     shares = np.repeat(values / per_row, pitch)
     if pitch > 1:
-        shares[pitch - 1 :: pitch] = 0  # a gap between bars
+        shares[pitch - 1 :: pitch] = 0  # This leaves a gap between bars.
     columns(canvas.part(height=rows_above), shares / max(1, rows_above), canvas.palette.accent)
-    halves = np.ceil(-2 * shares)  # no eighths hang from above
+    halves = np.ceil(-2 * shares)  # No block characters hang from above in eighths.
     for y in range(canvas.height - rows_above):
         filled = (halves - 2 * y).clip(0, 2).astype(int)
         canvas.put(0, rows_above + y, "".join(" ▀█"[each] for each in filled.tolist()), canvas.palette.secondary)
@@ -70,7 +70,10 @@ def signed_columns(canvas: Canvas, values: Floats, low: float, high: float, pitc
 
 
 def histogram(canvas: Canvas, counts: Ints, limit: float, outline: Ints | None = None, top: float = 0) -> None:
-    """From -limit to limit, with an axis in the last row, and the `outline` of an earlier one on the same scale."""
+    """Draw a histogram from -limit to limit, with an axis in the last row.
+
+    The `outline` of an earlier histogram is drawn on the same scale.
+    """
     plot = canvas.part(height=canvas.height - 1)
     top = top or _top_count(counts, outline)
     columns(plot, stretched(counts, plot.width) / top, canvas.palette.accent)
@@ -80,7 +83,7 @@ def histogram(canvas: Canvas, counts: Ints, limit: float, outline: Ints | None =
 
 
 def _top_count(counts: Ints, outline: Ints | None) -> int:
-    """The count at full height. A tall outline is cut off before it flattens the bars."""
+    """Choose the count at full height. A tall outline is cut off before it flattens the bars."""
     tallest = int(counts.max())
     if outline is not None:
         tallest = clamp(int(outline.max()), tallest, 4 * tallest)
@@ -90,11 +93,11 @@ def _top_count(counts: Ints, outline: Ints | None) -> int:
 def _outline(plot: Canvas, heights: Floats) -> None:
     shown = np.flatnonzero(heights > 0)
     centres = (shown + 0.5) / plot.width
-    for (x, y), char in dots.trace(plot, centres, heights[shown]).items():
+    for (x, y), char in dots.line_cells(plot, centres, heights[shown]).items():
         under = plot.row(y)[x]
         if under == " ":
             plot.put(x, y, char, plot.palette.secondary)
-        elif under == "█":  # the top of a bar stays, since it tells the height
+        elif under == "█":  # The top of a bar stays, since it tells the height.
             plot.put(x, y, char, plot.palette.on_bar)
 
 
@@ -106,7 +109,7 @@ def axis(canvas: Canvas, left: str, middle: str, right: str) -> None:
 
 
 def stretched(counts: Ints, width: int) -> Floats:
-    """Resampled to `width` bins. Unchanged if there is a bin for each column."""
+    """Resample counts to `width` bins. They are unchanged if there is a bin for each column."""
     old_edges = np.arange(len(counts) + 1)
     new_edges = np.linspace(0, len(counts), width + 1)
     cumulative = np.concatenate([[0], np.cumsum(counts)])

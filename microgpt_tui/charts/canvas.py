@@ -40,7 +40,8 @@ class Rect(NamedTuple):
 
 class Hotspot(NamedTuple):
     area: Rect
-    press: Callable[[int, int], object]  # given the cell within the area; a drag may leave it, and gets the nearest
+    # `press` gets the cell within the area. A drag that has left the area gives it the nearest one.
+    press: Callable[[int, int], object]
     drags: bool
 
 
@@ -53,7 +54,7 @@ class Canvas:
         self.styles = [[palette.text] * width for _ in range(height)]
         self.hotspots: list[Hotspot] = []
         self.measurements: dict[type, object] = {}
-        self._x = 0  # where a part lies on the whole canvas
+        self._x = 0  # These say where a part lies on the whole canvas.
         self._y = 0
 
     @property
@@ -61,7 +62,7 @@ class Canvas:
         return Rect(0, 0, self.width, self.height)
 
     def part(self, x: int = 0, y: int = 0, width: int = 10**6, height: int = 10**6) -> Canvas:
-        """A window on the same cells."""
+        """Return a window on the same cells."""
         x = max(0, x)
         y = max(0, y)
         part = copy.copy(self)
@@ -75,7 +76,7 @@ class Canvas:
         return self.part(x=1, width=self.width - 2)
 
     def put(self, x: int, y: int, text: str, style: Style | None = None) -> int:
-        """Returns the column after the text."""
+        """Write a text, and return the column after it."""
         cells = glyphs.cells(text)
         start = max(0, x)
         stop = min(self.width, x + len(cells))
@@ -84,14 +85,14 @@ class Canvas:
             left = self._x + start
             right = self._x + stop
             # The second cell of a wide character is empty. A space replaces any half that would be left alone.
-            if not row[left]:  # the text starts inside an old one
+            if not row[left]:  # The text starts inside an old wide character.
                 row[left - 1] = " "
             row[left:right] = cells[start - x : stop - x]
-            if not row[left]:  # the left edge cuts a new one
+            if not row[left]:  # The left edge cuts a new one.
                 row[left] = " "
-            if stop - x < len(cells) and not cells[stop - x]:  # the right edge cuts a new one
+            if stop - x < len(cells) and not cells[stop - x]:  # The right edge cuts a new one.
                 row[right - 1] = " "
-            if right < len(row) and not row[right]:  # the text ends inside an old one
+            if right < len(row) and not row[right]:  # The text ends inside an old one.
                 row[right] = " "
             style = style or self.palette.text
             self.styles[self._y + y][left:right] = [style] * (stop - start)
@@ -103,7 +104,7 @@ class Canvas:
         return x
 
     def right(self, y: int, *spans: Span, margin: int = 0) -> int:
-        """Returns the column where the text starts."""
+        """Write spans against the right edge, and return the column where they start."""
         x = self.width - margin - span_width(*spans)
         self.line(x, y, *spans)
         return x
@@ -113,7 +114,7 @@ class Canvas:
         self.put(spare // 2, y, text, style)
 
     def paragraph(self, y: int, text: str, style: Style | None = None) -> int:
-        """Returns the row after it."""
+        """Write a text wrapped to the canvas, and return the row after it."""
         lines = wrap(text, self.width)
         for i, line in enumerate(lines):
             self.put(0, y + i, line, style)
@@ -145,7 +146,7 @@ class Canvas:
         self.measurements[type(value)] = value
 
     def segments(self, y: int) -> list[Segment]:
-        """One row of the whole grid, with equal neighbours merged."""
+        """Return one row of the whole grid, with neighbours of the same style merged."""
         chars = self.chars[y]
         styles = self.styles[y]
         segments = []
@@ -163,7 +164,7 @@ def span_width(*spans: Span) -> int:
 
 
 def wrap(text: str, width: int) -> list[str]:
-    """At spaces where there are any, and counting cells."""
+    """Wrap a text to a width in cells, at spaces where there are any."""
     lines = []
     single_spaced = " ".join(text.split())
     cells = list(glyphs.cells(single_spaced))
@@ -179,22 +180,22 @@ def wrap(text: str, width: int) -> list[str]:
 
 
 def _line_break(cells: list[str], width: int) -> int:
-    """At the last space that leaves the line over a third full, or else after the last character that fits."""
+    """Choose where a line ends: at the last space that leaves it over a third full, or else where no more fits."""
     for i in range(width, width // 3, -1):
         if cells[i] == " ":
             return i
-    if not cells[width]:  # the second half of a wide character
+    if not cells[width]:  # This is the second half of a wide character.
         return width - 1
     return width
 
 
 def clamp(number: int, low: int, high: int) -> int:
-    """`low` wins if the bounds cross."""
+    """Keep a number within bounds. If they cross, `low` wins."""
     return max(low, min(number, high))
 
 
 def window(size: int, room: int, cursor: int) -> range:
-    """The part of a long list to show, with the cursor near its middle."""
+    """Choose the part of a long list to show, with the cursor near its middle."""
     start = clamp(cursor - room // 2, 0, size - room)
     stop = min(size, start + max(0, room))
     return range(start, stop)

@@ -6,17 +6,17 @@ from rich.style import Style
 from ..arrays import Floats, Ints
 from .canvas import Canvas
 
-ACROSS = 2  # dots in a cell
+ACROSS = 2  # This and `DOWN` count the dots in a cell.
 DOWN = 4
-BLANK = 0x2800  # the code point of the cell with no dots
-BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])  # [row, column] what a dot adds to it
+BLANK = 0x2800  # This is the code point of the cell with no dots.
+BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])  # [row, column] A dot adds this to `BLANK`.
 BLOBS = "⠛⠶⣤"
 BLOB_AT_ROW = (BLOBS[0], BLOBS[1], BLOBS[1], BLOBS[2])
 LEVEL_AT_ROW = "⠁⠂⠄⡀"
 
 
-def trace(canvas: Canvas, xs: Floats, ys: Floats) -> dict[tuple[int, int], str]:
-    """The cells of a line through points that run from 0 to 1, rightwards and upwards."""
+def line_cells(canvas: Canvas, xs: Floats, ys: Floats) -> dict[tuple[int, int], str]:
+    """Return the cells of a line through points that run from 0 to 1, rightwards and upwards."""
     if not (len(xs) and canvas.width and canvas.height):
         return {}
     dot_xs = xs.clip(0, 1) * (ACROSS * canvas.width - 1)
@@ -31,7 +31,7 @@ def trace(canvas: Canvas, xs: Floats, ys: Floats) -> dict[tuple[int, int], str]:
 
 
 def _rasterize(xs: Floats, ys: Floats) -> tuple[Ints, Ints]:
-    """The columns and rows of the dots along a polyline, with no gap between one and the next."""
+    """Return the columns and rows of the dots along a polyline, with no gap between one and the next."""
     lengths = np.maximum(np.abs(np.diff(xs)), np.abs(np.diff(ys)))
     distances = np.concatenate([[0], np.cumsum(lengths)])
     total = distances[-1]
@@ -42,12 +42,12 @@ def _rasterize(xs: Floats, ys: Floats) -> tuple[Ints, Ints]:
 
 
 def line(canvas: Canvas, xs: Floats, ys: Floats, style: Style) -> None:
-    for (x, y), char in trace(canvas, xs, ys).items():
+    for (x, y), char in line_cells(canvas, xs, ys).items():
         canvas.put(x, y, char, style)
 
 
 def bold_line(canvas: Canvas, xs: Floats, ys: Floats, style: Style) -> None:
-    """In half blocks, which touch along their sides."""
+    """Draw a line in half blocks, which touch along their sides."""
     if not (len(xs) and canvas.width and canvas.height):
         return
     dot_xs = xs.clip(0, 1) * (ACROSS * canvas.width - 1)
@@ -57,7 +57,7 @@ def bold_line(canvas: Canvas, xs: Floats, ys: Floats, style: Style) -> None:
     halves = dot_rows // 2
     grid = np.zeros((2 * canvas.height, canvas.width), int)
     grid[halves, columns] = 1
-    grid[halves[1:], columns[:-1]] = 1  # fills each corner
+    grid[halves[1:], columns[:-1]] = 1  # This fills each corner.
     cells = grid[::2] + 2 * grid[1::2]
     for y, x in zip(*np.nonzero(cells)):
         canvas.put(int(x), int(y), " ▀▄█"[cells[y, x]], style)
@@ -74,7 +74,7 @@ def blob(canvas: Canvas, x: float, y: float, style: Style) -> None:
 
 
 def level(canvas: Canvas, y: float, style: Style) -> int:
-    """A dotted line across. Returns its row."""
+    """Draw a dotted line across the canvas, and return its row."""
     row, dot = divmod(_dot_row(canvas, y), DOWN)
     canvas.put(0, row, LEVEL_AT_ROW[dot] * canvas.width, style)
     return row

@@ -1,4 +1,4 @@
-"""Capitals, digits and some signs, five pixels high."""
+"""A font of capitals, digits and some signs, five pixels high."""
 
 HEIGHT = 5
 _SHEETS = {
@@ -39,5 +39,5 @@ _GLYPHS = {
 
 
 def glyph_of(char: str) -> tuple[str, ...]:
-    """Its rows; none if the font lacks it. Small letters are written as capitals."""
+    """Return a character's rows of pixels, or none if the font lacks it. Small letters are written as capitals."""
     return _GLYPHS.get(char.upper() if char.isascii() else char, ())

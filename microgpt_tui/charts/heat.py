@@ -11,19 +11,19 @@ from .palette import Cell
 
 
 def levels(shares: Floats, ramp: Sequence[Cell]) -> Ints:
-    """Shares run from 0 to 1."""
-    bounded = np.fmax(shares, 0).clip(max=1)  # fmax turns NaN into 0
+    """Turn shares from 0 to 1 into levels on a ramp."""
+    bounded = np.fmax(shares, 0).clip(max=1)  # `fmax` turns NaN into 0.
     highest = len(ramp) - 1
     return np.asarray((bounded * highest).round(), int)
 
 
 def rounded(values: Floats) -> Floats:
-    """As `label` writes them. Colour these, or one number could stand on two colours."""
+    """Round values as `label` writes them. Colour the result, or one number could stand on two colours."""
     return np.where(values < 10, values.round(1), values.round())
 
 
 def label(value: float) -> str:
-    """For a cell that shows a `rounded` value."""
+    """Write a `rounded` value for a cell."""
     return f"{value:.1f}" if value < 10 else f"{value:.0f}"
 
 
@@ -32,7 +32,7 @@ def signed_shares(values: Floats, limit: float) -> Floats:
 
 
 def round_limit(values: Floats) -> float:
-    """The next round number that holds nearly all of them, so that a scale moves seldom."""
+    """Return the next round number that holds nearly all the values, so that a scale seldom moves."""
     largest = float(np.abs(values).max())
     rms = float(np.sqrt(np.mean(values**2)))
     reach = min(largest, 3 * rms)

@@ -5,8 +5,8 @@ from rich.style import Style
 from .canvas import Canvas
 from .font import HEIGHT, glyph_of
 
-HALF_BLOCKS = {"  ": " ", " #": "▄", "# ": "▀", "##": "█"}  # by the upper pixel and the lower
-DASH = "-"  # for a character that the font lacks
+HALF_BLOCKS = {"  ": " ", " #": "▄", "# ": "▀", "##": "█"}  # A key is the upper pixel and the lower.
+DASH = "-"  # This stands for a character that the font lacks.
 
 
 def can_write(text: str) -> bool:
@@ -22,7 +22,7 @@ def height(scale: int = 1) -> int:
 
 
 def draw(canvas: Canvas, x: int, y: int, text: str, style: Style, scale: int = 1) -> int:
-    """Takes `height(scale)` rows. Returns the column after it."""
+    """Draw a text on `height(scale)` rows, and return the column after it."""
     rows = _bitmap(text, scale)
     columns = len(rows[0])
     if len(rows) % 2:
@@ -34,7 +34,7 @@ def draw(canvas: Canvas, x: int, y: int, text: str, style: Style, scale: int = 1
 
 
 def draw_or_plain(canvas: Canvas, x: int, y: int, text: str, style: Style, scale: int = 1) -> int:
-    """Text in another script is written as it is, in the middle of those rows."""
+    """Draw a text large or, if the font lacks any of it, as plain text in the middle of the same rows."""
     if can_write(text):
         return draw(canvas, x, y, text, style, scale)
     return canvas.put(x, y + (height(scale) - 1) // 2, text, style)
@@ -47,7 +47,7 @@ def shortened(text: str, room: int, scale: int = 1, keep_end: bool = False) -> s
 
 
 def wrapped(text: str, room: int, scale: int) -> list[str] | None:
-    """None if a word is too wide."""
+    """Wrap a text at its spaces, or return None if a word is too wide."""
     lines: list[str] = []
     for word in text.split():
         if width(word, scale) > room:
@@ -65,7 +65,7 @@ def scale_for(canvas: Canvas) -> int:
 
 
 def _bitmap(text: str, scale: int) -> list[str]:
-    """Rows of pixels."""
+    """Return a text's rows of pixels."""
     glyphs = [glyph_of(char) or glyph_of(DASH) for char in text]
     rows = []
     for y in range(HEIGHT):

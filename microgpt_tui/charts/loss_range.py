@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 
-Curve = tuple[Ints, Floats]  # steps, and the values there
+Curve = tuple[Ints, Floats]  # A curve is its steps, and the values there.
 
 OFF_TOP = "▲"
-HIGHEST = 800.0  # a diverging run can score anything
-FAR_ABOVE = 2.0  # times the loss of an untrained model
-MOST_STRETCH = 2.0  # a peak may make the axis this many times as long
-SETTLED_AFTER = 0.15  # of a curve's steps
+HIGHEST = 800.0  # Values are capped here, since a diverging run can score anything.
+FAR_ABOVE = 2.0  # A run is far above the others at this many times the loss of an untrained model.
+MOST_STRETCH = 2.0  # A peak may make the axis this many times as long.
+SETTLED_AFTER = 0.15  # A curve counts as settled after this share of its steps.
 LEAST_SPAN = 0.02
 
 
@@ -55,7 +55,7 @@ def _range(runs: Iterable[Sequence[Curve]], levels: list[float], from_start: boo
     else:
         wanted = [_settled_level(curve) for curve in near]
     high = max([*levels, *latest, *(value for value in wanted if value <= ceiling)])
-    if from_start and len(begun) == 1:  # there is no other run to flatten, so half of each curve at least is shown
+    if from_start and len(begun) == 1:  # No other run could be flattened, so show at least half of each curve.
         high = max(high, *(np.median(values) for _, values in near))
     return Bounds(float(low), float(max(high, low + LEAST_SPAN)))
 
@@ -82,7 +82,7 @@ def stretches(flags: NDArray[np.bool_]) -> list[slice]:
 def clipped_peaks(curve: Curve, high: float) -> list[int]:
     """Return the step of the highest point of each stretch that is off the top."""
     steps, values = curve
-    is_off = ~(values <= high)  # also where it is no number
+    is_off = ~(values <= high)  # This is also true of NaN.
     return [int(steps[each][values[each].argmax()]) for each in stretches(is_off)]
 
 

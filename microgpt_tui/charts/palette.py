@@ -9,13 +9,13 @@ from rich.style import Style
 
 Cell = tuple[str, Style]
 SHADES = "·░▒▓█"
-SIGNS = "=-·+#"  # for signed numbers where there is no colour
+SIGNS = "=-·+#"  # These show signed numbers where there is no colour.
 BLACK = 16
 WHITE = 231
 
 
 class Colours(NamedTuple):
-    """By their numbers in the terminal's palette."""
+    """A theme's colours, by their numbers in the terminal's palette."""
 
     background: int
     text: int
@@ -27,7 +27,7 @@ class Colours(NamedTuple):
     bad: int
 
 
-# True colour terminals get the 256 too: the same picture in half the bytes.
+# True colour terminals get the 256 colours too, which give the same picture in half the bytes.
 COLOURS = {
     ("dark", 256): Colours(background=233, text=254, dim=247, faint=240, accent=81, secondary=215, good=114, bad=210),
     ("light", 256): Colours(background=231, text=16, dim=239, faint=246, accent=25, secondary=130, good=22, bad=124),
@@ -38,7 +38,7 @@ OTHER_RUNS = {"dark": (183, 114, 229, 210), "light": (90, 22, 94, 124)}
 # Lightness changes steadily along each ramp, so they also work for colour-blind eyes.
 HEAT = {"dark": (17, 18, 25, 31, 37, 43, 114, 185, 227), "light": (230, 193, 151, 115, 73, 31, 25, 19, 17)}
 SIGNED = {"dark": (117, 75, 32, 24, 236, 94, 130, 172, 221), "light": (20, 26, 75, 153, 255, 223, 215, 208, 166)}
-# The levels of each ramp on which text is white. On the others it is black.
+# Text is white on these levels of each ramp, and black on the others.
 DARK_HEAT = {"dark": (0, 1, 2, 3), "light": (5, 6, 7, 8)}
 DARK_SIGNED = {"dark": (2, 3, 4, 5, 6), "light": (0, 1, 7, 8)}
 
@@ -55,16 +55,16 @@ class Palette:
     strong: Style
     key: Style
     chosen: Style
-    copied: Style  # text that is in the training data
-    on_bar: Style  # a line drawn across a full bar
-    others: tuple[Style, ...]  # for the curves of other runs
-    heat: tuple[Cell, ...]  # from none to most
-    signed: tuple[Cell, ...]  # from most negative, through zero, to most positive
+    copied: Style  # This marks text that is in the training data.
+    on_bar: Style  # This is for a line that is drawn across a full bar.
+    others: tuple[Style, ...]  # These are for the curves of other runs.
+    heat: tuple[Cell, ...]  # This ramp runs from none to most.
+    signed: tuple[Cell, ...]  # This ramp runs from most negative, through zero, to most positive.
 
 
 @functools.cache
 def palette_for(theme: str, colours: int) -> Palette:
-    """For a terminal with 256 `colours`, 16, or 0."""
+    """Return a theme's palette for a terminal with 256 `colours`, 16, or 0."""
     numbers = COLOURS[theme, colours or 16]
 
     def style(colour: int) -> Style:

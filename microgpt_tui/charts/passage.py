@@ -18,14 +18,17 @@ def shown(char: str, mark_breaks: bool = False) -> str:
 
 
 def rows_of(text: str, width: int, mark_breaks: bool = False, flow: bool = False) -> list[range]:
-    """The characters on each row. A row breaks after a space, where it has one. With `flow`, a line break is a mark."""
+    """Return the range of characters on each row.
+
+    A row breaks after a space, where it has one. With `flow`, a line break is shown as a mark and ends no row.
+    """
     rows = []
     start = 0
     after_space = 0
     used = 0
     widths = [sum(map(glyphs.char_width, shown(char, mark_breaks or flow))) for char in text]
     for i, char in enumerate(text):
-        hangs_over = char == " " and not mark_breaks  # nobody misses a space at the end of a row
+        hangs_over = char == " " and not mark_breaks  # Nobody misses a space at the end of a row.
         if used + widths[i] > width and i > start and not hangs_over:
             cut = after_space if after_space > start + (i - start) // 3 else i
             rows.append(range(start, cut))

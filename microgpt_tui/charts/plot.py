@@ -12,13 +12,13 @@ from . import dots
 from .canvas import Canvas, Span, clamp
 from .loss_range import OFF_TOP, Bounds, Curve, clipped_latest, clipped_peaks, stretches
 
-MARGIN = 5  # columns for the y axis and its labels, unless they need more
-TICK_WIDTH = 16  # columns for each label of the x axis, at least
-OUTER_DOT = 0.375  # rows from the middle of a row to its top or bottom dot
-EPSILON = 1e-9  # for rounding
-POINT_GAP = 3  # columns, so that a line shows between the points on it
-FAR_OFF = 1e30  # stands for a value that is infinite, or no number
-# What it costs a label to hide a character. Any other is part of a curve, and costs 1.
+MARGIN = 5  # The y axis and its labels get this many columns, unless they need more.
+TICK_WIDTH = 16  # Each label of the x axis gets at least this many columns.
+OUTER_DOT = 0.375  # A row's top and bottom dots lie this share of a row from its middle.
+EPSILON = 1e-9  # This allows for rounding errors.
+POINT_GAP = 3  # Points lie this many columns apart, so that a line shows between them.
+FAR_OFF = 1e30  # This stands for a value that is infinite or NaN.
+# This is what it costs a label to hide a character. Any other character is part of a curve, and costs 1.
 COSTS = {"●": 20, OFF_TOP: 20, " ": 0, "┊": 0} | dict.fromkeys(dots.LEVEL_AT_ROW, 0)
 
 
@@ -31,13 +31,13 @@ class Named(NamedTuple):
 
 
 class Scale(NamedTuple):
-    """Of the y axis."""
+    """The scale of the y axis."""
 
     per_row: float
     rows_per_tick: int
 
     def top_row(self, high: float) -> int:
-        """The first row at or above `high`, counted up from 0."""
+        """Return the first row at or above `high`, counted up from 0."""
         return math.ceil(high / self.per_row - EPSILON)
 
     def holds(self, low: float, high: float, rows: int) -> bool:
@@ -45,7 +45,7 @@ class Scale(NamedTuple):
         return bottom_row <= low / self.per_row + EPSILON
 
     def decimals(self, high: float) -> int:
-        """Enough to tell the ticks apart."""
+        """Count the decimals that it takes to tell the ticks apart."""
         per_tick = self.per_row * self.rows_per_tick
         needed = -math.floor(math.log10(per_tick) + EPSILON)
         least = 0 if high >= 100 else 1
@@ -67,7 +67,7 @@ def _finest_scale(low: float, high: float, rows: int) -> Scale:
 
 
 def _decade(value: float) -> float:
-    """The power of ten at or below it."""
+    """Return the power of ten at or below a value."""
     return 10.0 ** math.floor(math.log10(value))
 
 
@@ -88,7 +88,7 @@ class Plot:
     def __init__(
         self, canvas: Canvas, steps: int, logarithmic: bool = False, linear_until: float = 1.0, bold: bool = False
     ) -> None:
-        """A logarithmic axis is nearly plain below `linear_until`, so that it can start at 0."""
+        """Set up the axes. A logarithmic axis is nearly linear below `linear_until`, so that it can start at 0."""
         self._unit = linear_until
         self._line = dots.bold_line if bold else dots.line
         self.bold = bold
@@ -122,7 +122,7 @@ class Plot:
         return column
 
     def spaced_steps(self, count: int) -> Ints:
-        """Evenly spaced along the axis, from the first to the last."""
+        """Return steps that are evenly spaced along the axis, from the first to the last."""
         shares = np.linspace(0, 1, max(2, count))
         steps = shares * self.steps
         if self.logarithmic:
@@ -130,7 +130,7 @@ class Plot:
         return steps.round().astype(np.int64)
 
     def axes(self, low: float, high: float, ticks: Iterable[int] = ()) -> None:
-        """Takes in `low` and `high`, on a scale whose round numbers are a whole number of rows apart.
+        """Draw axes that hold `low` and `high`, on a scale whose round numbers are a whole number of rows apart.
 
         Long labels make `inside` narrower, so call this before drawing there.
         """
@@ -138,7 +138,7 @@ class Plot:
         self._x_axis(ticks or self._round_steps())
 
     def percent_axes(self) -> None:
-        """For shares from 0 to 1."""
+        """Draw axes for shares from 0 to 1."""
         last_row = max(1, self.inside.height - 1)
         self.low = -OUTER_DOT / last_row
         self.high = 1 + OUTER_DOT / last_row
@@ -149,7 +149,7 @@ class Plot:
     def _y_axis(self, low: float, high: float) -> None:
         rows = max(2, self.inside.height)
         scale = _finest_scale(low, high, rows)
-        top_row = max(scale.top_row(high), rows - 1)  # the axis never goes below 0
+        top_row = max(scale.top_row(high), rows - 1)  # The axis never goes below 0.
         bottom_row = top_row - rows + 1
         self.high = (top_row + OUTER_DOT) * scale.per_row
         self.low = (bottom_row - OUTER_DOT) * scale.per_row
@@ -171,7 +171,7 @@ class Plot:
             self.canvas.line(0, y, (label, palette.dim), (axis, palette.faint))
 
     def _x_axis(self, ticks: Iterable[int]) -> None:
-        """Labels the last step, and each of the `ticks` that still has room."""
+        """Draw the x axis, and label the last step and each of the `ticks` that still has room."""
         canvas = self.canvas
         y = self.inside.height
         canvas.put(self.margin - 1, y, "└" + "─" * self.inside.width, canvas.palette.faint)
@@ -180,7 +180,7 @@ class Plot:
             label = f" {tick} "
             centred = self.margin + self.column(tick) - len(label) // 2
             x = min(centred, canvas.width + 1 - len(label))
-            digits = range(x + 1, x + len(label) - 1)  # neighbours may share a space
+            digits = range(x + 1, x + len(label) - 1)  # Neighbours may share a space.
             if not any(_overlap(digits, other) for other in taken):
                 end = canvas.put(x, y, label, canvas.palette.dim)
                 taken.append(range(x, end))
@@ -202,7 +202,7 @@ class Plot:
             run_xs = xs[with_neighbours].copy()
             run = values[with_neighbours]
             for end, next_to_it in ((0, 1), (-1, -2)):
-                if run[end] > self.high:  # move it to where the line leaves the axis
+                if run[end] > self.high:  # Move this point to where the line leaves the axis.
                     run_xs[end] = np.interp(self.high, run[[next_to_it, end]], run_xs[[next_to_it, end]])
             self._line(self.inside, run_xs, self.y(run), style)
 
@@ -246,7 +246,7 @@ class Plot:
             self.inside.put(column, row, label, style)
 
     def spaced_points(self, steps: Ints, values: Floats, style: Style, gap: int = POINT_GAP) -> None:
-        """In a bold plot they are joined, since single ones would be lost."""
+        """Draw points at least `gap` columns apart. A bold plot joins them instead, since single ones would be lost."""
         if self.bold:
             return self.curve(steps, values, style)
         free_from = 0
@@ -260,7 +260,7 @@ class Plot:
         self.inside.put(x, y, sign if value <= self.high else OFF_TOP, style)
 
     def flag(self, step: int, value: float, sign: str, label: str, style: Style) -> None:
-        """A mark, with its label above or below it."""
+        """Draw a mark, with its label above or below it."""
         self.mark(step, value, sign, style)
         self._label_beside(*dots.cell(self.inside, *self.place(step, value)), label, style)
 
@@ -279,7 +279,7 @@ class Plot:
             self.inside.put(x, y, "┊", style)
 
     def levels(self, levels: dict[str, float]) -> dict[int, str]:
-        """Dotted lines across. Returns their labels by row, merged where they share one, for `label_levels`."""
+        """Draw dotted lines across. Return their labels by row for `label_levels`, merged where they share a row."""
         by_row: dict[int, dict[str, float]] = {}
         for name, value in levels.items():
             _, y = self.place(0, value)
@@ -288,7 +288,7 @@ class Plot:
         return {row: _level_label(group) for row, group in by_row.items()}
 
     def label_levels(self, labels: dict[int, str]) -> None:
-        """Each at the right end of its line or, where that would hide a curve, beside the line or further left."""
+        """Write each label at the right end of its line or, if that would hide a curve, beside it or further left."""
         for row, label in labels.items():
             beside = [y for y in (row + 1, row - 1) if y not in labels]
             rows = [y for y in (row, *beside) if 0 <= y < self.inside.height]
@@ -297,7 +297,7 @@ class Plot:
                 self.inside.put(x, y, label, self.inside.palette.dim)
 
     def _clearest_place(self, rows: list[int], width: int) -> tuple[int, int]:
-        """Where a label hides least. Of equals, the one furthest right, and then the first of the `rows`."""
+        """Find where a label hides least. A tie goes to the place furthest right, and then to the first of `rows`."""
         costs = {y: [COSTS.get(char, 1) for char in self.inside.row(y)] for y in rows}
         columns = [*range(self.inside.width - width, 0, -4), 0]
         hidden = {(x, y): sum(costs[y][x : x + width]) for x in columns for y in rows}
@@ -309,7 +309,7 @@ def _overlap(one: range, other: range) -> bool:
 
 
 def _level_label(levels: dict[str, float]) -> str:
-    """For the levels that share a row. If there are several, each goes by its last word."""
+    """Make one label for the levels that share a row. If there are several, each goes by its last word."""
     names = list(levels)
     if len(names) > 1:
         names = [name.split()[-1] for name in names]

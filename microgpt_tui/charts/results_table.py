@@ -16,8 +16,8 @@ NAMES = {Measure.LOSS: "held-out loss", Measure.ACCURACY: "accuracy"}
 class Column(NamedTuple):
     title: str
     cells: list[str]
-    is_text: bool = False  # aligned to the left
-    rank: int = 0  # where room is short, the highest goes first
+    is_text: bool = False  # Text is aligned to the left.
+    rank: int = 0  # Where room is short, the column of the highest rank is dropped first.
 
     @property
     def width(self) -> int:
@@ -29,7 +29,7 @@ class Column(NamedTuple):
 
 
 def lines_of(columns: list[Column]) -> list[str]:
-    """The titles, and then the rows."""
+    """Return the line of titles, and then a line for each row."""
     padded = [[column.padded(cell) for cell in [column.title, *column.cells]] for column in columns]
     return [GAP.join(cells).rstrip() for cells in zip(*padded)]
 
@@ -39,17 +39,17 @@ def width_of(columns: list[Column]) -> int:
 
 
 def stacked(columns: list[Column], width: int) -> list[str]:
-    """As one table or, where that would be too wide, as two that both begin with the first column."""
+    """Lay out one table or, where that would be too wide, two that both begin with the first column."""
     if width_of(columns) <= width:
         return lines_of(columns)
     label, *rest = columns
-    cuts = [i for i in range(1, len(rest)) if rest[i].title != DIFFERENCE]  # that stays beside its figure
+    cuts = [i for i in range(1, len(rest)) if rest[i].title != DIFFERENCE]  # A difference stays beside its figure.
     cut = min(cuts, key=lambda i: max(width_of(rest[:i]), width_of(rest[i:])), default=1)
     return [*lines_of([label, *rest[:cut]]), "", *lines_of([label, *rest[cut:]])]
 
 
 def fitted(columns: list[Column], width: int) -> list[Column]:
-    """Without the columns that matter least, and then with the first text shortened."""
+    """Fit a table to a width: drop the columns that matter least, and then shorten the first column of text."""
     columns = columns.copy()
     while width_of(columns) > width and (least := max(columns, key=lambda column: column.rank)).rank:
         columns.remove(least)

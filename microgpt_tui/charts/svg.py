@@ -13,12 +13,12 @@ from . import dots
 from .bars import GROWING, RISING
 from .canvas import Canvas
 
-WIDTH = 8  # of a cell
+WIDTH = 8  # This and `HEIGHT` are the size of a cell.
 HEIGHT = 16
 BASELINE = 12
 FONT = 'font-family="\'DejaVu Sans Mono\',Menlo,Consolas,monospace" font-size="13.3"'
 
-Box = tuple[int, int, int, int]  # x, y, width, height
+Box = tuple[int, int, int, int]  # A box is x, y, width and height.
 
 SHAPES: dict[str, list[Box]] = {
     "▀": [(0, 0, WIDTH, HEIGHT // 2)],
@@ -43,7 +43,7 @@ SHAPES |= {
 
 
 def svg_of(canvas: Canvas) -> str:
-    """For a canvas with a palette of 256 colours."""
+    """Return the SVG of a canvas, whose palette must have 256 colours."""
     _, paper = _colours(canvas.palette.text)
     backgrounds: dict[str, list[Box]] = defaultdict(list)
     shapes: dict[str, list[Box]] = defaultdict(list)
@@ -72,7 +72,7 @@ def svg_of(canvas: Canvas) -> str:
 
 
 def _colours(style: Style) -> tuple[str, str]:
-    """Of the text, and behind it."""
+    """Return the colour of the text, and the colour behind it."""
     ink, paper = ((colour or Color.default()).get_truecolor().hex for colour in (style.color, style.bgcolor))
     return (paper, ink) if style.reverse else (ink, paper)
 
@@ -99,5 +99,5 @@ def _text(chars: list[str], x: int, y: int, ink: str, style: Style) -> str:
     bold = ' font-weight="bold"' if style.bold else ""
     underline = ' text-decoration="underline"' if style.underline else ""
     place = f'x="{x * WIDTH}" y="{y * HEIGHT + BASELINE}" textLength="{glyphs.width(text) * WIDTH}"'
-    safe = html.escape(text).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")  # XML has no such characters
+    safe = html.escape(text).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")  # XML has no such characters.
     return f'<text {place} fill="{ink}"{bold}{underline} xml:space="preserve">{safe}</text>'

@@ -1,1 +1,1 @@
-"""The story of a run as files for slides. The only package that imports matplotlib."""
+"""The story of a run as files for slides. This is the only package that imports matplotlib."""

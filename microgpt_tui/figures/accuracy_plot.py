@@ -23,7 +23,7 @@ def plot_accuracy(axes: Axes, story: Story) -> None:
     task = snapshot.setup.corpus.task
     if has_table(task):
         axes.set_xscale("symlog", linthresh=10, linscale=0.2)
-        axes.xaxis.set_major_formatter("{x:,.0f}")  # the default needs the math text that is switched off
+        axes.xaxis.set_major_formatter("{x:,.0f}")  # The default needs math text, which is switched off.
     axes.set(xlim=(0, story.last_step), ylim=(-0.02, 1.02), xlabel="step", ylabel="answers that are right")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, fontsize=12)

@@ -1,4 +1,4 @@
-"""Attention at some milestones, a band for each. A band's heads are tiles of one image: many axes are slow."""
+"""Attention at some milestones, with a band for each. A band's heads are tiles of one image, as many axes are slow."""
 
 import textwrap
 from collections.abc import Sequence
@@ -17,11 +17,11 @@ from ..model.recording.labels import NO_HEADS, Head
 from ..probes.story import Milestone
 from .colours import GREY
 
-SLIDE_ROOM = 740, 400  # for the bands, in points
+SLIDE_ROOM = 740, 400  # The bands get this width and height, in points.
 SUMMARY_ROOM = 480, 170
-SMALLEST_CELL = 6.5  # in points, with a letter that can be read
+SMALLEST_CELL = 6.5  # A cell of fewer points would hold no letter that can be read.
 LARGEST_LETTER = 14
-GAP = 2  # cells between tiles: one for the letters
+GAP = 2  # This many cells lie between tiles, and one of them holds the letters.
 MAX_WORD = 24
 MAX_LETTERS_ACROSS = 70
 MAX_NAMES_DOWN = 12
@@ -30,8 +30,8 @@ MAX_NAMES_DOWN = 12
 class Tiling(NamedTuple):
     across: int
     down: int
-    size: int  # of a tile, in cells
-    cell: float  # in points
+    size: int  # A tile is this many cells wide.
+    cell: float  # A cell is this many points wide.
 
 
 def plot_attention(
@@ -70,7 +70,7 @@ def plot_attention(
 
 
 def _rows(axes: Axes, heads: Sequence[Head], milestone: Milestone, absolute: bool) -> AxesImage:
-    """A row for each head, for the last letter of a sentence."""
+    """Draw a row for each head, which shows where the last letter of a sentence looks."""
     labels = milestone.forward.labels[-MAX_LETTERS_ACROSS:]
     shares = attention.shares(milestone.forward.attention, absolute)[:, -1, -len(labels) :]
     axes.set_xticks(range(len(labels)), [spaced(label) for label in labels], size=14 if len(labels) < 48 else 9)
@@ -88,7 +88,7 @@ def _tiling(n_heads: int, n_bands: int, size: int, room: tuple[int, int]) -> Til
 
 
 def _grids(axes: Axes, tiling: Tiling, heads: Sequence[Head], milestone: Milestone, absolute: bool) -> AxesImage:
-    """Each has the letters down its left side, and along its bottom."""
+    """Draw a grid for each head, with the letters down its left side and along its bottom."""
     across, down, size, cell = tiling
     pitch = size + GAP
     tiles = np.full((down * pitch - 1, across * pitch - 1), np.nan)

@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.rcsetup import cycler
 
 BLUE, ORANGE, GREY, INK, PAPER, RULE, *OTHERS = (f"C{place}" for place in range(12))
-DASHES = ("-", "--", "-.", ":")  # so that lines differ in print too
+DASHES = ("-", "--", "-.", ":")  # These make lines differ in print too.
 THEMES = {
     "light": "#0b62a4 #c85a00 #666666 #000000 #ffffff #dddddd #7b3294 #1b7837 #b2182b #8c6d00 #008b8b #333333",
     "dark": "#5fd7ff #ffaf5f #9e9e9e #e4e4e4 #121212 #3a3a3a #d7afff #87d787 #ff8787 #ffffaf #5fd7d7 #c6c6c6",
@@ -26,5 +26,5 @@ def line_style(index: int) -> tuple[str, str]:
 
 
 def other_run_style(number: int) -> tuple[str, str]:
-    """Unlike those of the run shown."""
+    """Return the colour and dashes of another run. The colour is unlike those of the run shown."""
     return OTHERS[(number - 1) % len(OTHERS)], DASHES[(number - 1) % len(DASHES)]

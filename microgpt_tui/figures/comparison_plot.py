@@ -72,7 +72,8 @@ def _curves(axes: Axes, results: Results, measure: Measure) -> list[tuple[Curve,
 
 
 def _label(results: Results, row: Row) -> str:
-    label = f"{glyphs.shorten(row.label, MAX_LABEL)}: {spread(row, results.judged_by)}".lstrip("_")  # _ would hide it
+    # matplotlib leaves a label that starts with _ out of the legend.
+    label = f"{glyphs.shorten(row.label, MAX_LABEL)}: {spread(row, results.judged_by)}".lstrip("_")
     if row.n_diverged:
         return f"{label.rstrip()} ({row.n_diverged} diverged)"
     return label if len(row.outcomes) == len(results.seeds) else f"{label} ({len(row.outcomes)} finished)"

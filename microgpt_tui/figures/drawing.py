@@ -53,7 +53,7 @@ def param_distribution(figure: Figure, story: Story, _: bool) -> None:
         axes.set_title(f"step {milestone.step:,}, std {milestone.histogram.std:.2f}", size=14)
     for axes in grid.flat[len(shown) :]:
         axes.set_axis_off()
-    for axes in grid.flat[max(0, len(shown) - 4) : len(shown)]:  # the lowest of each column
+    for axes in grid.flat[max(0, len(shown) - 4) : len(shown)]:  # These are the lowest of each column.
         axes.tick_params(labelbottom=True)
         axes.set_xlabel("value of a weight")
     figure.supylabel("weights", size=15)

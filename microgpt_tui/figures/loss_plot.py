@@ -48,7 +48,7 @@ def plot_loss(axes: Axes, story: Story, label_milestones: bool) -> None:
 
 
 def _baselines(axes: Axes, baselines: dict[str, float]) -> None:
-    """Labels that would overlap become one."""
+    """Draw the baselines and label them. Labels that would overlap become one."""
     for value in baselines.values():
         axes.axhline(value, color=GREY, linestyle=":", linewidth=1.2)
     label_height = 0.07 * np.ptp(axes.get_ylim())
@@ -65,7 +65,7 @@ def _baselines(axes: Axes, baselines: dict[str, float]) -> None:
 
 def _label(axes: Axes, milestone: Milestone, is_late: bool, is_high: bool) -> None:
     _, top = axes.get_ylim()
-    if milestone.loss > top:  # it is listed at the top, clear of the legend above
+    if milestone.loss > top:  # It is listed at the top, clear of the legend above.
         offset = (-24 if is_late else 24, -22 - 18 * sum(text.xy[1] == top for text in _annotations(axes)))
     elif is_late:
         offset = (-14, 44)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .. import files
 
-COMPARISON_MARK = "microgpt-tui compare"  # the file's metadata names this as its creator
+COMPARISON_MARK = "microgpt-tui compare"  # The file's metadata names this as its creator.
 HEAD_BYTES = 512
 # A document that includes a figure may copy its metadata, and an editor keeps them, but neither begins as these do.
 HEADS = {
@@ -15,7 +15,7 @@ HEADS = {
 }
 PDF_PAGE = b"/MediaBox [ 0 0 921.6 518.4 ]"
 COMPARISON_SIGNS = {
-    ".svg": [b">Runs compared on ", b">held-out loss (nats per token)<"],  # the SVGs of 0.2.0 have these, and no mark
+    ".svg": [b">Runs compared on ", b">held-out loss (nats per token)<"],  # The SVGs of 0.2.0 have these, and no mark.
     ".png": [f"Software\0{COMPARISON_MARK}".encode()],
     ".pdf": [f"/Creator ({COMPARISON_MARK})".encode()],
 }
@@ -47,5 +47,8 @@ def _is_free(path: Path, signs: list[bytes]) -> bool:
 
 
 def _is_one_untouched_slide(pdf: bytes) -> bool:
-    """A viewer saves annotations by appending them, with another end mark."""
+    """Tell whether a PDF is one page of a figure's size, without annotations.
+
+    A viewer saves annotations by appending them, with another end mark.
+    """
     return pdf.count(PDF_PAGE) == pdf.count(b"/MediaBox") == pdf.count(b"%%EOF") == 1

@@ -16,7 +16,7 @@ KEY = f"underlined: {LONG} or more letters as in the training text"
 def plot_passage(
     axes: Axes, x: float, y: float, written: Passage, width: int, n_rows: int, size: float, flow: bool = False
 ) -> None:
-    """From a point in data coordinates, downwards. With `flow`, line breaks are marks."""
+    """Write a passage downwards from a point in data coordinates. With `flow`, line breaks are shown as marks."""
     fonts = [FONT, *rcParams["font.family"]]
     for i, row in enumerate(layout.rows_of(written.text, width, flow=flow)[:n_rows]):
         shown = [layout.shown(written.text[at], flow) for at in row]
@@ -24,7 +24,7 @@ def plot_passage(
         for text, colour in (("".join(shown), None), ("".join(marks), ORANGE)):
             if text.strip():
                 axes.annotate(
-                    text.rstrip().replace(" ", "\u00a0"),  # SVG would run spaces together
+                    text.rstrip().replace(" ", "\u00a0"),  # SVG would run spaces together.
                     (x, y),
                     xytext=(0, -1.25 * size * i),
                     textcoords="offset points",

@@ -22,10 +22,10 @@ from .comparison_plot import draw_comparison
 from .drawing import FIGURES, TASK_FIGURES
 from .origin import COMPARISON_MARK
 
-SLIDE_INCHES = (12.8, 7.2)  # origin.py knows a figure by this size
+SLIDE_INCHES = (12.8, 7.2)  # origin.py knows a figure by this size.
 DOTS_PER_INCH = 150
-FOOTER_WIDTH = 215  # characters
-FOOTER_HEIGHT = 0.024  # of the figure, for each line
+FOOTER_WIDTH = 215  # A line of the footer holds this many characters.
+FOOTER_HEIGHT = 0.024  # Each line takes this share of the figure's height.
 STYLE = {
     "font.size": 14,
     "figure.constrained_layout.h_pad": 0.1,
@@ -35,9 +35,9 @@ STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
-    "text.parse_math": False,  # a $ in the data is a dollar
-    "svg.fonttype": "none",  # text stays text
-    "svg.hashsalt": "microgpt",  # the same run gives the same file
+    "text.parse_math": False,  # A $ in the data is a dollar.
+    "svg.fonttype": "none",  # Text stays text.
+    "svg.hashsalt": "microgpt",  # The same run gives the same file.
     "pdf.fonttype": 42,
 }
 
@@ -74,7 +74,8 @@ def _style(symbols: str, theme: str) -> Iterator[None]:
     fonts, _ = fonts_for(symbols)
     style: Any = STYLE | style_of(theme) | {"font.family": [*fonts, "sans-serif"]}
     with matplotlib.rc_context(style), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")  # see `fonts_for`
+        # `fonts_for` tells callers which symbols no font has.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         logging.getLogger("matplotlib").setLevel(logging.ERROR)
         yield
 
@@ -94,18 +95,18 @@ def _figure(path: Path, creator: str | None = None) -> Iterator[Figure]:
 
 
 def fonts_for(symbols: str) -> tuple[list[str], str]:
-    """Installed fonts that have these symbols between them, and the symbols that none has."""
+    """Return installed fonts that have these symbols between them, and the symbols that none has."""
     wanted = {char for symbol in symbols for char in glyphs.visible(symbol)}
     _forget_removed_fonts()
     families, missing = _cover(wanted)
-    if missing:  # only then, since the search can take seconds
+    if missing:  # The search for new fonts can take seconds, so it is a last resort.
         _add_new_fonts()
         families, missing = _cover(wanted)
     return families, "".join(sorted(missing))
 
 
 def _forget_removed_fonts() -> None:
-    """matplotlib lists the fonts once, and keeps that list in its cache for good."""
+    """Drop the fonts that are gone from matplotlib's list, which it makes once and keeps in its cache for good."""
     manager = font_manager.fontManager
     manager.ttflist = [font for font in manager.ttflist if Path(font.fname).is_file()]
 
@@ -114,12 +115,12 @@ def _add_new_fonts() -> None:
     manager = font_manager.fontManager
     listed = {font.fname for font in manager.ttflist}
     for path in sorted(set(font_manager.findSystemFonts()) - listed):
-        with contextlib.suppress(Exception):  # as matplotlib does: damaged and bitmap fonts fail in many ways
+        with contextlib.suppress(Exception):  # Damaged and bitmap fonts fail in many ways, so matplotlib does the same.
             manager.addfont(path)
 
 
 def _cover(wanted: set[str]) -> tuple[list[str], set[str]]:
-    """The default family and those that add to it, and what they still lack."""
+    """Return the default family and those that add wanted symbols to it, and the symbols that they all lack."""
     listed = {font.name: font.fname for font in font_manager.fontManager.ttflist if "Last Resort" not in font.name}
     families: list[str] = []
     missing = set(wanted)

@@ -60,7 +60,7 @@ class Story(NamedTuple):
     @property
     def why_missing(self) -> str:
         steps = ", ".join(map(str, self.missing))
-        return f"milestones left out, because a replay here parts from the saved losses: {steps}"
+        return f"milestones left out, because a replay on this machine differs from the saved losses: {steps}"
 
     @property
     def early_middle_end(self) -> list[Milestone]:

@@ -35,7 +35,7 @@ from .terminal.writer import TerminalWriter
 if TYPE_CHECKING:
     from .dialogs.form import Form
 
-MAX_ANSWER_WAIT = 0.02  # seconds, before the screen shows a key without its answers
+MAX_ANSWER_WAIT = 0.02  # After this many seconds, the screen shows a key without its answers.
 JOB_MESSAGE_SECONDS = 30
 
 
@@ -71,7 +71,7 @@ class Dashboard(App[None]):
         return getattr(self._driver, "writer", None)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return self._line_filters  # without Textual's own, which would turn the 256 colours into longer codes
+        return self._line_filters  # Textual's own filters would turn the 256 colours into longer codes.
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         return command_palette.commands(self.presenter.states, self.keyboard.press, self._click)
@@ -93,16 +93,16 @@ class Dashboard(App[None]):
         self.presenter.close()
 
     def soon(self, callback: Callable[[], object]) -> None:
-        """From any thread, without waiting."""
+        """Schedule a call on the app's thread. Any thread may do so, and does not wait for it."""
         if loop := self._event_loop:
-            with contextlib.suppress(RuntimeError):  # the app has just closed
+            with contextlib.suppress(RuntimeError):  # The app has just closed.
                 loop.call_soon_threadsafe(self.call_next, callback)
 
     # Drawing
 
     def changed(self) -> None:
         status = self.worker.status
-        if status.detached or (status.error and not status.snapshot):  # there will be nothing more to show
+        if status.detached or (status.error and not status.snapshot):  # There will be nothing more to show.
             self.exit()
         self.presenter.refresh(Size(*self.canvas_widget.size))
         if self._event_loop and not self._late_paint:
@@ -137,7 +137,7 @@ class Dashboard(App[None]):
     # Keys and clicks
 
     async def on_event(self, event: events.Event) -> None:
-        """Keys are taken here, in order and before any widget, so that `tab` and the clicker always arrive."""
+        """Take keys here, in order and before any widget, so that `tab` and the clicker always arrive."""
         if isinstance(event, events.Resize) and self.writer:
             self.writer.resize(*event.size)
             self.canvas_widget.refresh()
@@ -148,7 +148,8 @@ class Dashboard(App[None]):
             await super().on_event(event)
 
     def _click(self, action: object) -> None:
-        self.presenter.dispatch(cast(Action, action), what="that click")  # a canvas holds them without knowing them
+        # A canvas holds actions without knowing their type.
+        self.presenter.dispatch(cast(Action, action), what="that click")
         self.call_later(self._after_input)
 
     async def _after_input(self) -> None:
@@ -202,7 +203,7 @@ class Dashboard(App[None]):
                 assert_never(request)
 
     async def _open(self, form: Form, context: ViewContext) -> None:
-        """The run waits while the form is open."""
+        """Open a form. The run waits until it is closed."""
 
         def closed(command: commands.Command | None) -> None:
             if command:
@@ -215,7 +216,7 @@ class Dashboard(App[None]):
         await self.push_screen(form, closed)
 
     def _edit_model(self, context: ViewContext) -> None:
-        """The run waits meanwhile. Saves are reloaded even while the editor is open."""
+        """Open the model in the user's editor. The run waits, but saves are reloaded even while the editor is open."""
         from . import editor
 
         if not (self._driver and self._driver.can_suspend):
@@ -233,7 +234,7 @@ class Dashboard(App[None]):
         self.presenter.dispatcher.say(message)
 
     def _use_theme(self) -> None:
-        """Only when a dialog opens, because Textual is slow to change it and nothing else uses it."""
+        """Give Textual the theme. This waits until a dialog opens, because it is slow and only dialogs use it."""
         self.theme = self.appearance.theme
 
     def _job_ended(self, text: str, is_bad: bool) -> None:

@@ -32,7 +32,7 @@ def line_filters(appearance: Appearance, no_color: bool) -> list[LineFilter]:
 
 
 def _theme(name: str, background: str, foreground: str, accent: str, error: str) -> Theme:
-    """For the dialogs: the panes' colours, which also fall well on the nearest of 16."""
+    """Make a theme for the dialogs from the panes' colours, which also map well to the nearest of 16."""
     return Theme(
         name,
         primary=accent,

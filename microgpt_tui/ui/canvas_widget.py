@@ -20,7 +20,10 @@ class CanvasWidget(Widget):
     def __init__(
         self, on_resize: Callable[[], object], on_click: Callable[[object], object], on_wheel: Callable[[str], object]
     ) -> None:
-        """`on_click` gets a function that gives the hotspot's action, and `on_wheel` the key that does the same."""
+        """Set up the widget.
+
+        `on_click` gets a function that gives the hotspot's action. `on_wheel` gets the key that the wheel stands for.
+        """
         super().__init__()
         share_with_rich()
         self.canvas: Canvas | None = None
@@ -30,7 +33,7 @@ class CanvasWidget(Widget):
         self._dragging: Hotspot | None = None
 
     def show(self, canvas: Canvas) -> None:
-        """Only the rows that differ are drawn again."""
+        """Show a canvas, and redraw only the rows that differ from the last."""
         old = self.canvas
         self.canvas = canvas
         if old is None or old.area != canvas.area:

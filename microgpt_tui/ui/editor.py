@@ -17,8 +17,8 @@ from ..model.model import Model, read_model
 COPY_NAME = "my_gpt.py"
 FALLBACKS = ("nano", "vi", "notepad")
 SHELL = "/bin/sh"
-SCRIPT = re.compile(r"[;&|<>(`\n]|^\s*\w+=")  # more than a program and its arguments
-CANNOT_START = 126  # these two are the shell's exit statuses
+SCRIPT = re.compile(r"[;&|<>(`\n]|^\s*\w+=")  # A line that matches is more than a program and its arguments.
+CANNOT_START = 126  # This and `NOT_FOUND` are the shell's exit statuses.
 NOT_FOUND = 127
 
 
@@ -31,7 +31,7 @@ def find_editor() -> str:
 
 
 def _is_missing(editor: str) -> bool:
-    """Look for the program without running anything. Only running it can tell that of a longer script."""
+    """Tell whether the editor's program is missing, without running it. A longer script is taken to be there."""
     if os.name != "posix":
         return not _windows_command(editor)
     if SCRIPT.search(editor):
@@ -64,7 +64,7 @@ def _windows_command(editor: str) -> list[str]:
 
 
 def file_to_edit(model: Model, watched: Model | None) -> Model:
-    """The model's own file or, if it has none, a copy. A copy that is still the same serves again."""
+    """Return the model if it has a file of its own, or else a copy in a file. A copy that is unchanged is reused."""
     if model.path:
         return model
     if watched and watched.source == model.source:
@@ -90,7 +90,10 @@ def run_editor(editor: str, path: Path) -> str | None:
 
 @contextlib.contextmanager
 def _signals_left_to_the_editor() -> Iterator[None]:
-    """The terminal sends them to us too. ctrl+c must not quit, and after ctrl+z the screen is still the editor's."""
+    """Leave the terminal's signals to the editor, although they reach this process too.
+
+    ctrl+c must not quit the dashboard, and after ctrl+z the screen is still the editor's.
+    """
     before = {signal.SIGINT: signal.signal(signal.SIGINT, lambda *_: None)}
     if os.name == "posix":
         before[signal.SIGQUIT] = signal.signal(signal.SIGQUIT, lambda *_: None)

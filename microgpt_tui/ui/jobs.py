@@ -9,7 +9,7 @@ from ..errors import UserError
 
 class Jobs:
     def __init__(self, on_end: Callable[[str, bool], object]) -> None:
-        """`on_end` gets a message and whether it is bad news, on the job's thread."""
+        """Start with no jobs. `on_end` gets a message and whether it is bad news, on the job's thread."""
         self._on_end = on_end
         self._threads: dict[str, threading.Thread] = {}
 
@@ -18,7 +18,7 @@ class Jobs:
         return [name for name, thread in self._threads.items() if thread.is_alive()]
 
     def start(self, name: str, job: Callable[[], str]) -> None:
-        """Unless one of that name is under way, as it is when a key is held."""
+        """Start a job, unless one of that name is under way, as it is when a key is held."""
         if name not in self.running:
             self._threads[name] = threading.Thread(target=self._run, args=(name, job), name=name, daemon=True)
             self._threads[name].start()
@@ -32,5 +32,5 @@ class Jobs:
             self._on_end(job(), False)
         except UserError as error:
             self._on_end(str(error), True)
-        except Exception as error:  # whatever went wrong, the run goes on
+        except Exception as error:  # Whatever went wrong, the run goes on.
             self._on_end(f"{name} failed: {faults.record(error)}", True)

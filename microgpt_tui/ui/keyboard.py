@@ -49,12 +49,12 @@ class Keyboard:
             self._keep_for_the_run(event)
 
     def press(self, key: str) -> None:
-        """For a key that stands for the mouse wheel, or for what was chosen in the command palette."""
+        """Press a key on behalf of the mouse wheel, or of a choice in the command palette."""
         self.type_ahead.add_first(events.Key(key, key if len(key) == 1 else None))
         self.wake()
 
     def wake(self) -> None:
-        """Keys may be waiting for a run, or for an answer."""
+        """Try the waiting keys again, since the run or the answer that they waited for may have come."""
         if self.type_ahead.waiting and self._presenter.context:
             self._app.call_later(self.type_ahead.release)
 
@@ -63,7 +63,7 @@ class Keyboard:
         return len(self._app.screen_stack) > 1
 
     def _keep_for_the_run(self, event: Typed) -> None:
-        """There is none yet. Only quitting does not wait for it."""
+        """Keep a key until there is a run. Only quitting does not wait for one."""
         earlier = [key.event for key in self.type_ahead.waiting]
         may_be_typing = any(isinstance(key, events.Key) and key.key in MAY_START_TYPING for key in earlier)
         if self._request_of(event) is Request.QUIT and not may_be_typing:
@@ -79,10 +79,11 @@ class Keyboard:
         return binding.action if binding and isinstance(binding.action, Request) else None
 
     def _must_wait(self, event: Typed) -> bool:
-        """Whether the work of earlier keys has yet to change what this one does."""
+        """Tell whether the work of earlier keys has yet to change what this one does."""
         if self._in_dialog:
-            is_checking = getattr(self._app.screen, "checking", False)  # in a form
-            is_searching = any(not search.is_finished for search in self._app.workers)  # in the command palette
+            # A form checks its fields, and the command palette searches.
+            is_checking = getattr(self._app.screen, "checking", False)
+            is_searching = any(not search.is_finished for search in self._app.workers)
             is_letter = isinstance(event, events.Key) and event.is_printable
             return is_checking or (is_searching and not is_letter)
         if self._presenter.dispatcher.waiting_for:
@@ -93,7 +94,7 @@ class Keyboard:
 
     async def _take(self, event: Typed) -> None:
         self._last_went_to_dialog = self._in_dialog
-        if self._presenter.tour and isinstance(event, events.Key) and event.key in CLICKER:  # it always works
+        if self._presenter.tour and isinstance(event, events.Key) and event.key in CLICKER:  # The clicker always works.
             while self._in_dialog:
                 await self._app.pop_screen()
         if self._in_dialog:
@@ -110,7 +111,7 @@ class Keyboard:
 
 
 def _name_of(event: events.Key) -> str:
-    """Bindings say `+` where Textual says `plus`."""
+    """Return a key's name as the bindings have it: `+`, where Textual says `plus`."""
     if event.is_printable and event.character and event.key != "space":
         return event.character
     return event.key

@@ -1,4 +1,4 @@
-"""Keys that come in a burst, as after a stall over SSH, wait their turn, and so do what they do when typed slowly."""
+"""A queue for keys that come in a burst, as after a stall over SSH, so that they do what they do when typed slowly."""
 
 import asyncio
 import math
@@ -10,7 +10,7 @@ from textual import events
 from textual.app import App
 
 Typed = events.Key | events.Paste
-BURST_SECONDS = 0.5  # a key after a longer gap is a reply to what is on the screen
+BURST_SECONDS = 0.5  # A key after a longer gap is a reply to what is on the screen.
 POLL_SECONDS = 0.002
 
 
@@ -21,20 +21,23 @@ class Waiting(NamedTuple):
 
 class TypeAhead:
     def __init__(self, app: App[None], take: Callable[[Typed], Awaitable[None]], busy: Callable[[Typed], bool]) -> None:
-        """`busy` tells whether slow work has yet to change what a key will do. A key after a gap ends that wait."""
+        """Start with no keys waiting.
+
+        `busy` tells whether slow work has yet to change what a key will do. A key after a gap ends that wait.
+        """
         self.waiting: deque[Waiting] = deque()
         self._app = app
         self._take = take
         self._busy = busy
         self._last_time = -math.inf
-        self._held = False  # a later call will go on
+        self._held = False  # While this is set, a call of `_go_on` is scheduled.
 
     def add(self, event: Typed) -> None:
         self.waiting.append(Waiting(event, event.time - self._last_time > BURST_SECONDS))
         self._last_time = event.time
 
     def add_first(self, event: Typed) -> None:
-        """For a key that stands for what was just clicked or chosen."""
+        """Put a key at the front of the queue, because it stands for what was just clicked or chosen."""
         self.waiting.appendleft(Waiting(event, after_gap=True))
 
     async def release(self) -> None:
@@ -53,12 +56,16 @@ class TypeAhead:
         asyncio.get_running_loop().call_later(POLL_SECONDS, self._app.call_later, self._go_on)
 
     async def _go_on(self, second_look: bool = False) -> None:
-        """Once the widgets are through with the last key. Each has its own queue, and bindings run in the app's."""
+        """Release the next keys once the widgets are through with the last one.
+
+        Each widget has its own queue, and bindings run in the app's.
+        """
         widgets = (widget for dialog in self._app.screen_stack[1:] for widget in dialog.walk_children(with_self=True))
         if any(widget.message_queue_size for widget in widgets):
             self._hold()
         elif not second_look:
-            self._app.call_later(self._go_on, second_look=True)  # behind what they have passed up to the app
+            # This call queues behind whatever the widgets have passed up to the app.
+            self._app.call_later(self._go_on, second_look=True)
         else:
             self._held = False
             await self.release()

@@ -62,4 +62,4 @@ def test_the_story_and_the_figures_leave_out_what_cannot_be_replayed():
         rewound(end, 40)
     told = tell_story(end, "emma", 0.5)
     assert [milestone.step for milestone in told.milestones] == [1, 11, 1000]
-    assert "parts from the saved losses: 51, 101, 201, 501" in command("figures", "out", "--resume", PATH).stderr
+    assert "differs from the saved losses: 51, 101, 201, 501" in command("figures", "out", "--resume", PATH).stderr

@@ -15,7 +15,7 @@ def fork_form(context: ViewContext) -> Form:
 
     def check(typed: Choices) -> Fork:
         changes = defaults | typed
-        schedule.forked(step, changes)  # so that a mistake is told here
+        schedule.forked(step, changes)  # This raises for a mistake, so that the form shows it.
         return Fork(context.run.id, step, changes)
 
     values = {name: f"{value:.8g}" for name, value in defaults.items()}

@@ -23,7 +23,7 @@ NAME_WIDTH = 10
 
 
 class Form(ModalScreen[Command]):
-    """One input moves from field to field, since Textual takes 3 ms to build each."""
+    """A dialog of fields. One input moves from field to field, since Textual takes 3 ms to build each."""
 
     DEFAULT_CSS = """
     Form { align: center middle; background: transparent; }
@@ -55,9 +55,10 @@ class Form(ModalScreen[Command]):
         hints: Callable[[Choices], Mapping[str, str]],
         check: Callable[[Choices], Command],
     ) -> None:
-        """`values` has the text that each field starts with. `hints` says what empty ones mean, given the others.
+        """Set up a form whose fields start with the texts in `values`.
 
-        `check` turns the fields into a command for the worker, or raises `UserError`.
+        `hints` says what the empty fields mean, given the others. `check` turns the fields into a command for the
+        worker, or raises `UserError`.
         """
         super().__init__()
         self.checking = False
@@ -87,7 +88,7 @@ class Form(ModalScreen[Command]):
         self.on_input_changed()
 
     def action_move(self, by: int) -> None:
-        """Through the fields, then the buttons, and round again."""
+        """Move the focus through the fields, then the buttons, and round again."""
         places: list[str | Button] = [*self._names, *self.query(Button)]
         now = self.focused if isinstance(self.focused, Button) else self._chosen
         place = places[(places.index(now) + by) % len(places)]
@@ -112,7 +113,7 @@ class Form(ModalScreen[Command]):
 
     def on_input_changed(self) -> None:
         try:
-            with contextlib.suppress(UserError):  # `check` will tell
+            with contextlib.suppress(UserError):  # `check` will report it.
                 self._hints = self._hints_for(self._read()[0])
         except Exception as error:
             self._note(f"cannot show the hints: {faults.record(error)}", is_wrong=True)
@@ -127,7 +128,8 @@ class Form(ModalScreen[Command]):
         elif not self.checking:
             self.checking = True
             self._note("Checking…")
-            checker = threading.Thread(target=self._run_check, args=[choices], daemon=True)  # data may be slow to come
+            # The check gets a thread, since the data may be slow to come.
+            checker = threading.Thread(target=self._run_check, args=[choices], daemon=True)
             checker.start()
 
     def _choose(self, name: str) -> None:
@@ -154,7 +156,7 @@ class Form(ModalScreen[Command]):
         return Content.assemble((label, "bold reverse $primary" if is_chosen else ""), gap, self._texts[name] or hint)
 
     def _read(self) -> tuple[Choices, dict[str, str]]:
-        """The values of the fields that are filled in well, and what is wrong with the others."""
+        """Return the values of the fields that are filled in well, and what is wrong with the others."""
         choices: Choices = {}
         mistakes = {}
         for name, text in (self._texts | {self._chosen: self._input.value}).items():

@@ -16,11 +16,11 @@ from ...worker.status import RunSummary
 from .form import Form
 
 READING = ("prose", "column")
-LAST = (*READING, "seed")  # the shape comes first, since it is changed most
+LAST = (*READING, "seed")  # The shape comes before these, since it is changed most.
 FIELDS = [*(name for name, option in OPTIONS.items() if option.form_label and name not in LAST), *LAST]
 AS_SHOWN = "as in this run"
 ABOUT = (
-    f"Data is a path, a URL, or one of {', '.join(sources.BUILT_IN)}. Empty fields mean what they show. "
+    f"Data is a path, a URL, or one of {', '.join(sources.BUILT_IN)}. An empty field takes the value that it shows. "
     f"This run is kept; {SWITCH_RUN.label} switches back."
 )
 
@@ -46,16 +46,16 @@ class NextRun:
 
     def hints(self, typed: Choices) -> dict[str, str]:
         hints = {"data": "the same data", "preset": f"none, or one of {', '.join(PRESETS)}"}
-        hints["block_size"] = "to fit the data; a typed one cuts longer lines"
+        hints["block_size"] = "fitted to the data; a typed number cuts longer lines"
         for name, (value, source) in self._defaults(typed).items():
             hints[name] = f"{_written(value):10} {source}"
         if self._shown["column"] is None or not self._names_same_data(typed):
-            hints["column"] = "none, or that of a CSV or TSV file to read"
+            hints["column"] = "none, or the column of a CSV or TSV file to read"
         hints["model"] = f"{glyphs.escape_controls(self._model.title):10} {AS_SHOWN}; or a file, or a name such as gelu"
         return hints
 
     def plan(self, typed: Choices) -> Plan:
-        """Reads the data, unless it is the same: that may have been a pipe."""
+        """Make the plan of the new run. The same data is not read again, since it may have been a pipe."""
         choices = {name: default.value for name, default in self._defaults(typed).items()} | typed
         model = None if "model" in typed else self._model
         if self._keeps_data(typed):
@@ -67,7 +67,7 @@ class NextRun:
                 choices["data"] = self._text.sources
             plan = Plan.new(choices, model=model)
         if not plan.model.is_built_in:
-            _ = plan.recording  # so that a mistake in it is told here, where it can be put right
+            _ = plan.recording  # Record it now, so that a mistake shows in the form, where it can be put right.
         return plan
 
     def _keeps_data(self, typed: Choices) -> bool:
@@ -80,10 +80,10 @@ class NextRun:
 
     def _defaults(self, typed: Choices) -> dict[str, Default]:
         defaults = {name: Default(value, AS_SHOWN) for name, value in self._shown.items() if name != "data"}
-        if self._shown["precision"] == usual_precision(self._shown):  # it was not chosen, so it follows anew
+        if self._shown["precision"] == usual_precision(self._shown):  # It was not chosen, so it is worked out anew.
             del defaults["precision"]
         if not self._keeps_data(typed):
-            for name in ("encoding", "answer_after", "block_size", "holdout"):  # these follow from the data
+            for name in ("encoding", "answer_after", "block_size", "holdout"):  # These follow from the data.
                 del defaults[name]
         if not self._names_same_data(typed):
             del defaults["column"], defaults["whole_rows"]
@@ -98,7 +98,7 @@ class NextRun:
         return defaults
 
     def _recipe(self, typed: Choices, prose: bool) -> tuple[Choices, str]:
-        """What a preset, a task or another kind of data brings with it, and which it is."""
+        """Return the choices that a preset, a task or another kind of data brings, and say where they come from."""
         source = "" if self._names_same_data(typed) else typed["data"][0]
         is_other_kind = prose != self._shown["prose"]
         start = PRESETS["original"] | {"warmup": 0} if is_other_kind else {}

@@ -1,1 +1,1 @@
-"""Between Textual and a real terminal, which may be slow, stalled or gone."""
+"""The layer between Textual and a real terminal, which may be slow, stalled or gone."""

@@ -1,4 +1,4 @@
-"""A terminal's bytes into Textual's events, however they are parted into reads."""
+"""Turn a terminal's bytes into Textual's events, however they are parted into reads."""
 
 import codecs
 import re
@@ -11,7 +11,7 @@ from textual.message import Message
 from .writer import ANSWER
 
 ESCAPE = b"\x1b"
-X10_MOUSE = rb"\x1b\[M..."  # three raw bytes, which are not UTF-8
+X10_MOUSE = rb"\x1b\[M..."  # The last three bytes are raw, and not UTF-8.
 # An escape that starts no sequence is the key, even with the next key close behind. Textual would read alt and that
 # key. Only alt with b, f and backspace is left to it, because a Mac's terminal edits by words with those.
 ESCAPE_KEY = rb"\x1b(?![\[O]|[bf\x7f](?:\x1b|\Z))"
@@ -21,7 +21,7 @@ SPECIAL = re.compile(b"(%b|%b|%b|%b)" % (re.escape(ANSWER), X10_MOUSE, UNFINISHE
 
 class Decoder:
     def __init__(self, answered: Callable[[], object]) -> None:
-        """`answered` is called for each answer to the link's status query."""
+        """Set up a decoder that calls `answered` for each answer to the writer's status query."""
         self.unfinished = b""
         self._answered = answered
         self._parser = XTermParser()
@@ -43,7 +43,10 @@ class Decoder:
                 yield from self._parser.feed(text)
 
     def pause(self) -> Iterator[Message]:
-        """Nothing has come for a while, so a lone escape was the key. The start of a sequence waits for its end."""
+        """Take a lone escape as the key, since nothing has come for a while.
+
+        A begun sequence still waits for its end.
+        """
         yield from self._parser.tick()
         if self.unfinished == ESCAPE:
             self.unfinished = b""
@@ -51,9 +54,12 @@ class Decoder:
 
 
 def _as_sgr(report: bytes) -> str:
-    """The same mouse report in the form that Textual reads. It drops those from beyond column 223, which are 0 here."""
+    """Rewrite a mouse report in the form that Textual reads.
+
+    A report from beyond column 223 gets column 0 here, so Textual drops it.
+    """
     button, x, y = (max(0, byte - 32) for byte in report[3:])
-    released = button & 0b1100011 == 3  # no button, and neither a move nor the wheel
+    released = button & 0b1100011 == 3  # It names no button, and is neither a move nor the wheel.
     if released:
         return f"\x1b[<0;{x};{y}m"
     return f"\x1b[<{button};{x};{y}M"

@@ -12,12 +12,13 @@ from .decoder import Decoder
 from .writer import TerminalWriter
 
 POLL_SECONDS = 0.04
-ESCAPE_SECONDS = 0.14  # for the rest of a sequence, before an escape counts as the key
+ESCAPE_SECONDS = 0.14  # An escape waits this long for the rest of a sequence, before it counts as the key.
 
 
 class DiffingDriver(LinuxDriver):
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        self._may_stop = signal.getsignal(signal.SIGTSTP) != signal.SIG_IGN  # read before Textual sets its handler
+        # This must be read before Textual sets its handler.
+        self._may_stop = signal.getsignal(signal.SIGTSTP) != signal.SIG_IGN
         self._continued = False
         super().__init__(*arguments, **options)
         stdout = sys.__stdout__
@@ -29,7 +30,7 @@ class DiffingDriver(LinuxDriver):
         self.writer.write(data)
 
     def start_application_mode(self) -> None:
-        if not self._active:  # a SIGCONT can come without a suspend before it
+        if not self._active:  # A SIGCONT can come without a suspend before it.
             super().start_application_mode()  # type: ignore[no-untyped-call]
             self._active = bool(self._key_thread and self._key_thread.is_alive())
         self.writer.repaint()
@@ -45,14 +46,14 @@ class DiffingDriver(LinuxDriver):
         super().close()
 
     def suspend(self) -> bool:
-        """Stop until `fg`. Returns false, at once, where there is no job control."""
+        """Stop until `fg`, and return true. Return false at once where there is no job control."""
         if not self._may_stop:
             return False
         self.suspend_application_mode()
         self._continued = False
         handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
-        # To the whole group, because the shell may be waiting for a wrapper such as `uv run`. And not SIGSTOP:
-        # the system drops SIGTSTP if no shell could continue the group.
+        # The whole group is stopped, because the shell may be waiting for a wrapper such as `uv run`.
+        # The signal is not SIGSTOP, because the system drops SIGTSTP if no shell could continue the group.
         os.killpg(os.getpgrp(), signal.SIGTSTP)
         signal.signal(signal.SIGTSTP, handler)
         self.resume_application_mode()
@@ -82,7 +83,7 @@ class DiffingDriver(LinuxDriver):
                 self.process_message(message)
 
     def _read(self) -> bytes:
-        """Empty once the terminal has gone."""
+        """Read the input that has come, or return no bytes once the terminal has gone."""
         try:
             return os.read(self.fileno, 4096)
         except OSError:

@@ -22,24 +22,24 @@ STYLE_CODE = re.compile(
     r"|\d+"
 )
 RESET_CODE = "0"
-DOUBLE_UNDERLINE_CODE = "21"  # the one attribute with two digits
+DOUBLE_UNDERLINE_CODE = "21"  # This is the only attribute with two digits.
 RESET = "\x1b[0m"
 SYNC_START = "\x1b[?2026h"
 SYNC_END = "\x1b[?2026l"
-POINTER_SHAPE = "\x1b]22;"  # never wanted, and it ends in a bell that old terminals ring
+POINTER_SHAPE = "\x1b]22;"  # It is never wanted, and it ends in a bell that old terminals ring.
 UNKNOWN = "\0"
 
 
 class Style(NamedTuple):
-    """As SGR codes."""
+    """A cell's style, as SGR codes."""
 
     foreground: str = "39"
     background: str = "49"
-    attributes: tuple[str, ...] = ()  # bold, reverse and so on
+    attributes: tuple[str, ...] = ()  # These are bold, reverse and so on.
 
 
 class Row(NamedTuple):
-    chars: list[str]  # empty in the second cell of a wide character
+    chars: list[str]  # The second cell of a wide character is empty.
     styles: list[Style]
 
     def resized(self, width: int) -> "Row":
@@ -53,14 +53,14 @@ class ScreenBuffer:
         self._wanted: list[Row] = []
         self._shown: list[Row] = []
         self._width = 0
-        self._x = 0  # of the cursor, as Textual left it
+        self._x = 0  # These say where Textual left the cursor.
         self._y = 0
         self._style = Style()
         self._synchronised = False
         self.dirty: set[int] = set()
 
     def resize(self, width: int, height: int) -> None:
-        """Also forgets what is shown, since the terminal may have moved it."""
+        """Change the size, and forget what is shown, since the terminal may have moved it."""
         rows = self._wanted[:height]
         while len(rows) < height:
             rows.append(Row([], []))
@@ -73,7 +73,7 @@ class ScreenBuffer:
         self.dirty = set(range(len(self._wanted)))
 
     def feed(self, output: str) -> str:
-        """Take in what Textual wants drawn. Returns the rest, such as changes of mode, to be sent as it is."""
+        """Take in what Textual wants drawn. Return the rest, such as changes of mode, which is to be sent as it is."""
         rest = ""
         for codes, row, column, text, newline, other in TOKEN.findall(output):
             if text:
@@ -84,7 +84,7 @@ class ScreenBuffer:
             elif newline:
                 self._x = 0
                 self._y += 1
-            elif not other:  # a style, whose codes may be empty
+            elif not other:  # This is a style, whose codes may be empty.
                 self._style = _parse_style(codes)
             elif other in (SYNC_START, SYNC_END):
                 self._synchronised = True
@@ -104,7 +104,7 @@ class ScreenBuffer:
             self.dirty.add(self._y)
 
     def changes(self) -> str:
-        """What to send to bring the terminal up to date."""
+        """Return the output that brings the terminal up to date."""
         out: list[str] = []
         style = None
         for y in sorted(self.dirty):
@@ -118,9 +118,9 @@ class ScreenBuffer:
         return frame
 
     def _update_row(self, y: int, current: Style | None, out: list[str]) -> Style | None:
-        """Append the row's changes to `out`. Takes and returns the terminal's current style, None if unknown."""
+        """Append the row's changes to `out`, and return the terminal's style after them. None means it is unknown."""
         chars, styles = self._wanted[y]
-        cursor = None  # its column, if known
+        cursor = None  # This is the cursor's column, if that is known.
         for x in _changed_columns(self._shown[y], self._wanted[y]):
             char = chars[x]
             style = styles[x]
@@ -134,7 +134,7 @@ class ScreenBuffer:
             if glyphs.PLAIN.fullmatch(char):
                 out.append(char)
                 cursor = x + 1
-            else:  # terminals disagree on such widths: wipe its room, and place the next cell afresh
+            else:  # Terminals disagree on such a character's width, so wipe its room and place the next cell afresh.
                 size = glyphs.width(char)
                 out.append(" " * size)
                 if x + size <= self._width:
@@ -152,7 +152,7 @@ def _changed_columns(old: Row, new: Row) -> list[int]:
         if not char:
             continue
         if char == old_chars[x]:
-            if styles[x] is old_styles[x]:  # by far the commonest case, so it is spared the call
+            if styles[x] is old_styles[x]:  # This is by far the commonest case, so it is spared the call.
                 continue
             if _looks_same(char, styles[x], old_styles[x]):
                 continue
@@ -165,12 +165,12 @@ def _looks_same(char: str, one: Style, other: Style) -> bool:
         return True
     if one.attributes or other.attributes:
         return False
-    return char == " " and one.background == other.background  # a space shows no foreground
+    return char == " " and one.background == other.background  # A space shows no foreground.
 
 
 @functools.lru_cache(maxsize=1024)
 def _parse_style(codes: str) -> Style:
-    """Textual resets the style after each segment, so one sequence always describes a whole style."""
+    """Parse a sequence of codes as a whole style, since Textual resets the style after each segment."""
     style = Style()
     for code in STYLE_CODE.findall(codes):
         if code == RESET_CODE:

@@ -16,16 +16,16 @@ from .screen_buffer import ScreenBuffer
 
 QUERY = "\x1b[5n"
 ANSWER = b"\x1b[0n"
-ENTER = "\x1b[?1049h"  # the alternate screen
+ENTER = "\x1b[?1049h"  # This and `LEAVE` switch the alternate screen.
 LEAVE = "\x1b[?1049l"
-WINDOW_BYTES = 6000  # the most that may be unanswered
-QUEUE_SECONDS = 0.15  # the delay that unanswered frames may add
-LOST_SECONDS = 5.0  # after which an answer is no longer awaited
+WINDOW_BYTES = 6000  # At most this much may be unanswered.
+QUEUE_SECONDS = 0.15  # Unanswered frames may add this much delay.
+LOST_SECONDS = 5.0  # After this long, an answer is no longer awaited.
 
 
 class SentFrame(NamedTuple):
     sent_at: float
-    size: int  # in bytes
+    size: int  # It is counted in bytes.
 
     @property
     def age(self) -> float:
@@ -39,10 +39,10 @@ class TerminalWriter:
         self._on_hang_up = on_hang_up
         self._screen = ScreenBuffer()
         self._changed = threading.Condition()
-        self._passthrough = ""  # output that draws nothing, to be sent as it is
+        self._passthrough = ""  # This output draws nothing, and is to be sent as it is.
         self._in_flight: deque[SentFrame] = deque(maxlen=256)
         self._best_round_trip = math.inf
-        self._terminal_answers = False  # some never do
+        self._terminal_answers = False  # Some terminals never do.
         self._drawing = False
         self._writing = False
         self._hung_up = False
@@ -60,7 +60,7 @@ class TerminalWriter:
     def resize(self, width: int, height: int) -> None:
         with self._changed:
             self._screen.resize(width, height)
-            self._screen.dirty.clear()  # until there is something new to draw
+            self._screen.dirty.clear()  # Nothing is sent until there is something new to draw.
 
     def repaint(self) -> None:
         with self._changed:
@@ -82,7 +82,7 @@ class TerminalWriter:
             self._changed.wait_for(lambda: self._hung_up or not self._awaits_answers(), timeout)
 
     def drain(self, timeout: float) -> bool:
-        """Returns whether all was written, to a terminal that is still there."""
+        """Wait for the output to be written, and tell whether all of it was, to a terminal that is still there."""
         with self._changed:
             done = self._changed.wait_for(lambda: self._hung_up or not self._has_unwritten(), timeout)
             return done and not self._hung_up

@@ -1,7 +1,6 @@
 """Attention at some milestones, with a band for each. A band's heads are tiles of one image, as many axes are slow."""
 
-import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -13,11 +12,13 @@ from matplotlib.image import AxesImage
 from .. import glyphs
 from ..charts import attention
 from ..charts.attention_rows import spaced
-from ..model.recording.labels import NO_HEADS, Head
+from ..model.recording.labels import Head
 from ..probes.story import Milestone
 from .colours import GREY
 
-SLIDE_ROOM = 740, 400  # The bands get this width and height, in points.
+Room = tuple[int, int]  # The bands get this width and height, in points.
+
+SLIDE_ROOM = 740, 400
 SUMMARY_ROOM = 480, 170
 SMALLEST_CELL = 6.5  # A cell of fewer points would hold no letter that can be read.
 LARGEST_LETTER = 14
@@ -34,34 +35,45 @@ class Tiling(NamedTuple):
     cell: float  # A cell is this many points wide.
 
 
-def plot_attention(
-    figure: Figure | SubFigure,
-    heads: Sequence[Head],
-    milestones: Sequence[Milestone],
-    absolute: bool,
-    room: tuple[int, int] = SLIDE_ROOM,
+def plot_grids(
+    figure: Figure | SubFigure, heads: Sequence[Head], milestones: Sequence[Milestone], absolute: bool, room: Room
 ) -> None:
-    if not heads:
-        figure.text(0.5, 0.5, textwrap.fill(NO_HEADS, 60), ha="center", va="center", color=GREY)
-        return
-    is_prose = milestones[0].passage is not None
+    """Draw attention on a word. Where cells would be too small, keep the last milestone, and then the first heads."""
     size = min(MAX_WORD, len(milestones[0].forward.labels))
     n_heads = len(heads)
-    if not is_prose and _tiling(n_heads, len(milestones), size, room).cell < SMALLEST_CELL:
+    if _tiling(n_heads, len(milestones), size, room).cell < SMALLEST_CELL:
         milestones = milestones[-1:]
         while n_heads > 1 and _tiling(n_heads, 1, size, room).cell < SMALLEST_CELL:
             n_heads -= 1
         per_layer = sum(head.layer == heads[0].layer for head in heads)
         if per_layer < n_heads < len(heads):
             n_heads -= n_heads % per_layer
-    bands = figure.subplots(len(milestones), 1, squeeze=False)[:, 0]
-    for axes, milestone in zip(bands, milestones):
-        if is_prose:
-            image = _rows(axes, heads, milestone, absolute)
-        else:
-            image = _grids(axes, _tiling(n_heads, len(milestones), size, room), heads[:n_heads], milestone, absolute)
+    tiling = _tiling(n_heads, len(milestones), size, room)
+
+    def plot_band(axes: Axes, milestone: Milestone) -> AxesImage:
         if n_heads < len(heads):
             axes.set_xlabel(f"the first {n_heads} of {len(heads)} heads", size=11, color=GREY)
+        return _grids(axes, tiling, heads[:n_heads], milestone, absolute)
+
+    _plot_bands(figure, milestones, absolute, plot_band)
+
+
+def plot_rows(
+    figure: Figure | SubFigure, heads: Sequence[Head], milestones: Sequence[Milestone], absolute: bool, _: Room
+) -> None:
+    """Draw attention on a sentence. Its rows stretch to any room."""
+    _plot_bands(figure, milestones, absolute, lambda axes, milestone: _rows(axes, heads, milestone, absolute))
+
+
+def _plot_bands(
+    figure: Figure | SubFigure,
+    milestones: Sequence[Milestone],
+    absolute: bool,
+    plot_band: Callable[[Axes, Milestone], AxesImage],
+) -> None:
+    bands = figure.subplots(len(milestones), 1, squeeze=False)[:, 0]
+    for axes, milestone in zip(bands, milestones):
+        image = plot_band(axes, milestone)
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         axes.set_ylabel(f"step {milestone.step:,}", size=14)
@@ -79,7 +91,7 @@ def _rows(axes: Axes, heads: Sequence[Head], milestone: Milestone, absolute: boo
     return axes.imshow(shares, vmin=0, vmax=1, cmap="viridis", interpolation="none", aspect="auto")
 
 
-def _tiling(n_heads: int, n_bands: int, size: int, room: tuple[int, int]) -> Tiling:
+def _tiling(n_heads: int, n_bands: int, size: int, room: Room) -> Tiling:
     def with_rows(down: int) -> Tiling:
         across = ceil(n_heads / down)
         return Tiling(across, down, size, cell=min(room[0] / across, room[1] / (down * n_bands)) / (size + GAP))

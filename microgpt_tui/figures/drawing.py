@@ -1,21 +1,22 @@
 """The figures of one run."""
 
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 
 from .. import glyphs
+from ..model.recording.labels import NO_HEADS
 from ..probes.embeddings import vowels_of
 from ..probes.parameters import Histogram
-from ..probes.samples import SIGNS, Sample, marks_of
-from ..probes.story import Story
+from ..probes.story import Milestone, Story
 from ..training.snapshot import Snapshot
-from . import passage_plot
 from .accuracy_plot import plot_accuracy
-from .attention_plot import SUMMARY_ROOM, plot_attention
+from .attention_plot import SLIDE_ROOM, SUMMARY_ROOM, Room
 from .colours import BLUE, GREY, ORANGE, RULE
+from .kinds import kind_of
 from .letter_plot import plot_letters
 from .loss_plot import plot_loss
 
@@ -28,20 +29,18 @@ def loss_curve(figure: Figure, story: Story, _: bool) -> None:
 def generated_names(figure: Figure, story: Story, _: bool) -> None:
     figure.suptitle("What it writes, from the same random draws")
     axes = figure.subplots()
+    kind = kind_of(story)
     rows = story.milestones
     axes.set(xlim=(0, 6.4), ylim=(max(7, len(rows)) + 0.5, -0.5))
     axes.set_axis_off()
     axes.text(0.55, 0, "step", ha="right", color=GREY)
     axes.text(0.75, 0, "loss", color=GREY)
-    axes.text(1.4, 0, _key(story), color=GREY)
+    axes.text(1.4, 0, kind.key, color=GREY)
     for y, milestone in enumerate(rows, start=1):
         axes.axhline(y - 0.6, color=RULE, linewidth=1)
         axes.text(0.55, y, f"{milestone.step:,}", ha="right", weight="bold", size=18)
         axes.text(0.75, y, f"{milestone.loss:.2f}" if milestone.step else "", color=BLUE, size=18)
-        if milestone.passage:
-            passage_plot.plot_passage(axes, 1.4, y - 0.19, milestone.passage, width=84, n_rows=2, size=13, flow=True)
-        for x, sample in enumerate(milestone.samples):
-            axes.text(1.4 + x, y, _marked(sample, 11), size=16)
+        kind.plot_row(axes, 1.4, y, milestone)
 
 
 def param_distribution(figure: Figure, story: Story, _: bool) -> None:
@@ -61,14 +60,12 @@ def param_distribution(figure: Figure, story: Story, _: bool) -> None:
 
 def attention_weights(figure: Figure, story: Story, absolute: bool) -> None:
     has_heads = bool(story.snapshot.setup.recording.heads)
-    title = f"Attention on {_word(story)}: each row shows where that letter looks"
-    if story.start.passage:
-        title = "Attention: each row shows where one head looks from the last letter"
-    figure.suptitle(title if has_heads else "Attention")
-    plot_attention(figure, story.snapshot.setup.recording.heads, story.early_middle_end, absolute)
+    figure.suptitle(kind_of(story).attention_title if has_heads else "Attention")
+    _attention(figure, story, story.early_middle_end, absolute, SLIDE_ROOM)
 
 
 def summary(figure: Figure, story: Story, absolute: bool) -> None:
+    kind = kind_of(story)
     now = story.milestones[-1]
     figure.suptitle(f"{story.snapshot.setup.layout.size:,} weights after {now.step:,} steps on {_data(story)}")
     loss, spread, heads, names = figure.subfigures(2, 2, squeeze=False, width_ratios=(2.2, 1)).flat
@@ -77,16 +74,11 @@ def summary(figure: Figure, story: Story, absolute: bool) -> None:
     _histogram(axes, now.histogram, story.start.histogram)
     axes.set(xlabel="value of a weight", ylabel="weights")
     axes.legend([f"step {now.step:,}", "step 0"], loc="upper right", fontsize=10, handlelength=1)
-    heads.suptitle(f"attention on {_word(story)}", size=15)
-    plot_attention(heads, story.snapshot.setup.recording.heads, [now], absolute, room=SUMMARY_ROOM)
+    heads.suptitle(f"attention on {kind.quoted_word}", size=15)
+    _attention(heads, story, [now], absolute, SUMMARY_ROOM)
     names.suptitle("samples", size=15)
-    if now.passage:
-        page = names.add_axes((0.04, 0.12, 0.94, 0.72))
-        page.set_axis_off()
-        passage_plot.plot_passage(page, 0, 0.93, now.passage, width=36, n_rows=10, size=12)
-    for y, sample in enumerate(now.samples):
-        names.text(0.2, 0.76 - 0.135 * y, _marked(sample, 22), size=17)
-    names.text(0.5, 0.06, _key(story), color=GREY, size=9 if now.passage else 11, ha="center")
+    kind.plot_page(names, now)
+    names.text(0.5, 0.06, kind.key, color=GREY, size=kind.small_key_size, ha="center")
 
 
 def letter_map(figure: Figure, story: Story, _: bool) -> None:
@@ -106,14 +98,13 @@ def _histogram(axes: Axes, now: Histogram, start: Histogram) -> None:
     axes.stairs(start.counts, edges, color=ORANGE, linewidth=1.5)
 
 
-def _marked(sample: Sample, width: int) -> str:
-    return f"{SIGNS[sample.mark]} {glyphs.shorten(sample.label, width)}"
-
-
-def _key(story: Story) -> str:
-    if story.snapshot.setup.corpus.is_prose:
-        return passage_plot.KEY
-    return "    ".join(f"{SIGNS[mark]} {mark.value}" for mark in marks_of(story.snapshot.setup.corpus))
+def _attention(
+    figure: Figure | SubFigure, story: Story, milestones: Sequence[Milestone], absolute: bool, room: Room
+) -> None:
+    if heads := story.snapshot.setup.recording.heads:
+        kind_of(story).plot_attention(figure, heads, milestones, absolute, room)
+    else:
+        figure.text(0.5, 0.5, textwrap.fill(NO_HEADS, 60), ha="center", va="center", color=GREY)
 
 
 def _data(story: Story) -> str:
@@ -122,10 +113,6 @@ def _data(story: Story) -> str:
     if setup.model.is_original:
         return data
     return f"{data} ({glyphs.shorten(glyphs.escape_controls(setup.model.title), 20)})"
-
-
-def _word(story: Story) -> str:
-    return f"“{glyphs.shorten(glyphs.legible(story.start.forward.word), 40 if story.start.passage else 24)}”"
 
 
 Drawing = Callable[[Figure, Story, bool], None]

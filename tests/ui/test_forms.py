@@ -65,7 +65,7 @@ def test_what_follows_from_a_choice_and_that_the_hints_say_so(shown, typed, chan
     hints = NextRun(shown).hints(typed)
     for name in {*CHOSEN, "seed"} - set(typed):
         if name == "block_size" and "data" in typed:
-            assert hints[name].startswith("to fit the data")
+            assert hints[name].startswith("fitted to the data")
         else:
             assert float(hints[name].split()[0]) == pytest.approx(settings[name])
 

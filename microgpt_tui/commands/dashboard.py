@@ -11,22 +11,19 @@ from typing import TYPE_CHECKING, NoReturn
 
 from ..data.tasks import built_in_task, has_table
 from ..errors import UserError
-from ..model.sampling_options import SamplingOptions
 from ..plan import Plan
-from ..probes.passages import passage
-from ..probes.samples import shown_samples
 from ..screen.presenter import Presenter
 from ..screen.tour.player import TourPlayer
 from ..screen.widgets.samples import SamplingState
 from ..storage.detach import Detached
 from ..storage.saves import Saved, short_id
-from ..training.setup import FINAL_SAMPLES
 from ..training.snapshot import Snapshot
 from ..ui.terminal.environment import prepare_environment
 from ..worker.commands import Command, Open
 from ..worker.worker import Worker
 from .common import how_to_resume, plan_for
-from .printing import note, printable, printable_prose
+from .printing import note
+from .sample_output import in_rows, print_samples
 from .signals import STOP_SIGNALS
 from .tour import read_tour
 
@@ -34,7 +31,6 @@ if TYPE_CHECKING:
     from ..ui.app import Dashboard
 
 STALL_SECONDS = 5.0
-SAMPLES_IN_A_ROW = 5
 
 
 def main(arguments: Namespace) -> NoReturn:
@@ -125,7 +121,7 @@ def _report(app: "Dashboard", saves: list[Saved | UserError]) -> None:
     """What stays in the terminal."""
     status = app.worker.status
     if status.snapshot and not app.presenter.tour:
-        _print_samples(status.snapshot, app.presenter.states.get(SamplingState))
+        _report_samples(status.snapshot, app.presenter.states.get(SamplingState))
     if status.error:
         note(f"microgpt-tui: {status.error}")
     for save in saves:
@@ -149,12 +145,6 @@ def _report_detached(detached: Detached) -> None:
         note(f"  then go on from its last save with: microgpt-tui train --resume {name}")
 
 
-def _print_samples(snapshot: Snapshot, sampling: SamplingState) -> None:
+def _report_samples(snapshot: Snapshot, sampling: SamplingState) -> None:
     print(f"samples at step {snapshot.step:,}, temperature {sampling.temperature:.2f}:")
-    if snapshot.setup.corpus.is_prose:
-        written = passage(snapshot, SamplingOptions(sampling.temperature), redraws=sampling.redraws)
-        return print(printable_prose(written.text), flush=True)
-    samples = shown_samples(snapshot, sampling.temperature, FINAL_SAMPLES, sampling.redraws, sampling.comparing)
-    texts = [sample.text for sample in samples.items]
-    rows = ["  ".join(texts[i : i + SAMPLES_IN_A_ROW]) for i in range(0, len(texts), SAMPLES_IN_A_ROW)]
-    print(printable(rows), end="", flush=True)
+    print_samples(snapshot, sampling.temperature, in_rows, sampling.redraws, sampling.comparing)

@@ -8,21 +8,19 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .. import files, glyphs
+from .. import files
 from ..model.sampling_options import SamplingOptions
-from ..probes.passages import passage
-from ..probes.samples import samples
 from ..progress import long_work
 from ..training.history import Evaluation
 from ..training.run import Run
 from .printing import note
+from .sample_output import output_for
 from .signals import StopRequest
 
 Report = Callable[[int], None]
 
 BAR_WIDTH = 12
 SAMPLE_SECONDS = 1.0
-SAMPLE_LENGTH = 60
 
 
 @contextlib.contextmanager
@@ -67,7 +65,7 @@ def progress_bar(run: Run) -> Iterator[Report]:
             nonlocal next_sample
             bar.update(task, completed=run.step, description=_losses(run))
             if time.monotonic() > next_sample or run.step == run.schedule.steps:
-                bar.update(task, sample=_sample(run))
+                bar.update(task, sample=_glimpse(run))
                 next_sample = time.monotonic() + SAMPLE_SECONDS
 
         yield update
@@ -81,13 +79,8 @@ def _losses(run: Run) -> str:
     return " ".join(figures)
 
 
-def _sample(run: Run) -> str:
-    """With other draws each time."""
-    snapshot = run.snapshot()
-    options = SamplingOptions(run.setup.settings.temperature)
-    if run.setup.corpus.is_prose:
-        return glyphs.legible(passage(snapshot, options, SAMPLE_LENGTH, redraws=run.step).text.strip())
-    return samples(snapshot, options, 1, redraws=run.step).items[0].label
+def _glimpse(run: Run) -> str:
+    return output_for(run.setup.corpus).glimpse(run.snapshot(), SamplingOptions(run.setup.settings.temperature))
 
 
 @contextlib.contextmanager

@@ -43,8 +43,8 @@ def main(arguments: Namespace) -> int:
     model = model_for(saved, path, choices.get("model"))
     prefix = normalised(arguments.prefix)
     tokenizer = Tokenizer(saved.symbols, saved.settings.prose)
-    _check(arguments, prefix, saved, tokenizer)
-    known = find_text(saved, choices).documents if arguments.new_only else None
+    _check_letters(prefix, tokenizer)
+    request = (_ProseRequest if saved.settings.prose else _ListRequest)(arguments, saved, prefix)
     temperature = choices.get("temperature", saved.settings.temperature)
     sampler = Sampler(
         network=_network(saved, model, arguments.best),
@@ -53,26 +53,15 @@ def main(arguments: Namespace) -> int:
         prefix=prefix,
         rng=generator(choices.get("seed", saved.settings.seed)),
     )
-    if saved.settings.prose:
-        length = FINAL_LENGTH if arguments.length is None else arguments.length
-        _print_passages(sampler, 1 if arguments.count is None else arguments.count, length)
-    else:
-        _print_lines(sampler, FINAL_SAMPLES if arguments.count is None else arguments.count, known)
+    request.write(sampler)
     return 0
 
 
-def _check(arguments: Namespace, prefix: str, saved: Checkpoint, tokenizer: Tokenizer) -> None:
+def _check_letters(prefix: str, tokenizer: Tokenizer) -> None:
     if unknown := tokenizer.unknown(prefix):
         if urls.is_url(prefix):
             unknown = unknown[0]  # all of them could spell out a password
         raise UserError(f"--prefix has {unknown!r}, which the model has never seen")
-    if saved.settings.prose:
-        if arguments.new_only:
-            raise UserError("--new-only is for a list, and this model was trained on prose")
-    elif arguments.length is not None:
-        raise UserError("--length is for a model that was trained with --prose; for this one, use --count")
-    elif len(prefix) >= saved.settings.block_size:
-        raise UserError(f"--prefix must be shorter than the model's context of {saved.settings.block_size}")
 
 
 def _network(saved: Checkpoint, model: Model, best: bool) -> Network:
@@ -112,24 +101,48 @@ class Sampler(NamedTuple):
             yield self.tokenizer.text(tokens[-len(draws) :])
 
 
-def _print_passages(sampler: Sampler, count: int, length: int) -> None:
-    for number in range(count):
-        sys.stdout.write(BETWEEN_PASSAGES if number else "")
-        for piece in sampler.passage(length):
-            print(printable_prose(piece), end="", flush=True)
-    if count and sys.stdout.isatty():
-        print()
+class _ProseRequest:
+    """The passages that the flags ask of a model of prose. Flags that do not suit one are refused."""
+
+    def __init__(self, arguments: Namespace, _saved: Checkpoint, _prefix: str) -> None:
+        if arguments.new_only:
+            raise UserError("--new-only is for a list, and this model was trained on prose")
+        self._count = 1 if arguments.count is None else arguments.count
+        self._length = FINAL_LENGTH if arguments.length is None else arguments.length
+
+    def write(self, sampler: Sampler) -> None:
+        for number in range(self._count):
+            sys.stdout.write(BETWEEN_PASSAGES if number else "")
+            for piece in sampler.passage(self._length):
+                print(printable_prose(piece), end="", flush=True)
+        if self._count and sys.stdout.isatty():
+            print()
 
 
-def _print_lines(sampler: Sampler, count: int, known: list[str] | None) -> None:
-    batches = sampler.batches(count) if known is None else _only_new(sampler.batches(max(count, 256)), known)
-    left = count
-    for texts in batches:
-        sys.stdout.write(printable(texts[:left]))
-        left -= len(texts)
-        if left <= 0:
-            return
-    raise UserError(f"found only {count - left:,} new samples; try a higher --temperature")
+class _ListRequest:
+    """The samples that the flags ask of a model of a list. Flags that do not suit one are refused."""
+
+    def __init__(self, arguments: Namespace, saved: Checkpoint, prefix: str) -> None:
+        if arguments.length is not None:
+            raise UserError("--length is for a model that was trained with --prose; for this one, use --count")
+        if len(prefix) >= saved.settings.block_size:
+            raise UserError(f"--prefix must be shorter than the model's context of {saved.settings.block_size}")
+        self._count = FINAL_SAMPLES if arguments.count is None else arguments.count
+        self._known = find_text(saved, arguments.choices).documents if arguments.new_only else None
+
+    def write(self, sampler: Sampler) -> None:
+        left = self._count
+        for texts in self._batches(sampler):
+            sys.stdout.write(printable(texts[:left]))
+            left -= len(texts)
+            if left <= 0:
+                return
+        raise UserError(f"found only {self._count - left:,} new samples; try a higher --temperature")
+
+    def _batches(self, sampler: Sampler) -> Iterator[list[str]]:
+        if self._known is None:
+            return sampler.batches(self._count)
+        return _only_new(sampler.batches(max(self._count, 256)), self._known)
 
 
 def _only_new(batches: Iterator[list[str]], known: list[str]) -> Iterator[list[str]]:

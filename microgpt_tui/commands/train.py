@@ -9,18 +9,16 @@ from pathlib import Path
 from .. import files, glyphs
 from ..data.corpus import Corpus
 from ..errors import UserError
-from ..model.sampling_options import SamplingOptions
 from ..plan import Plan
-from ..probes.passages import passage
-from ..probes.samples import shown_samples
 from ..storage import checkpoint, saves
 from ..training.best import setback
 from ..training.run import Run, divergence_message
 from . import streams
 from .batch_job import BatchJob
 from .common import note_printed, note_reading, plan_for, quoted
-from .printing import note, printable, printable_prose
+from .printing import note
 from .reports import json_log, progress
+from .sample_output import numbered, output_for, print_samples
 from .signals import stop_requests
 
 LISTED = 10
@@ -62,7 +60,7 @@ def main(arguments: Namespace) -> int:
 
 def _print_sizes(run: Run) -> None:
     corpus = run.setup.corpus
-    print(f"num {'chars' if corpus.is_prose else 'docs'}: {corpus.sizes.whole}")
+    print(f"num {output_for(corpus).counted}: {corpus.sizes.whole}")
     print(f"vocab size: {corpus.tokenizer.size}")
     print(f"num params: {run.setup.layout.size}", flush=True)
 
@@ -99,15 +97,8 @@ def _print_result(run: Run, saved_in: Path | None) -> None:
     if run.diverges_at:
         raise UserError(divergence_message(run.diverges_at, run.schedule.steps))
     snapshot = run.snapshot()
-    temperature = run.setup.settings.temperature
-    if run.setup.corpus.is_prose:
-        print("\n--- inference (new, hallucinated text) ---")
-        print(printable_prose(passage(snapshot, SamplingOptions(temperature)).text))
-    else:
-        samples = shown_samples(snapshot, temperature).items
-        print("\n--- inference (new, hallucinated names) ---")
-        sys.stdout.write(printable([f"sample {i:2d}: {sample.text}" for i, sample in enumerate(samples, start=1)]))
-    sys.stdout.flush()
+    print(f"\n--- inference (new, hallucinated {output_for(run.setup.corpus).written}) ---")
+    print_samples(snapshot, run.setup.settings.temperature, numbered)
     if why := setback(snapshot):
         note(f"it {why}; {_how_to_use_the_best(saved_in)}")
     if evaluation := snapshot.history.evaluation_at(run.step):

@@ -24,7 +24,7 @@ class Parser(argparse.ArgumentParser):
         raise UserError(f"{message} (see {self.prog} --help)")
 
     def print_help(self, file: Any = None) -> None:
-        print(self.format_help(), end="", file=file, flush=True)  # argparse's own hides a failed write
+        print(self.format_help(), end="", file=file, flush=True)  # argparse's own method hides a failed write.
 
 
 class Version(argparse.Action):
@@ -52,7 +52,7 @@ def _pace(text: str) -> float:
 
 
 def _path(text: str) -> str:
-    """A URL taken for a path would leave its secrets in the names of files, and in every line about them."""
+    """Refuse a URL as a path, since its secrets would end up in the names of files and in every line about them."""
     if urls.is_url(text) and not os.path.exists(text):  # noqa: PTH110 (Path.exists raises for a long name)
         raise argparse.ArgumentTypeError(f"must be a path, not the URL {text!r}; only --data takes a URL")
     return text
@@ -142,7 +142,7 @@ def _add_sample(parser: Parser) -> None:
     add("--top-k", type=_checked(WholeNumber(0, 10**9)), default=0, metavar="N", help="keep the N likeliest")
     add("--top-p", type=_checked(Number(0, 1)), default=1.0, metavar="X", help="keep this much probability")
     add("--prefix", default="", metavar="TEXT", help="start every sample with this")
-    add("--best", action="store_true", help="use the weights of the best held-out test, not the last")
+    add("--best", action="store_true", help="use the weights of the best held-out evaluation, not the last")
     add("--new-only", action="store_true", help="leave out repeats, and samples that are in the data")
     _add_options(parser, "temperature", temperature="0 is greedy (the run's)")
     _add_options(parser, "seed", seed="for the draws (the run's)")
@@ -243,7 +243,7 @@ def build_parser() -> Parser:
 
 def parse(words: list[str]) -> argparse.Namespace:
     arguments, extra = build_parser().parse_known_args(words)
-    if extra:  # argparse would join them as they are, and a URL with a space could no longer be told apart
+    if extra:  # argparse would join them as they are, and a URL with a space could no longer be told apart.
         listed = " ".join(map(urls.public, extra))
         advice = "a URL goes after --data" if any(map(urls.has_scheme, extra)) else "see microgpt-tui --help"
         raise UserError(f"unrecognized arguments: {listed} ({advice})")
@@ -263,18 +263,18 @@ def _run(words: list[str]) -> int:
 
 
 def main() -> NoReturn:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin on the training thread's core
-    gc.set_threshold(1_000_000)  # starting makes many objects and no garbage
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin on the training thread's core.
+    gc.set_threshold(1_000_000)  # Starting makes many objects and no garbage.
     try:
         streams.prepare()
         status = _run(sys.argv[1:])
     except KeyboardInterrupt:
         status = INTERRUPTED
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         status = 0
     except (UserError, OSError) as error:
         streams.report(error)
         status = 1
     streams.finish()
-    gc.freeze()  # or the interpreter would search it all once more on the way out
+    gc.freeze()  # Otherwise the interpreter would search all objects once more on the way out.
     sys.exit(status)

@@ -4,7 +4,7 @@ from . import urls
 
 
 class UserError(Exception):
-    """Something the user can put right. The message is one line that names the cause, and holds no URL's secrets."""
+    """A mistake that the user can put right. Its message is one line that names the cause, without URL secrets."""
 
     def __init__(self, message: str) -> None:
         super().__init__(urls.hide_secrets(message))

@@ -1,4 +1,4 @@
-"""Keep the traceback of a fault that the program survives."""
+"""The log that keeps the traceback of each fault that the program survives."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from . import folders, glyphs
 
-MAX_LOG_BYTES = 200_000  # then the log becomes the one older log
+MAX_LOG_BYTES = 200_000  # A larger log is set aside, in place of the one set aside before.
 MAX_MESSAGE = 200
 MAX_FRAMES = 40
 MAX_CAUSES = 4
@@ -21,7 +21,10 @@ _lock = threading.Lock()
 
 
 def record(error: BaseException) -> str:
-    """Log the error, once for each place. Returns a line that names it and the log. For any thread; never raises."""
+    """Log the error, once for each place, and return a line that names it and the log.
+
+    Any thread may call this, and it never raises.
+    """
     place = tuple((frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__))
     try:
         log = folders.state() / "faults.log"
@@ -30,13 +33,16 @@ def record(error: BaseException) -> str:
             if fault not in _logged:
                 _append(log, _entry(error))
                 _logged.add(fault)
-    except (OSError, RuntimeError):  # the second if there is no home folder
+    except (OSError, RuntimeError):  # RuntimeError means that there is no home folder.
         return _summary(error)
     return f"{_summary(error)} (logged in {glyphs.escape_controls(str(log))})"
 
 
 def _summary(error: BaseException) -> str:
-    """Without the message if a URL was at hand: it may quote any piece of one, such as a bare password."""
+    """Describe an error in one line.
+
+    Its message is left out if a URL was at hand, since it may quote any piece of one, such as a bare password.
+    """
     text = "".join(traceback.format_exception_only(error))
     at_hand = [value for frame, _ in traceback.walk_tb(error.__traceback__) for value in frame.f_locals.values()]
     if PART_OF_A_URL.search(text) or any(isinstance(value, str) and "://" in value for value in at_hand):

@@ -1,4 +1,4 @@
-"""Write files whole or not at all.
+"""Writing that leaves a file whole or not at all.
 
 Nothing here may use `tempfile`: on Windows it tries two billion names in a folder that is denied.
 """
@@ -16,13 +16,13 @@ from pathlib import Path
 
 from .errors import UserError
 
-DRAFT_PREFIX = ".microgpt-tui-draft-"
+PARTIAL_PREFIX = ".microgpt-tui-draft-"  # Release 0.2.0 left its partial files under this name too.
 ABANDONED_AFTER = 3600  # seconds
 
 
 @contextlib.contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Turns what goes wrong into a message that names the path."""
+    """Turn an error of the system into a message that names the path."""
     try:
         yield
     except OSError as error:
@@ -34,7 +34,7 @@ def write_whole(path: Path, content: bytes, private: bool = False, durable: bool
     with writing(path):
         target = _target(path)
         mode = 0o600 if private else _mode_to_keep(target)
-        _remove_old_drafts(target)
+        _remove_old_partial_files(target)
         while not _replace(target, content, mode, durable):
             pass
         if durable:
@@ -45,8 +45,8 @@ def check_writable(path: Path) -> None:
     with writing(path):
         target = _target(path)
         _mode_to_keep(path)
-        with _draft(target) as draft:
-            draft.touch(exist_ok=False)
+        with _partial_file(target) as partial:
+            partial.touch(exist_ok=False)
 
 
 def claim(path: Path, folder: bool = False) -> Path:
@@ -63,12 +63,15 @@ def numbered(path: Path) -> Iterator[Path]:
 
 
 def _target(path: Path) -> Path:
-    """Write through a link, not over it. `Path.resolve` would raise a RuntimeError at a loop of links."""
+    """Follow links, so that a write goes through a link and not over it.
+
+    `Path.resolve` would raise a RuntimeError at a loop of links.
+    """
     return Path(os.path.realpath(path))
 
 
 def _mode_to_keep(path: Path) -> int:
-    """The permissions for a file that takes the place of `path`. Raises if none may."""
+    """Return the permissions for a file that takes the place of `path`, or raise if no file may."""
     try:
         mode = path.stat().st_mode
     except FileNotFoundError:
@@ -79,56 +82,56 @@ def _mode_to_keep(path: Path) -> int:
 
 
 def _replace(target: Path, content: bytes, mode: int, durable: bool) -> bool:
-    """False if another writer took the draft for an old one, and removed it."""
-    with _draft(target) as draft:
-        with open(draft, "xb", opener=functools.partial(os.open, mode=mode)) as file:
+    """Write a partial file and rename it. Return False if another writer took it for an old one and removed it."""
+    with _partial_file(target) as partial:
+        with open(partial, "xb", opener=functools.partial(os.open, mode=mode)) as file:
             file.write(content)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
         try:
-            draft.replace(target)
+            partial.replace(target)
         except FileNotFoundError:
-            if draft.exists():
+            if partial.exists():
                 raise
             return False
     return True
 
 
 @contextlib.contextmanager
-def _draft(target: Path) -> Iterator[Path]:
-    """A new name beside `target`. Whatever has that name in the end is removed."""
-    draft = target.parent / (_draft_prefix(target) + os.urandom(8).hex())
+def _partial_file(target: Path) -> Iterator[Path]:
+    """Yield a new name for a partial file beside `target`, and remove whatever has that name in the end."""
+    partial = target.parent / (_partial_prefix(target) + os.urandom(8).hex())
     try:
-        yield draft
+        yield partial
     finally:
         with contextlib.suppress(OSError):
-            draft.unlink()
+            partial.unlink()
 
 
-def _draft_prefix(target: Path) -> str:
-    """It holds a checksum, since the target's own name may leave no room for more."""
-    return f"{DRAFT_PREFIX}{zlib.crc32(os.fsencode(target.name)):08x}-"
+def _partial_prefix(target: Path) -> str:
+    """Return how the target's partial files begin: with a checksum, as its name may leave no room for more."""
+    return f"{PARTIAL_PREFIX}{zlib.crc32(os.fsencode(target.name)):08x}-"
 
 
-def _remove_old_drafts(target: Path) -> None:
-    """A killed process leaves its draft. Remove those of `target`, and those of other files once they are abandoned."""
-    for draft in target.parent.glob(f"{DRAFT_PREFIX}*"):
+def _remove_old_partial_files(target: Path) -> None:
+    """Remove the partial files that killed processes left: the target's, and others' once abandoned."""
+    for partial in target.parent.glob(f"{PARTIAL_PREFIX}*"):
         with contextlib.suppress(OSError):
-            age = time.time() - draft.stat().st_mtime
-            if draft.name.startswith(_draft_prefix(target)) or age > ABANDONED_AFTER:
-                draft.unlink()
+            age = time.time() - partial.stat().st_mtime
+            if partial.name.startswith(_partial_prefix(target)) or age > ABANDONED_AFTER:
+                partial.unlink()
 
 
 def _sync_folder(folder: Path) -> None:
     try:
         descriptor = os.open(folder, os.O_RDONLY)
-    except PermissionError:  # any folder on Windows, and elsewhere one that may be written but not read
+    except PermissionError:  # Windows opens no folder, and elsewhere a folder may be writable but not readable.
         return
     try:
         os.fsync(descriptor)
     except OSError as error:
-        if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.EBADF):  # some file systems cannot sync a folder
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.EBADF):  # Some file systems cannot sync a folder.
             raise
     finally:
         os.close(descriptor)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 
 class Cancelled(BaseException):
-    """Nobody waits for this work any longer. It is no fault, so handlers of faults let it pass."""
+    """A sign that nobody waits for this work any longer. It is no fault, so handlers of faults let it pass."""
 
 
 _is_cancelled: ContextVar[Callable[[], bool]] = ContextVar("is_cancelled", default=lambda: False)
@@ -54,7 +54,7 @@ _under_way: set[Work] = set()
 
 @contextlib.contextmanager
 def working(what: str, quiet_seconds: float, total: int | None = None) -> Iterator[Work]:
-    """Work that ends within `quiet_seconds` is not worth a word."""
+    """Announce work for as long as it lasts. It is shown only once it has taken `quiet_seconds`."""
     work = Work(what, total, quiet_until=time.monotonic() + quiet_seconds)
     _under_way.add(work)
     try:
@@ -64,6 +64,6 @@ def working(what: str, quiet_seconds: float, total: int | None = None) -> Iterat
 
 
 def long_work() -> Work | None:
-    """Of several, the one with most still to do."""
+    """Return the work that has taken long enough to be shown or, of several, the one with most still to do."""
     long = [work for work in _under_way.copy() if work.total != 0 and time.monotonic() >= work.quiet_until]
     return min(long, key=lambda work: work.share, default=None)

@@ -1,4 +1,4 @@
-"""Tell a URL from a path, and take out its secrets: credentials, query and fragment.
+"""How to tell a URL from a path, and take out its secrets: credentials, query and fragment.
 
 What needs hiding is most often a URL with a mistake in it, so this accepts far more than `urllib.parse` does.
 """
@@ -6,7 +6,7 @@ What needs hiding is most often a URL with a mistake in it, so this accepts far 
 import re
 from typing import NamedTuple
 
-SCHEME = r"(?:\w\w:[/\\]|://)"  # one letter is a Windows drive
+SCHEME = r"(?:\w\w:[/\\]|://)"  # A single letter would be a Windows drive.
 SIGNS_OF_A_URL = (
     SCHEME,
     r"^\s*(?![A-Za-z]:[/\\])(?:[\w=-]*//)?[^\s/\\:]+:\S[^@]*@",  # user:password@
@@ -20,7 +20,7 @@ PARTS = re.compile(
     r"(?P<query>\?[^#]*)?"
 )  # fmt: skip
 HOST = re.compile(r"(?:[\w.%-]*|\[[\w:.%]+\])(?::\d*)?")
-# What nobody would take for the start of user:password.
+# Nobody would take these for the start of user:password.
 SURELY_A_HOST = re.compile(
     r"[\w-]+(?:\.[\w-]+)+"  # a name with dots, and no port
     r"|(?:localhost|[\d.]{7,}|\[[\w:.%]+\])(?::\d+)?"  # or an address, with any port
@@ -41,7 +41,7 @@ class Parts(NamedTuple):
 
 
 def is_url(text: str) -> bool:
-    """Whether it was meant as one, even with a wrong scheme or none."""
+    """Tell whether a text was meant as a URL, even with a wrong scheme or none."""
     return any(re.search(sign, text) for sign in SIGNS_OF_A_URL)
 
 
@@ -54,10 +54,10 @@ def is_http(text: str) -> bool:
 
 
 def split(url: str) -> Parts | None:
-    """None if the host is in doubt, as it is when a password holds `/`, `?` or `#`."""
+    """Split a URL, or return None if its host is in doubt, as it is when a password holds `/`, `?` or `#`."""
     url = url.strip()
     match = PARTS.match(url)
-    assert match  # every part may be empty
+    assert match  # Every part may be empty.
     authority = match["authority"]
     if "@" in url[match.end("authority") :] and not SURELY_A_HOST.fullmatch(authority):
         return None
@@ -68,7 +68,7 @@ def split(url: str) -> Parts | None:
 
 
 def public(text: str) -> str:
-    """A URL without its secrets, and any other text as it is."""
+    """Return a URL without its secrets, and any other text as it is."""
     if not is_url(text):
         return text
     if parts := split(text):
@@ -79,7 +79,10 @@ def public(text: str) -> str:
 
 
 def hide_secrets(message: str) -> str:
-    """Makes every URL in it public. One that is not in quotes is taken to end at the first space after its host."""
+    """Take the secrets out of every URL in a message.
+
+    A URL that is not in quotes is taken to end at the first space after its host.
+    """
 
     def hide(match: re.Match[str]) -> str:
         if quote := match["quote"]:

@@ -95,7 +95,7 @@ def test_a_folder_that_cannot_be_opened_is_written_as_on_windows(monkeypatch):
     assert PATH.read_bytes() == b"new"
 
 
-def test_killed_writers_leave_the_old_file_and_one_draft_until_the_next_write():
+def test_killed_writers_leave_the_old_file_and_one_partial_file_until_the_next_write():
     PATH.write_bytes(b"old")
     for _ in range(3):
         kill_a_writer(PATH)
@@ -105,7 +105,7 @@ def test_killed_writers_leave_the_old_file_and_one_draft_until_the_next_write():
     assert names() == {"run"}
 
 
-def test_the_draft_of_another_file_goes_only_once_it_is_abandoned(monkeypatch):
+def test_the_partial_file_of_another_goes_only_once_it_is_abandoned(monkeypatch):
     Path(".mine").touch()
     kill_a_writer("other")
     write(PATH)

@@ -1,4 +1,4 @@
-"""Train without a screen, as `train` and `figures` do, and keep the run however it ends."""
+"""Training without a screen, as `train` and `figures` do it. The run is kept however it ends."""
 
 import contextlib
 import signal
@@ -22,7 +22,7 @@ SLICE_SECONDS = 0.05
 
 class BatchJob:
     def __init__(self, plan: Plan, run: Run, stop: StopRequest, path: Path | None = None) -> None:
-        """`run` has been started from `plan`, and `path` is where the user wants its checkpoint."""
+        """Take on a run that was started from `plan`. `path` is where the user wants its checkpoint."""
         self._plan = plan
         self._run = run
         self._stop = stop
@@ -47,7 +47,7 @@ class BatchJob:
             self._note(line)
 
     def _check_seen_to_hold(self, own_file: Path | None) -> None:
-        """A dashboard that hands a run over waits for the record of this trainer under the run's id."""
+        """Fail unless this trainer is on record under the run's id, which a detaching dashboard waits for."""
         if own_file and self._autosave.path == own_file and holders.holder_of(own_file):
             return
         self._keeper.close()
@@ -67,7 +67,7 @@ class BatchJob:
                 report(start)
 
     def keep(self, failed: bool = False) -> bool:
-        """Save the run where it belongs, and say where. Returns whether it was worth saving."""
+        """Save the run where it belongs, and say where. Return whether it was worth saving."""
         run = self._run
         is_wanted = failed or self._stop.signal or self._plan.saved or self._took_long()
         try:
@@ -100,7 +100,7 @@ class BatchJob:
         try:
             saved = saves.save(snapshot, path)
         except UserError as error:
-            with contextlib.suppress(UserError):  # the run is not lost with it, if the state folder has room
+            with contextlib.suppress(UserError):  # The run is not lost, if the state folder has room.
                 error = UserError(f"{error}; the run is saved in {self._autosave.save(snapshot).path} instead")
             raise error from None
         if self._autosave.has_saved or (self._plan.own_file and self._has_trained):  # Its id must not lag behind.
@@ -128,12 +128,12 @@ class BatchJob:
             self._note(f"its id is {saves.short_id(saved.path)}")
 
     def _note(self, message: str) -> None:
-        with contextlib.suppress(OSError):  # a reader that has gone must not stop a save
+        with contextlib.suppress(OSError):  # A reader that has gone must not stop a save.
             note(message)
 
 
 def _holds_nothing_else(path: Path, ours: Checkpoint) -> bool:
-    """Whether nothing is there but an earlier state of this run."""
+    """Tell whether the path is free, or holds only an earlier state of this run."""
     try:
         return not (path.exists() and path.stat().st_size) or checkpoint.read(path).leads_to(ours)
     except (UserError, OSError):

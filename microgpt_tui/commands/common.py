@@ -38,12 +38,15 @@ def how_to_resume(command: str, saved: Saved, purpose: str = "go on") -> str:
 
 
 def quoted(argument: str, os_name: str) -> str:
-    """For the user's shell. cmd.exe would keep single quotes; it and PowerShell both take double ones."""
+    """Quote an argument for the user's shell.
+
+    cmd.exe would keep single quotes; it and PowerShell both take double ones.
+    """
     return f'"{argument}"' if os_name == "nt" else shlex.quote(argument)
 
 
 def flags_of(choices: Choices) -> list[str]:
-    """As they would be typed."""
+    """Write the choices as the flags that a user would type."""
     words = []
     for name, given in choices.items():
         if given is True:
@@ -56,7 +59,7 @@ def flags_of(choices: Choices) -> list[str]:
 
 
 def note_printed(recording: Recording) -> None:
-    """What a user's model printed goes to stderr, so that stdout stays as it is."""
+    """Repeat on stderr what a user's model printed, so that stdout stays as it is."""
     for line in recording.printed.splitlines():
         note(f"{recording.model.name} printed: {line}")
 

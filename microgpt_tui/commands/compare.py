@@ -1,4 +1,4 @@
-"""`microgpt-tui compare`"""
+"""The `microgpt-tui compare` command."""
 
 import contextlib
 import itertools
@@ -42,7 +42,8 @@ def main(arguments: Namespace) -> int:
     _check_outputs(csv, figure)
     plans = _plans(combinations)
     if "precision" not in values and len({plan.settings.precision for plan in plans}) > 1:
-        combinations = [choices | {"precision": 64} for choices in combinations]  # so that only what was asked differs
+        # All runs get one precision, so that only what was asked for differs.
+        combinations = [choices | {"precision": 64} for choices in combinations]
         plans = [replace(plan, settings=replace(plan.settings, precision=64)) for plan in plans]
     experiment = Experiment(plans, arguments.seeds, with_curves=figure is not None)
     note_reading(plans[0])
@@ -56,13 +57,13 @@ def main(arguments: Namespace) -> int:
         if results.n_finished:
             try:
                 _print(results, combinations[-1])
-            finally:  # also if the reader has gone
+            finally:  # The files are written even if the reader has gone.
                 _write(results, csv, figure)
     return stop.exit_status if stop.signal else 0
 
 
 def _values(name: str, given: Any) -> list[Any]:
-    """Data that is given twice is one text."""
+    """Return the values to compare for one flag. Several sources of data make one text, and so one value."""
     return [given] if name == "data" or given is True else list(dict.fromkeys(given))
 
 
@@ -76,7 +77,7 @@ def _check_shared(values: dict[str, list[Any]]) -> None:
 
 
 def _plans(combinations: list[Choices]) -> list[Plan]:
-    """Each file is read once: it may be a pipe, or be saved meanwhile."""
+    """Plan each combination. Each file is read only once, since it may be a pipe, or be saved meanwhile."""
     names = dict.fromkeys(choices.get("model", ORIGINAL) for choices in combinations)
     models = {name: find_model(name) for name in names}
     text = read_text(combinations[0])
@@ -103,7 +104,7 @@ def _check_outputs(csv: Path | None, figure: Path | None) -> None:
 
 @contextlib.contextmanager
 def _progress() -> Iterator[Callable[[Results], object]]:
-    """On stderr: a bar on a terminal, and elsewhere a line for each tenth."""
+    """Show progress on stderr: as a bar on a terminal, and elsewhere as a line for each tenth."""
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -136,7 +137,7 @@ def _print(results: Results, last_choices: Choices) -> None:
 def _command(results: Results, choices: Choices) -> str:
     plan = results.rows[-1].plan
     choices = choices | {"split_seed": plan.settings.split_seed, "seed": results.seeds[-1]}
-    if "data" in choices and plan.text.transient:  # a URL's secrets are not repeated
+    if "data" in choices and plan.text.transient:  # A URL's secrets are not repeated.
         choices["data"] = [name if sources.folder_named(name) else "THE_SAME_DATA" for name in choices["data"]]
     return " ".join(["  microgpt-tui train", *flags_of(choices)])
 
@@ -145,6 +146,6 @@ def _write(results: Results, csv: Path | None, figure: Path | None) -> None:
     if csv:
         files.write_whole(csv, results_csv.content(results))
     if figure:
-        from ..figures.writing import write_comparison  # here, because matplotlib is slow to import
+        from ..figures.writing import write_comparison  # It is imported here because matplotlib is slow to import.
 
         write_comparison(results, figure)

@@ -1,4 +1,4 @@
-"""`microgpt-tui`"""
+"""The bare `microgpt-tui` command, which opens the dashboard."""
 
 import contextlib
 import locale
@@ -46,15 +46,15 @@ def run(arguments: Namespace, make_presenter: Callable[[Namespace], Presenter]) 
         caught.append(number)
         app.soon(app.exit)
 
-    for number in STOP_SIGNALS:  # also under nohup: without its terminal a dashboard is only an orphan
+    for number in STOP_SIGNALS:  # This holds under nohup too, since a dashboard is of no use without its terminal.
         signal.signal(number, stop)
-    sys.setswitchinterval(0.0005)  # recording and compiling hold the GIL, and keys must get through
+    sys.setswitchinterval(0.0005)  # Recording and compiling hold the GIL, and keys must get through.
     app.call_later(lambda: app.exit() if caught else None)
     try:
         app.run()
     finally:
         saves = app.worker.stop_and_save()
-    for number in STOP_SIGNALS:  # the runs are safe now
+    for number in STOP_SIGNALS:  # The runs are safe now.
         signal.signal(number, signal.SIG_IGN if caught else signal.SIG_DFL)
     if not app.writer or app.writer.drain(STALL_SECONDS):
         with contextlib.suppress(OSError):
@@ -62,12 +62,12 @@ def run(arguments: Namespace, make_presenter: Callable[[Namespace], Presenter]) 
     app.jobs.wait()
     failed = app.return_code or app.worker.status.error or any(isinstance(save, UserError) for save in saves)
     status = 1 if failed else 0
-    os._exit(128 + caught[0] if caught else status)  # without waiting for a compile or a recording to end
+    os._exit(128 + caught[0] if caught else status)  # This does not wait for a compile or a recording to end.
 
 
 def _dashboard(arguments: Namespace, presenter: Presenter) -> "Dashboard":
     _take_terminal()
-    from ..ui.app import Dashboard  # after the checks, so that a mistake is answered at once
+    from ..ui.app import Dashboard  # It loads after the checks, so that a mistake is answered at once.
     from ..ui.appearance import Appearance
 
     appearance = Appearance(arguments.theme, ascii=arguments.ascii or not _carries_braille(), fps=arguments.fps)
@@ -93,7 +93,7 @@ def _tour_presenter(arguments: Namespace) -> Presenter:
     stops = read_tour(arguments.tour, arguments.choices.get("model"))
     first = (arguments.stop or 1) - 1
     if first >= len(stops):
-        raise UserError(f"--stop {arguments.stop}: the tour has only {len(stops)}")
+        raise UserError(f"--stop {arguments.stop}: the tour ends at stop {len(stops)}")
     tour = TourPlayer(stops, arguments.arrow_clicker, first)
     worker = Worker(arguments.pace)
     for command in tour.opening_commands():
@@ -102,7 +102,7 @@ def _tour_presenter(arguments: Namespace) -> Presenter:
 
 
 def _take_terminal() -> None:
-    """Keys come from the terminal even when the data came on standard input."""
+    """Read keys from the terminal, even when the data came on standard input. Refuse to go on without one."""
     if sys.stdout.isatty() and not sys.stdin.isatty():
         with contextlib.suppress(OSError, AttributeError):
             os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDWR), sys.stdin.fileno())
@@ -118,7 +118,7 @@ def _carries_braille() -> bool:
 
 
 def _report(app: "Dashboard", saves: list[Saved | UserError]) -> None:
-    """What stays in the terminal."""
+    """Print what stays in the terminal after the dashboard has closed."""
     status = app.worker.status
     if status.snapshot and not app.presenter.tour:
         _report_samples(status.snapshot, app.presenter.states.get(SamplingState))

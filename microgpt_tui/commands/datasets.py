@@ -1,4 +1,4 @@
-"""`microgpt-tui datasets`"""
+"""The `microgpt-tui datasets` command."""
 
 from argparse import Namespace
 

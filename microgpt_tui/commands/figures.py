@@ -1,4 +1,4 @@
-"""`microgpt-tui figures`"""
+"""The `microgpt-tui figures` command."""
 
 import unicodedata
 from argparse import Namespace

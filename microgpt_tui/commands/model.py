@@ -1,4 +1,4 @@
-"""`microgpt-tui model`"""
+"""The `microgpt-tui model` command."""
 
 import sys
 from argparse import Namespace
@@ -15,12 +15,13 @@ def main(arguments: Namespace) -> int:
         return 0
     which = ORIGINAL if arguments.which is None else arguments.which
     source = source_of(which) if which in VARIANTS else _saved_source(which)
-    sys.stdout.write(printable(source.removesuffix("\n").split("\n")))  # what is read must be all that would run
+    # Control characters are shown, so that they cannot hide code from someone who reads it before running it.
+    sys.stdout.write(printable(source.removesuffix("\n").split("\n")))
     return 0
 
 
 def _saved_source(given: str) -> str:
-    from ..storage import checkpoint, saves  # slow to import
+    from ..storage import checkpoint, saves  # They are slow to import.
 
     path = saves.find(given)
     if not path.exists():

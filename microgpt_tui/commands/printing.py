@@ -1,4 +1,4 @@
-"""Print users' text as text."""
+"""Printing that keeps users' text from acting on the terminal."""
 
 import sys
 
@@ -6,7 +6,10 @@ from .. import glyphs
 
 
 def printable(texts: list[str]) -> str:
-    """One a line. A pipe may end at a terminal too, so all it is spared is the stand-in for a tab."""
+    """Return the texts one to a line, with pictures in place of control characters.
+
+    A pipe may end at a terminal too, so the only one that it gets unchanged is the tab.
+    """
     kept = "\n" if sys.stdout.isatty() else "\n\t"
     joined = "\n".join([*texts, ""])
     if joined.replace("\n", "").isprintable():
@@ -15,7 +18,7 @@ def printable(texts: list[str]) -> str:
 
 
 def printable_prose(text: str) -> str:
-    """Tabs are its indentation."""
+    """Put pictures in place of control characters, but keep line breaks, and the tabs that indent."""
     return _with_pictures(text, kept="\n\t")
 
 

@@ -25,7 +25,7 @@ SAMPLE_SECONDS = 1.0
 
 @contextlib.contextmanager
 def progress(run: Run, is_quiet: bool) -> Iterator[Report]:
-    """A bar on a terminal, and elsewhere the original's line for each step."""
+    """Report as a bar on a terminal, and elsewhere as the original's line for each step."""
     if is_quiet:
         yield lambda _: None
         return
@@ -85,7 +85,7 @@ def _glimpse(run: Run) -> str:
 
 @contextlib.contextmanager
 def telling_of_replays() -> Iterator[None]:
-    """A line on stderr for each tenth of a long one."""
+    """Print a line on stderr for each tenth of a long replay."""
     is_over = threading.Event()
 
     def tell() -> None:
@@ -105,11 +105,11 @@ def telling_of_replays() -> Iterator[None]:
 
 @contextlib.contextmanager
 def json_log(run: Run, path: Path | None, stop: StopRequest) -> Iterator[Report]:
-    """Every step from the first, also after a resume, so that the file is always the whole run."""
+    """Log every step from the first, also after a resume, so that the file is always the whole run."""
     if path is None:
         yield lambda _: None
         return
-    with files.writing(path), stop.at_once():  # a named pipe blocks until it has a reader
+    with files.writing(path), stop.at_once():  # A named pipe blocks until it has a reader.
         file = path.open("wb", buffering=0)
 
     def write(start: int) -> None:
@@ -126,18 +126,18 @@ def json_log(run: Run, path: Path | None, stop: StopRequest) -> Iterator[Report]
 def _log_lines(run: Run, start: int) -> Iterator[str]:
     history = run.history
     is_task = run.setup.corpus.task is not None
-    tests = {each.step: _test_fields(each, is_task) for each in history.evaluations if each.step > start}
-    untested = _test_fields(Evaluation(0, math.nan), is_task)
+    evaluated = {each.step: _evaluation_fields(each, is_task) for each in history.evaluations if each.step > start}
+    unevaluated = _evaluation_fields(Evaluation(0, math.nan), is_task)
     for segment, end in run.schedule.spans():
         first = max(start, segment.first_step)
         last = min(end, run.step)
         rates = run.schedule.rates(first, last).tolist()
         losses = history.losses[first:last].tolist()
         for step, (loss, rate) in enumerate(zip(losses, rates), start=first + 1):
-            yield f'{{"step": {step}, "loss": {loss}, {tests.get(step, untested)}, "lr": {rate}}}\n'
+            yield f'{{"step": {step}, "loss": {loss}, {evaluated.get(step, unevaluated)}, "lr": {rate}}}\n'
 
 
-def _test_fields(evaluation: Evaluation, is_task: bool) -> str:
+def _evaluation_fields(evaluation: Evaluation, is_task: bool) -> str:
     figures = {"held_out_loss": evaluation.loss}
     if is_task:
         figures |= {"accuracy": evaluation.trained_accuracy, "held_out_accuracy": evaluation.accuracy}

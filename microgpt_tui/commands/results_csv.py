@@ -29,7 +29,7 @@ def content(results: Results) -> bytes:
 
 
 def holds_nothing_else(path: Path) -> bool:
-    """Whether it is empty, or begins as this kind of file does."""
+    """Tell whether a file is empty, or begins as the CSV of an experiment does."""
     start = ",".join(HEADER[:2]).encode()
     with path.open("rb") as file:
         return file.read(len(start)) in (b"", start)
@@ -38,5 +38,5 @@ def holds_nothing_else(path: Path) -> bool:
 def _cell(value: object) -> object:
     if isinstance(value, str):
         text = glyphs.escape_controls(value)
-        return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text  # or a spreadsheet would run it
+        return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text  # A spreadsheet would run a formula.
     return "" if isinstance(value, float) and math.isnan(value) else value

@@ -1,4 +1,4 @@
-"""`microgpt-tui runs`"""
+"""The `microgpt-tui runs` command."""
 
 import os
 import shutil
@@ -46,7 +46,10 @@ def main(arguments: Namespace) -> int:
 
 
 def _own_file(given: str) -> Path:
-    """A file's name is never taken for the start of an id, since the run that it happens to fit would be removed."""
+    """Return the autosave that an id or a path names.
+
+    A file's name is never taken for the start of an id, since the run that it happens to fit would be removed.
+    """
     named = Path(given)
     path = saved_runs.being_trained_as(named) or saves.find_id(given, whole=os.path.lexists(named)) or named
     if not (saves.is_own(path) and path.exists()) and path not in saved_runs.being_trained():

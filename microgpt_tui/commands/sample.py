@@ -1,4 +1,4 @@
-"""`microgpt-tui sample`"""
+"""The `microgpt-tui sample` command."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from ..model.runtime.network import Network
 
 DRAWS_AT_ONCE = 1 << 21
-MAX_FRUITLESS = 20_000  # samples in a row with nothing new, before giving up
+MAX_FRUITLESS = 20_000  # The command gives up after this many samples in a row with nothing new.
 STREAMED_WORK = 50_000_000  # weights times characters between two writes: some hundredths of a second
 BETWEEN_PASSAGES = "\n\n---\n\n"
 
@@ -60,12 +60,12 @@ def main(arguments: Namespace) -> int:
 def _check_letters(prefix: str, tokenizer: Tokenizer) -> None:
     if unknown := tokenizer.unknown(prefix):
         if urls.is_url(prefix):
-            unknown = unknown[0]  # all of them could spell out a password
+            unknown = unknown[0]  # All of them together could spell out a password.
         raise UserError(f"--prefix has {unknown!r}, which the model has never seen")
 
 
 def _network(saved: Checkpoint, model: Model, best: bool) -> Network:
-    from ..model.runtime.network import Network  # after the checks, so that a mistake is answered at once
+    from ..model.runtime.network import Network  # It loads after the checks, so that a mistake is answered at once.
 
     recording = record_model(model, saved.shape)
     note_printed(recording)
@@ -82,14 +82,14 @@ class Sampler(NamedTuple):
     rng: np.random.Generator
 
     def batches(self, size: int) -> Iterator[list[str]]:
-        """Of a list's samples, without end."""
+        """Yield batches of a list's samples, without end."""
         block_size = self.network.recording.shape.block_size
         while True:
             draws = self.rng.random((min(size, DRAWS_AT_ONCE // block_size), block_size))
             yield self.tokenizer.decode(self.network.sample(draws, self.options, self.tokenizer.encode(self.prefix)))
 
     def passage(self, length: int) -> Iterator[str]:
-        """Piece by piece."""
+        """Yield a passage of prose piece by piece, so that it can be printed as it is written."""
         block_size = self.network.recording.shape.block_size
         piece = max(block_size, STREAMED_WORK // len(self.network.weights))
         tokens = self.tokenizer.enclosed(self.prefix)[:-1]
@@ -146,7 +146,7 @@ class _ListRequest:
 
 
 def _only_new(batches: Iterator[list[str]], known: list[str]) -> Iterator[list[str]]:
-    """Ends once nothing new comes."""
+    """Leave out the samples that are known or have come before, and end once nothing new comes."""
     seen = {"", *known}
     fruitless = 0
     while fruitless < MAX_FRUITLESS:

@@ -1,4 +1,4 @@
-"""Stop between steps when a signal asks, even if the output is stuck."""
+"""The signals that ask a command to stop between steps, which it does even if its output is stuck."""
 
 import contextlib
 import select
@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from . import streams
 
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-GRACE_SECONDS = 1.0  # for a slow reader to take what has been printed
+GRACE_SECONDS = 1.0  # A slow reader has this long to take what has been printed.
 
 
 @dataclass
 class StopRequest:
-    signal: int = 0  # the first that came
+    signal: int = 0  # the first signal that came
     outputs: list[int] = field(default_factory=lambda: [1, 2])  # descriptors that may block
     exits: bool = False  # whether a signal ends the program there and then
 
@@ -32,7 +32,7 @@ class StopRequest:
 
     @contextlib.contextmanager
     def at_once(self) -> Iterator[None]:
-        """For a wait in which there is nothing to lose yet."""
+        """Let a signal end the program at once, during a wait in which there is nothing to lose yet."""
         self.exits = True
         try:
             yield
@@ -42,7 +42,7 @@ class StopRequest:
 
 @contextlib.contextmanager
 def stop_requests() -> Iterator[StopRequest]:
-    """Note the signals that ask to stop. Under `nohup`, a hang-up does not."""
+    """Note the signals that ask to stop. Under `nohup`, a hang-up is not one of them."""
     request = StopRequest()
     has_alarm = hasattr(signal, "SIGALRM")
 
@@ -55,7 +55,7 @@ def stop_requests() -> Iterator[StopRequest]:
                 signal.setitimer(signal.ITIMER_REAL, GRACE_SECONDS, GRACE_SECONDS)
 
     def on_alarm(*_: object) -> None:
-        """Python repeats a write that a signal interrupts, so a stuck one must be given somewhere else to go."""
+        """Discard the outputs that are stuck, since Python would repeat a write that a signal interrupts."""
         writable = select.select([], request.outputs, [], 0)[1]
         for descriptor in set(request.outputs) - set(writable):
             streams.discard(descriptor)

@@ -13,7 +13,7 @@ STANDARD_OUTPUT = "standard output"
 
 
 class Output(io.TextIOWrapper):
-    """Puts its name on its errors, as a file that cannot be opened does."""
+    """Standard output that puts its name on its errors, as a file that cannot be opened does."""
 
     def write(self, text: str) -> int:
         with _naming_output():
@@ -34,7 +34,10 @@ def _naming_output() -> Iterator[None]:
 
 
 def prepare() -> None:
-    """Python has None for a stream that was closed, and the next file to be opened would take its descriptor."""
+    """Set up the standard streams, and stand in for closed ones.
+
+    Python has None for a stream that was closed, and the next file to be opened would take its descriptor.
+    """
     if sys.stdin is None:
         sys.stdin = os.fdopen(os.open(os.devnull, os.O_RDONLY))
     if sys.stderr is None:
@@ -52,7 +55,7 @@ def prepare() -> None:
 
 
 def report(error: UserError | OSError) -> None:
-    """If standard error fails too, the exit status is all that is left."""
+    """Print an error on standard error. If that fails too, the exit status is all that is left."""
     message = glyphs.escape_controls(_describe(error))
     with contextlib.suppress(OSError):
         print(f"microgpt-tui: {message}", file=sys.stderr)
@@ -70,7 +73,10 @@ def _describe(error: UserError | OSError) -> str:
 
 
 def finish() -> None:
-    """Drops what cannot be written. Python would try again on the way out, complain, and exit with status 120."""
+    """Flush the streams, and drop what cannot be written.
+
+    Python would try again on the way out, complain, and exit with status 120.
+    """
     for stream in filter(None, [sys.stdout, sys.stderr]):
         try:
             stream.flush()
@@ -79,7 +85,7 @@ def finish() -> None:
 
 
 def discard(descriptor: int) -> None:
-    """Send what is written to it from now on nowhere."""
+    """Throw away whatever is written to a descriptor from now on."""
     null = os.open(os.devnull, os.O_WRONLY)
     os.dup2(null, descriptor)
     os.close(null)

@@ -1,4 +1,4 @@
-"""`microgpt-tui tour`"""
+"""The `microgpt-tui tour` command."""
 
 import os
 from argparse import Namespace
@@ -21,7 +21,7 @@ def main(arguments: Namespace) -> int:
     if arguments.html is None:
         note(f"{arguments.file} is in order: {len(stops)} stops")
         return 0
-    from ..screen import handout  # after the checks, so that a mistake is answered at once
+    from ..screen import handout  # It loads after the checks, so that a mistake is answered at once.
 
     path = Path(arguments.html)
     files.check_writable(path)
@@ -40,7 +40,10 @@ def read_tour(file: str | None, model: str | None) -> list[Stop]:
 
 
 def _commands(arguments: Namespace, stop: Stop, number: int) -> list[str]:
-    """The page is for others, so it has no folders of this machine, and no URL's secrets."""
+    """Return the commands that open a stop, for the handout.
+
+    The page is for others, so they hold no folders of this machine, and no URL's secrets.
+    """
     words = ["microgpt-tui --tour"]
     if arguments.file:
         words.append(quoted(Path(arguments.file).name, os.name))

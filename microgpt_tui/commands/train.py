@@ -1,4 +1,4 @@
-"""`microgpt-tui train`"""
+"""The `microgpt-tui train` command."""
 
 import math
 import os

@@ -1,4 +1,4 @@
-"""`microgpt-tui watch`"""
+"""The `microgpt-tui watch` command."""
 
 import contextlib
 import os
@@ -17,7 +17,7 @@ from . import dashboard
 from .printing import note
 
 POLL_SECONDS = 0.1
-START_SECONDS = 3.0  # for a trainer that was started a moment ago to show itself
+START_SECONDS = 3.0  # A trainer that was started a moment ago has this long to show itself.
 NICENESS = 10
 
 
@@ -27,14 +27,17 @@ def main(arguments: Namespace) -> NoReturn:
 
 def _presenter(arguments: Namespace) -> Presenter:
     path = _first_save(None if arguments.file is None else saved_runs.find(arguments.file))
-    with contextlib.suppress(AttributeError, OSError):  # where cores are short, the trainer gets them
+    with contextlib.suppress(AttributeError, OSError):  # Where cores are short, the trainer gets them.
         os.nice(NICENESS)
     plan = Plan.resume(path, arguments.choices)
     return dashboard.presenter_for(plan, Follow(plan, path), pace.AUTOMATIC)
 
 
 def _first_save(named: Path | None) -> Path:
-    """Of the run that is being trained, or else the one that was."""
+    """Return the checkpoint to watch, and wait for it if its trainer has not saved yet.
+
+    Without a name, it is that of the run that is being trained, or else of the one that was saved last.
+    """
     deadline = time.monotonic() + START_SECONDS
     has_told = False
     while True:

@@ -1,4 +1,4 @@
-"""Run several plans on several seeds each, on all cores, against one held-out set."""
+"""Experiments, which train several plans on several seeds each, on all cores, against one held-out set."""
 
 import concurrent.futures
 import threading
@@ -18,7 +18,7 @@ from .run_labels import differences
 
 MAX_ROWS = 100
 MAX_RUNS = 10_000
-CURVE_TESTS = 30
+CURVE_EVALUATIONS = 30
 SLICE_SECONDS = 0.05
 REPORT_SECONDS = 0.1
 
@@ -38,12 +38,16 @@ def check_size(n_rows: int, n_seeds: int) -> None:
 
 
 class Experiment:
-    """The first plan gives the first seed and the held-out set. Only the last step is tested, unless `with_curves`."""
+    """Several plans, each trained on several seeds.
+
+    The first plan gives the first seed and the held-out set. Only the last step is evaluated, unless `with_curves` is
+    set.
+    """
 
     def __init__(self, plans: Sequence[Plan], n_seeds: int, with_curves: bool = False) -> None:
         check_size(len(plans), n_seeds)
         first = plans[0].settings
-        away_from_zero = -1 if first.seed < 0 else 1  # Python draws the same from -1 as from 1
+        away_from_zero = -1 if first.seed < 0 else 1  # Python draws the same from -1 as from 1.
         self._seeds = range(first.seed, first.seed + away_from_zero * n_seeds, away_from_zero)
         self._plans = _distinct(
             [_seeded(plan, first.seed, None if first.prose else first.data_settings.split_seed) for plan in plans]
@@ -59,7 +63,7 @@ class Experiment:
         self._is_over = False
 
     def run(self, should_stop: Callable[[], object], report: Callable[[Results], object]) -> Results:
-        """The compiled loops release the GIL, so threads are enough."""
+        """Train every run, and report now and then. The compiled loops release the GIL, so threads are enough."""
         jobs = self._jobs()
         n_threads = usable_cores()
         with concurrent.futures.ThreadPoolExecutor(n_threads, "experiment") as pool:
@@ -83,7 +87,7 @@ class Experiment:
         return Results(tuple(rows), self._seeds, self._corpus.held_out_amount, is_task=self._corpus.task is not None)
 
     def _jobs(self) -> Iterator[_Job]:
-        """Seed by seed, so that the rows share each shuffle, and stand level if they are interrupted."""
+        """Yield the runs seed by seed, so that the rows share each shuffle, and stand level if interrupted."""
         for seed in self._seeds:
             for row, plan in enumerate(self._plans):
                 seeded = replace(plan, settings=replace(plan.settings, seed=seed))
@@ -99,11 +103,11 @@ class Experiment:
                 self._outcomes[job.row, job.seed] = outcome
 
     def _outcome(self, start: Snapshot) -> Outcome | None:
-        """None if it was stopped."""
+        """Train one run to its end. Return None if the experiment is stopped first."""
         last_step = start.schedule.steps
-        tested = evaluation_steps(start.setup, start.schedule, CURVE_TESTS) if self._with_curves else [last_step]
-        n_threads = max(1, usable_cores() // (len(self._plans) * len(self._seeds)))  # the runs fill the cores first
-        run = Run(start, rewindable=False, evaluated_steps=tested, n_threads=n_threads)
+        steps = evaluation_steps(start.setup, start.schedule, CURVE_EVALUATIONS) if self._with_curves else [last_step]
+        n_threads = max(1, usable_cores() // (len(self._plans) * len(self._seeds)))  # The runs fill the cores first.
+        run = Run(start, rewindable=False, evaluated_steps=steps, n_threads=n_threads)
         while not run.approach(last_step, SLICE_SECONDS):
             if self._is_over:
                 return None
@@ -122,7 +126,7 @@ def _distinct(plans: list[Plan]) -> list[Plan]:
 
 
 def _recordings(plans: list[Plan]) -> list[Recording]:
-    """One for each model and shape, before any run, so that a mistake in a model is told at once."""
+    """Record each model and shape once, before any run, so that a mistake in a model is reported at once."""
     known: dict[object, Recording] = {}
     keys = [(plan.model, plan.settings.shape(plan.text.symbols)) for plan in plans]
     for key, plan in zip(keys, plans):

@@ -21,7 +21,7 @@ class Verdict(enum.Enum):
 
 
 class Outcome(NamedTuple):
-    """Of one run."""
+    """The result of one run."""
 
     evaluations: tuple[Evaluation, ...]
     diverges_at: int | None
@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """One combination of settings."""
+    """One combination of settings, with the outcomes of its runs."""
 
     label: str
     plan: Plan
@@ -41,11 +41,11 @@ class Row:
         return sum(outcome.diverges_at is not None for outcome in self.outcomes.values())
 
     def finals(self, measure: Measure) -> dict[int, float]:
-        """By seed, of the runs that did not diverge."""
+        """Return the last figure of each run that did not diverge, by seed."""
         return {seed: measure.of(each.evaluations[-1]) for seed, each in self.outcomes.items() if not each.diverges_at}
 
     def curves(self, measure: Measure) -> tuple[Ints, Floats]:
-        """The tested steps, and [run, test] for the runs that did not diverge."""
+        """Return the evaluated steps, and the figures as [run, evaluation] of the runs that did not diverge."""
         runs = [outcome.evaluations for outcome in self.outcomes.values() if not outcome.diverges_at]
         steps = [evaluation.step for evaluation in runs[0]] if runs else []
         return np.array(steps), np.array([[measure.of(evaluation) for evaluation in run] for run in runs])
@@ -79,7 +79,10 @@ class Results:
         return Measure.ACCURACY if self.is_task else Measure.LOSS
 
     def difference(self, row: Row, measure: Measure) -> Interval | None:
-        """From the first row, seed by seed. None if either diverged, or if too few seeds are in both."""
+        """Estimate how a row differs from the first, seed by seed.
+
+        Return None if either diverged, or if too few seeds are in both.
+        """
         first = self.rows[0]
         if row is first or row.n_diverged or first.n_diverged:
             return None

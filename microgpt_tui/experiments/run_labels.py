@@ -13,9 +13,9 @@ ALL_ALIKE = "the same"
 
 
 def differences(plans: Sequence[Plan]) -> list[str]:
-    """For each, the facts that not all of them share."""
+    """Label each plan with the facts that not all of the plans share."""
     columns = [_data_names(plans), _model_names(plans)]
-    for name in dict.fromkeys([*FORKABLE, *OPTIONS]):  # what a fork changes comes first
+    for name in dict.fromkeys([*FORKABLE, *OPTIONS]):  # What a fork changes comes first.
         if label := OPTIONS[name].run_label:
             values = written([plan.choices[name] for plan in plans])
             columns.append([value and f"{label} {value}" for value in values])
@@ -25,7 +25,7 @@ def differences(plans: Sequence[Plan]) -> list[str]:
 
 
 def settings_line(snapshot: Snapshot) -> str:
-    """All that made a run, in short."""
+    """Describe in one line all that made a run."""
     setup = snapshot.setup
     facts = [f"data {_name(setup.corpus.text.name)}", f"model {_name(setup.model.title)}"]
     for name, option in OPTIONS.items():
@@ -46,7 +46,7 @@ def _data_names(plans: Sequence[Plan]) -> list[str]:
 
 
 def _model_names(plans: Sequence[Plan]) -> list[str]:
-    """With their folders, where files in different ones share a name."""
+    """Name the models, with their folders if files in different ones share a name."""
     models = [plan.model for plan in plans]
     if len({model.title for model in models}) < len({(model.title, model.path) for model in models}):
         return [_name(model.setting) for model in models]

@@ -1,4 +1,4 @@
-"""Is a difference more than the noise between seeds?"""
+"""Confidence intervals, which tell whether a difference is more than the noise between seeds."""
 
 import functools
 import math
@@ -19,7 +19,7 @@ class Interval(NamedTuple):
 
 
 def interval_of_mean(differences: Sequence[float], n_comparisons: int) -> Interval:
-    """Student's, widened after Bonferroni, so that all the comparisons hold together."""
+    """Return Student's interval, widened after Bonferroni so that all the comparisons hold together."""
     count = len(differences)
     mean = float(np.mean(differences))
     standard_error = float(np.std(differences, ddof=1)) / math.sqrt(count)
@@ -29,7 +29,10 @@ def interval_of_mean(differences: Sequence[float], n_comparisons: int) -> Interv
 
 @functools.cache
 def critical_t(confidence: float, degrees_of_freedom: int) -> float:
-    """Two-sided. With t = √ν tan θ, the density of θ is cos θ to the power of ν - 1, on a finite range."""
+    """Return the two-sided critical value of Student's t.
+
+    With t = √ν tan θ, the density of θ is cos θ to the power of ν - 1, on a finite range.
+    """
     edges = np.linspace(0, math.pi / 2, INTEGRATION_POINTS + 1)
     middles = (edges[1:] + edges[:-1]) / 2
     mass = np.cumsum(np.cos(middles) ** (degrees_of_freedom - 1))

@@ -16,8 +16,8 @@ from .saves import RUNS, Saved, keep_source, keep_text, private_folder
 from .throttle import Throttle
 
 INTERVAL_SECONDS = 30.0
-SHARE_OF_TIME = 0.02  # the most that saving may take
-OWN_FILE_PATIENCE = 1.0  # seconds, so that a process that only looks at the lock costs no run its id
+SHARE_OF_TIME = 0.02  # Saving takes at most this share of the time.
+OWN_FILE_PATIENCE = 1.0  # Wait this many seconds, so that a process that only looks at the lock costs no run its id.
 
 
 class Autosave:
@@ -34,8 +34,11 @@ class Autosave:
         is_dashboard: bool = False,
         save: Path | None = None,
     ) -> None:
-        """`own_file` is the autosave that the run was resumed from. The last two go into the record of its holder."""
-        self.saved_step = start.step  # progress past this is in no file yet
+        """Prepare the saves of a run.
+
+        `own_file` is the autosave that it was resumed from. `is_dashboard` and `save` go into the record of its holder.
+        """
+        self.saved_step = start.step  # Progress past this step is in no file yet.
         self.has_saved = False
         self.failures = 0
         self._own_file = own_file
@@ -53,12 +56,12 @@ class Autosave:
 
     @property
     def is_displaced(self) -> bool:
-        """Whether another process has taken the file, so that the run is kept nowhere until its next save."""
+        """Tell whether another process has taken the file, so that the run is kept nowhere until its next save."""
         return self._claim is not None and self._claim.is_lost
 
     def reserve(self) -> None:
         """Take the file now, so that a second session on the same run gets another even if this one ends later."""
-        with contextlib.suppress(UserError):  # told when there is something to save
+        with contextlib.suppress(UserError):  # The error is reported once there is something to save.
             self._claim = self._claim or next(self._free_files())
 
     def release(self) -> None:
@@ -69,7 +72,7 @@ class Autosave:
         self._is_ours = False
 
     def seconds_until_due(self, newest_step: int) -> float | None:
-        """None while there is nothing to save."""
+        """Return how long the next save can wait, or None while there is nothing to save."""
         return self._throttle.seconds_until_due() if newest_step > self.saved_step else None
 
     def save(self, newest: Snapshot, shown_step: int | None = None) -> Saved:
@@ -101,12 +104,12 @@ class Autosave:
         return Saved(path, furthest.step, needs_data=not has_data)
 
     def _furthest(self, path: Path, ours: Checkpoint) -> Checkpoint | None:
-        """What the file should hold, or None if it is not ours to replace."""
+        """Return what the file should hold, or None if it is not ours to replace."""
         if self._is_ours or not path.exists():
             return ours
         try:
             theirs = checkpoint.read(path)
-        except UserError:  # perhaps from a newer release
+        except UserError:  # The file may be from a newer release.
             return None
         if theirs.leads_to(ours):
             return ours

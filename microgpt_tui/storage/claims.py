@@ -25,7 +25,7 @@ class Claim:
     """A run's lock, where locks work, and the record of its holder, which a thread keeps fresh."""
 
     def __init__(self, path: Path, lock: filelock.BaseFileLock | None, holder: Holder | None) -> None:
-        """`holder` is None if no record could be written, so that the lock is all there is."""
+        """Start the heartbeat. `holder` is None if no record could be written, so that the lock is all there is."""
         self.path = path
         self._holder = holder
         ended = threading.Event()
@@ -35,7 +35,7 @@ class Claim:
 
     @property
     def is_lost(self) -> bool:
-        """Whether another process has taken the run over or removed it, as one may while this one is silent."""
+        """Tell whether another process has taken over or removed the run, as one may while this one is silent."""
         return holders.holder_of(self.path) != self._holder
 
     def release(self) -> None:
@@ -49,7 +49,10 @@ def take(
     from_silent: bool = False,
     patience: float = locks.PATIENCE_SECONDS,
 ) -> Claim | None:
-    """Claim a run's file, or return None if another process holds it. A silent one yields only `from_silent`."""
+    """Claim a run's file, or return None if another process holds it.
+
+    A holder that has fallen silent gives way only if `from_silent` is set.
+    """
     try:
         lock = locks.acquire(path, patience)
         if lock is None:
@@ -80,7 +83,7 @@ def _beat(path: Path, holder: Holder, ended: threading.Event) -> None:
 
 
 def _end(path: Path, lock: filelock.BaseFileLock | None, holder: Holder | None, ended: threading.Event) -> None:
-    """The record goes before the lock, or the holder would seem to have died."""
+    """Give up a claim. The record goes before the lock, or the holder would seem to have died."""
     ended.set()
     if holder and holders.holder_of(path) == holder:
         shutil.rmtree(feed.folder_of(path), ignore_errors=True)

@@ -1,4 +1,4 @@
-"""Hand a saved run to a trainer that outlives this process and its terminal."""
+"""The background trainer, which takes over a saved run and outlives this process and its terminal."""
 
 import os
 import subprocess
@@ -15,7 +15,7 @@ from .saves import Saved
 
 LOG = "background.log"
 POLL_SECONDS = 0.05
-PATIENCE_SECONDS = 600  # a large model takes a while to record
+PATIENCE_SECONDS = 600  # A large model takes a while to record.
 IS_WINDOWS = os.name == "nt"
 
 # The subprocess module has these only on Windows.
@@ -45,7 +45,8 @@ def train_in_background(saved: Saved) -> Detached:
         time.sleep(POLL_SECONDS)
     if trainer.returncode:
         said = log.read_bytes()[said_before:].decode(errors="replace").splitlines()
-        raise UserError(said[-1].removeprefix("microgpt-tui: ") if said else f"its status is {trainer.returncode}")
+        why = said[-1].removeprefix("microgpt-tui: ") if said else f"the trainer ended with status {trainer.returncode}"
+        raise UserError(why)
     return Detached(saved, outlives_session or trainer.returncode == 0)
 
 
@@ -75,5 +76,8 @@ def _start(run_file: Path, errors: IO[bytes]) -> tuple["subprocess.Popen[bytes]"
 
 
 def _is_training(run_file: Path) -> bool:
-    """The record comes first, so that the lock is left alone while the trainer tries to take it."""
+    """Tell whether a trainer holds the run.
+
+    The record is read first, so that the lock is left alone while the trainer tries to take it.
+    """
     return holders.holder_of(run_file) is not None and holders.activity_of(run_file) is Activity.TRAINING

@@ -1,4 +1,4 @@
-"""What a process shows of the run that it trains, in a folder that lasts as long as that.
+"""The feed: what a process shows of the run that it trains, in a folder that lasts as long as its claim.
 
 A checkpoint has every loss so far, and is too slow to write every second. Here the losses are only appended.
 """
@@ -21,8 +21,8 @@ from .throttle import Throttle
 
 LIVE = "live"
 HISTORY = "history"  # a row for each step from 0: its loss, and the two totals
-NOW = "now"  # in the safetensors format
-STOP = "stop"  # another process puts it there
+NOW = "now"  # the newest state, in the safetensors format
+STOP = "stop"  # Another process creates this file to ask the trainer to stop.
 COLUMNS = 3
 INTERVAL_SECONDS = 1.0
 SHARE_OF_TIME = 0.01
@@ -47,7 +47,7 @@ class FeedWriter:
 
     def __init__(self) -> None:
         self._throttle = Throttle(INTERVAL_SECONDS, SHARE_OF_TIME, first_after=0.0)
-        self._step = -1  # the latest that was published
+        self._step = -1  # the latest step that was published
         self._n_rows = 0
 
     def seconds_until_due(self, newest_step: int) -> float | None:
@@ -57,7 +57,7 @@ class FeedWriter:
         if not (folder_of(run_file) / HISTORY).exists():  # Each claim begins with an empty feed.
             self._n_rows = 0
         self._step = newest.step
-        if self._n_rows == 0:  # a resumed run's whole past, which says nothing of what later writes will take
+        if self._n_rows == 0:  # A resumed run's whole past is not timed, since later writes will take far less.
             self._append(run_file, newest)
         with self._throttle.writing(), contextlib.suppress(UserError):
             if self._append(run_file, newest):

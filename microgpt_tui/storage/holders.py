@@ -43,7 +43,7 @@ class Holder(NamedTuple):
 
 
 def this_process(is_dashboard: bool, save: Path | None, has_lock: bool) -> Holder:
-    import psutil  # slow to import, and not needed for the first frame
+    import psutil  # It is slow to import, and not needed for the first frame.
 
     started_at = psutil.Process().create_time()
     saved_as = str(save.resolve()) if save else None

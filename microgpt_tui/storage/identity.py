@@ -80,7 +80,7 @@ def _segment_text(segment: Segment) -> str:
 
 
 class _Verbatim(str):
-    """This text appears without quotation marks inside another."""
+    """A text that appears without quotation marks inside another."""
 
     def __repr__(self) -> str:
         return str(self)

@@ -1,4 +1,4 @@
-"""A process holds the lock of each run that it may save. The system frees it however that process ends."""
+"""The lock that a process holds on each run that it may save. The system frees it however that process ends."""
 
 from __future__ import annotations
 
@@ -12,18 +12,18 @@ if TYPE_CHECKING:
 
 LOCKS = "locks"
 POLL_SECONDS = 0.01
-PATIENCE_SECONDS = 0.05  # those who only look at a lock hold it for a moment
+PATIENCE_SECONDS = 0.05  # A process that only looks at a lock holds it for a moment.
 
 
 class NoLocks(Exception):
-    """The file system has none, as on some NFS mounts."""
+    """The file system has no locks, as on some NFS mounts."""
 
 
 def acquire(run_file: Path, patience: float = PATIENCE_SECONDS) -> filelock.BaseFileLock | None:
     """Take a run's lock, or return None if it is still held after `patience` seconds."""
-    import filelock  # slow to import, and not needed for the first frame
+    import filelock  # It is slow to import, and not needed for the first frame.
 
-    # A soft lock is a file that outlives a killed process.
+    # A soft lock would be a file that outlives a killed process.
     lock = filelock.FileLock(
         private_folder(LOCKS) / run_file.stem, mode=0o600, thread_local=False, fallback_to_soft=False
     )

@@ -1,4 +1,4 @@
-"""The runs in the state folder: list, stop and remove them."""
+"""The runs in the state folder, and how they are listed, stopped and removed."""
 
 import contextlib
 import time
@@ -28,10 +28,10 @@ class SavedRun(NamedTuple):
 
 
 def listed() -> list[SavedRun]:
-    """The newest first."""
+    """Return the saved runs, with the newest first."""
     runs = []
     for path in saves.own_files():
-        with contextlib.suppress(OSError):  # it has just been removed
+        with contextlib.suppress(OSError):  # The run has just been removed.
             runs.append(_saved_run(path))
     return sorted(runs, key=lambda run: -run.saved_at)
 
@@ -69,7 +69,7 @@ def being_trained() -> list[Path]:
 
 
 def being_trained_as(path: Path) -> Path | None:
-    """The live run whose own file, or whose --save, this is."""
+    """Return the autosave of the live run that has this path as its own file or as its --save."""
     for run_file in being_trained():
         holder = holders.holder_of(run_file)
         if run_file.resolve() == path.resolve() or (holder and holder.save == str(path.resolve())):
@@ -91,7 +91,7 @@ def stop(path: Path) -> None:
     if activity not in (Activity.TRAINING, Activity.SILENT):
         raise UserError(f"{name} is not training")
     request = feed.folder_of(path) / feed.STOP
-    with files.writing(request), contextlib.suppress(FileNotFoundError):  # it has just ended
+    with files.writing(request), contextlib.suppress(FileNotFoundError):  # The trainer has just ended.
         request.touch()
     deadline = time.monotonic() + STOP_SECONDS
     while (activity := holders.activity_of(path)) and activity.is_live:
@@ -127,7 +127,7 @@ def remove(paths: Sequence[Path], even_silent: bool = False) -> None:
             with files.writing(path):
                 path.unlink()
         others = [_read(path) for path in saves.own_files()]
-        if None not in others:  # one that cannot be read, as from a newer release, may need anything
+        if None not in others:  # A run that cannot be read, such as one from a newer release, may need anything.
             for saved in removed:
                 _remove_unshared(saved, list(filter(None, others)))
 

@@ -1,4 +1,4 @@
-"""Find the data that a saved run was trained on."""
+"""The search for the data that a saved run was trained on."""
 
 from ..data import sources
 from ..data.prose_corpus import count_repeated
@@ -12,7 +12,7 @@ from .checkpoint import Checkpoint
 
 
 def find_text(saved: Checkpoint, choices: Choices) -> Text:
-    """The data that a checkpoint was trained on."""
+    """Return the data that a checkpoint was trained on, and refuse any other."""
     text = _read(saved, choices) if "data" in choices else saves.kept_text(saved) or _read_again(saved, choices)
     if (text.sha256, text.symbols) != (saved.data_sha256, saved.symbols):
         raise UserError(f"{text.source} is not the data that this run was trained on; give that with --data")
@@ -24,7 +24,7 @@ def find_text(saved: Checkpoint, choices: Choices) -> Text:
 
 
 def notes_on_repeats(settings: Settings, text: Text) -> list[str]:
-    """Warn of a run from an earlier release that is still tested on text that it trains on."""
+    """Warn of a run from an earlier release that is still evaluated on text that it trains on."""
     count = count_repeated(text, settings.holdout) if settings.is_legacy and text.is_prose else 0
     if not count:
         return []
@@ -51,5 +51,6 @@ def _read(saved: Checkpoint, choices: Choices) -> Text:
     reading.setdefault("whole_rows", settings.column is None and (settings.whole_rows or not has_folder))
     text = read_text(reading, settings.is_legacy)
     if text.sha256 != saved.data_sha256 and not settings.is_legacy and not text.transient:
-        return read_text(reading, is_legacy=True)  # the form for a new run hands on the text of the run shown
+        # The form for a new run hands on the text of the run shown, which an earlier release may have begun.
+        return read_text(reading, is_legacy=True)
     return text

@@ -23,9 +23,9 @@ ID_DIGITS = 6
 
 class Saved(NamedTuple):
     path: Path
-    step: int  # at which it resumes
+    step: int  # the step at which it resumes
     needs_data: bool  # whether its data has to be given again
-    model_file: str | None = None  # to be given again, if there is no copy of it
+    model_file: str | None = None  # the model's file, if there is no copy of it and it has to be given again
 
 
 def save(snapshot: Snapshot, path: Path) -> Saved:
@@ -44,7 +44,7 @@ def _file_of(model: Model) -> str | None:
 
 
 def save_beside(snapshot: Snapshot, folder: Path) -> Path:
-    """Into a new file in `folder`."""
+    """Save a checkpoint as a new file in `folder`."""
     path = files.claim(folder / f"microgpt-step-{snapshot.step}.safetensors")
     try:
         return save(snapshot, path).path
@@ -62,7 +62,7 @@ def own_files() -> list[Path]:
 
 
 def is_own(path: Path) -> bool:
-    """Whether it lies among the autosaves."""
+    """Tell whether a path lies among the autosaves."""
     return path.resolve().parent == (folders.state() / RUNS).resolve()
 
 
@@ -98,13 +98,13 @@ def _ids(path: Path) -> tuple[str, str]:
 
 
 def find(given: str) -> Path:
-    """The checkpoint that a user names, by its path or its id. A file wins."""
+    """Return the checkpoint that a user names by its path or its id. A file wins over an id."""
     path = Path(given)
     return path if os.path.lexists(path) else find_id(given) or path
 
 
 def keep_text(text: Text, for_autosave: bool) -> bool:
-    """Data from a pipe, a URL or a folder may not come again, so a copy is kept. Returns whether it is at hand.
+    """Keep a copy of data from a pipe, a URL or a folder, which may not come again. Tell whether it is at hand.
 
     The copy is marked for as long as only autosaves need it. The user's own checkpoints may lie anywhere.
     """
@@ -134,7 +134,7 @@ def kept_text(saved: Checkpoint) -> Text | None:
 
 
 def drop_text(sha256: str) -> None:
-    """Unless a checkpoint of the user's own may need it."""
+    """Remove the copy of some data, unless a checkpoint of the user's own may need it."""
     if sha256.isalnum():
         with contextlib.suppress(OSError):
             _text_path(sha256).with_suffix(ONLY_FOR_AUTOSAVES).unlink()
@@ -146,14 +146,17 @@ def _text_path(sha256: str) -> Path:
 
 
 def keep_source(model: Model) -> None:
-    """So that an autosave resumes even after its model's file has changed. The user has named and run this source."""
+    """Keep a copy of a user's model, so that an autosave resumes even after the file has changed.
+
+    The copy may run later, because the user has named and run this source.
+    """
     if not model.is_built_in:
         private_folder(MODELS)
         files.write_whole(_source_path(model.source), model.source.encode(), private=True)
 
 
 def kept_source(saved: Checkpoint, path: Path) -> str | None:
-    """For one of the user's own autosaves, the copy that `keep_source` made."""
+    """Return the copy that `keep_source` made, but only for one of the user's own autosaves."""
     if saved.model_source is None or not is_own(path):
         return None
     try:

@@ -57,7 +57,7 @@ def _store(snapshot: Snapshot) -> None:
 
 
 def _make_room(n_bytes: int) -> None:
-    """The oldest go first."""
+    """Remove the oldest states of all runs until `n_bytes` more fit."""
     with contextlib.suppress(OSError):
         stored = {path: path.stat() for path in (folders.state() / STATES).glob("*/*.npy")}
         total = n_bytes + sum(status.st_size for status in stored.values())
@@ -68,7 +68,7 @@ def _make_room(n_bytes: int) -> None:
 
 
 def load(snapshot: Snapshot, known_steps: Container[int] = ()) -> list[State]:
-    """Those that lie on the way to this snapshot. They are mapped, so they take no memory of their own."""
+    """Load the stored states that lead to this snapshot. They are mapped, so they take no memory of their own."""
     shape = (1 + len(snapshot.state.optimizer), len(snapshot.state.weights))
     states = []
     for path in _folder(snapshot.setup).glob("*.npy"):

@@ -13,7 +13,7 @@ class Throttle:
         self._waiting_since: float | None = None
 
     def seconds_until_due(self) -> float:
-        """Counted from the first time that this is asked after a write."""
+        """Return how long the next write can wait. The interval starts at the first call after a write."""
         now = time.monotonic()
         if self._waiting_since is None:
             self._waiting_since = now

@@ -38,7 +38,10 @@ def _forkable(choices: Choices) -> Choices:
 
 
 def _fits_preset(saved: Checkpoint, choices: Choices) -> bool:
-    """The rate is left out, because that of a preset for prose is scaled to the shape."""
+    """Tell whether the run has the settings of the chosen preset.
+
+    The rate is left out, because that of a preset for prose is scaled to the shape.
+    """
     preset = recipe_for("", saved.settings.prose, choices["preset"])
     return all(getattr(saved.settings, name) == preset[name] for name in preset.keys() - choices.keys() - {"lr"})
 

@@ -1,4 +1,4 @@
-"""An experiment beside the dashboard. It tells the worker how it goes."""
+"""An experiment that runs beside the dashboard, and reports its progress to the worker."""
 
 import threading
 from collections.abc import Callable
@@ -29,7 +29,7 @@ class BackgroundExperiment:
             results = Experiment(self._plans, self._status.n_seeds).run(self._stopping.is_set, self._report)
             last = replace(self._status, results=results)
         except UserError as error:
-            last = replace(self._status, error=f"They cannot be repeated: {error}.")
+            last = replace(self._status, error=f"These runs cannot be repeated: {error}.")
         except Exception as error:
             last = replace(self._status, error=faults.record(error))
         self._send(ReportOnExperiment(replace(last, is_running=False)))

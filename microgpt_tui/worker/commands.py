@@ -58,7 +58,7 @@ class Reload(Command):
 
 @dataclass(frozen=True)
 class ReportOnModel(Command):
-    """Why the watched file is not what is being shown; None once it is."""
+    """Say why the watched file is not what is being shown, or clear that report with None."""
 
     report: Notice | None
 
@@ -67,7 +67,7 @@ class ReportOnModel(Command):
 class Prepare(Command):
     """Train a tour's runs out of sight, so that `Show` has nothing to wait for."""
 
-    steps: Mapping[Plan, range]  # from the first that is shown of each to the last
+    steps: Mapping[Plan, range]  # for each plan, the steps from the first that is shown to the last
 
 
 @dataclass(frozen=True)
@@ -79,26 +79,26 @@ class Show(Command):
     play_to: int | None
     pace: float
     beside: tuple[Plan, ...]  # the runs that it is compared with
-    request_id: int  # comes back in the status, once the step is reached
+    request_id: int  # It comes back in the status once the step is reached.
 
 
 @dataclass(frozen=True)
 class SwitchRun(Command):
-    """To that run or else the next, at the same step."""
+    """Show the run with this id or else the next one, at the same step."""
 
     run_id: RunId | None = None
 
 
 @dataclass(frozen=True)
 class DropRun(Command):
-    """Save it, and take it off the list."""
+    """Save a run, and take it off the list."""
 
     run_id: RunId
 
 
 @dataclass(frozen=True)
 class RepeatRuns(Command):
-    """As an experiment, in the background."""
+    """Repeat these runs on several seeds, as an experiment in the background."""
 
     run_ids: tuple[RunId, ...]
     n_seeds: int
@@ -121,7 +121,7 @@ class TogglePlay(Command):
 
 @dataclass(frozen=True)
 class Play(Command):
-    """From where the playhead is heading."""
+    """Play from the step that the playhead is heading for."""
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ class SeekNewest(Command):
 
 @dataclass(frozen=True)
 class Move(Command):
-    steps: int  # from where the playhead is heading
+    steps: int  # counted from the step that the playhead is heading for
 
 
 @dataclass(frozen=True)

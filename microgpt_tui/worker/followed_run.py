@@ -15,7 +15,7 @@ from .pace import UNLIMITED
 from .playhead import Playhead
 from .status import Notice
 
-AT_THE_TRAINERS_END = "Its trainer got no further. f trains on from here, as a run of your own."
+AT_THE_TRAINERS_END = "The trainer got no further. f trains on from here, as a run of your own."
 NEWS_OF_TRAINER = {
     Activity.FINISHED: Notice("The trainer has finished."),
     Activity.STOPPED: Notice("The trainer has stopped before the last step."),

@@ -1,4 +1,4 @@
-"""Keep up with a run that another process trains, by reading what that writes."""
+"""The reader of what another process writes about the run that it trains."""
 
 import threading
 import time
@@ -15,7 +15,7 @@ from ..storage.restore import restored
 from ..training.snapshot import Snapshot
 
 POLL_SECONDS = 0.15
-SPEED_SECONDS = 5.0  # after so long without news, a speed is out of date
+SPEED_SECONDS = 5.0  # After so long without news, a speed is out of date.
 
 
 class Progress(NamedTuple):
@@ -25,7 +25,7 @@ class Progress(NamedTuple):
 
 class Follower:
     def __init__(self, path: Path, saved: Snapshot) -> None:
-        """`saved` is what the checkpoint at `path` holds."""
+        """Look once at how far the trainer is. `saved` is what the checkpoint at `path` holds."""
         self._path = path
         self._saved = saved
         self._versions = self._file_versions()
@@ -34,7 +34,7 @@ class Follower:
         self._heard_at: float | None = None
         self.activity = holders.activity_of(path) or self._ended(saved)
         news = self._news()
-        is_repeat = self.activity is Activity.TRAINING  # the file may hold the end of an earlier repeat of this run
+        is_repeat = self.activity is Activity.TRAINING  # The file may hold the end of an earlier repeat of this run.
         self.newest = news if news and (is_repeat or news.step > saved.step) else saved
 
     @property
@@ -53,7 +53,7 @@ class Follower:
             try:
                 if change := self._poll():
                     report(change)
-            except Exception as error:  # the next poll may go better
+            except Exception as error:  # The next poll may go better.
                 faults.record(error)
 
     def _poll(self) -> Progress | None:
@@ -74,7 +74,7 @@ class Follower:
         return Progress(self.newest, self.activity)
 
     def _take(self, snapshot: Snapshot | None) -> None:
-        """If it is further along the same way."""
+        """Make a snapshot the newest, if it is a later step of the same run."""
         step = self.newest.step
         if snapshot is None or snapshot.step <= step or snapshot.schedule != self.newest.schedule:
             return
@@ -95,7 +95,7 @@ class Follower:
     def _checkpoint(self) -> Snapshot | None:
         try:
             return restored(checkpoint.read(self._path), self._saved.setup)
-        except UserError:  # it has been removed, or replaced by another run
+        except UserError:  # The file has been removed, or replaced by another run.
             return None
 
     def _file_versions(self) -> list[int]:

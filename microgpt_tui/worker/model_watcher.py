@@ -1,4 +1,4 @@
-"""Watch a model's file, and have each version that is saved recorded and trained."""
+"""The watcher of a model's file, through which each saved version is recorded and trained."""
 
 import threading
 import time
@@ -14,14 +14,17 @@ from .commands import Command, Reload, ReportOnModel
 from .status import Notice, Status
 
 POLL_SECONDS = 0.02
-SPARE_AFTER_SECONDS = 0.4  # starting a process sooner would slow the run that was just reloaded
-SLOW_SECONDS = 0.3  # of recording, before the screen says that it is under way
+SPARE_AFTER_SECONDS = 0.4  # Starting a process sooner would slow the run that was just reloaded.
+SLOW_SECONDS = 0.3  # The screen says that a recording is under way once it has taken this long.
 
-Reading = Model | str  # or why the file cannot be read
+Reading = Model | str  # A text says why the file cannot be read.
 
 
 class ModelWatcher:
-    """It reads the file itself each time, since the times of files are coarse on some disks and stale on others."""
+    """A thread that has each saved version of a model's file recorded and reloaded.
+
+    It reads the whole file at each poll, since the times of files are coarse on some disks and stale on others.
+    """
 
     def __init__(self, model: Model, status: Callable[[], Status], send: Callable[[Command], None]) -> None:
         assert model.path
@@ -41,7 +44,7 @@ class ModelWatcher:
         handled_at = time.monotonic()
         while not self._stopped.wait(POLL_SECONDS):
             reading = self._read()
-            is_whole = reading == last  # an editor may be halfway through writing
+            is_whole = reading == last  # An editor may be halfway through writing.
             last = reading
             try:
                 if is_whole and reading != handled:
@@ -49,7 +52,7 @@ class ModelWatcher:
                     handled_at = time.monotonic()
                 elif time.monotonic() - handled_at > SPARE_AFTER_SECONDS:
                     child_process.start_spare()
-            except Exception as error:  # the next save tries again
+            except Exception as error:  # The next save tries again.
                 handled = reading
                 self._report(f"cannot reload {self.model.name}: {faults.record(error)}")
 
@@ -60,7 +63,10 @@ class ModelWatcher:
             return str(error)
 
     def _handle(self, reading: Reading) -> bool:
-        """Returns false if another save came first."""
+        """Reload a new version, or report what is wrong with it.
+
+        Return False if it is still to be handled, because no run is shown yet or another save came first.
+        """
         run = self._status().run
         if run is None:
             return False
@@ -83,7 +89,7 @@ class ModelWatcher:
         return True
 
     def _while_recording(self, reading: Model) -> Callable[[], bool]:
-        """Called often. It says once that the recording is slow, and tells whether to give up."""
+        """Return the check that tells a recording whether to give up. It also reports a slow one, once."""
         slow_from: float | None = time.monotonic() + SLOW_SECONDS
 
         def is_cancelled() -> bool:

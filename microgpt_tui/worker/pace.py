@@ -1,32 +1,35 @@
-"""How fast a watched run goes."""
+"""The pace at which the dashboard plays a run."""
 
 import math
 from collections import deque
 
-# Any other pace is steps a second.
+# A pace is a number of steps a second, or one of these two.
 AUTOMATIC = 0.0
 UNLIMITED = math.inf
 
 AUTOMATIC_SECONDS = 30
-TICK_SECONDS = 0.01  # steps that fall due within this are taken together
+TICK_SECONDS = 0.01  # Steps that fall due within this time are taken together.
 CATCH_UP_SECONDS = 0.5
 PACES: list[float] = [base * 10**power for power in range(5) for base in (1, 2, 5)]
 
 
 def steps_per_second(pace: float, step: int, steps: int) -> float:
-    """Left to itself, a run speeds up evenly from a standstill, because the first steps change most."""
+    """Return the speed that a pace asks for at this step.
+
+    At the automatic pace a run speeds up evenly from a standstill, because the first steps change most.
+    """
     return pace or max(1.0, 2 * math.sqrt(steps * (step + 0.5)) / AUTOMATIC_SECONDS)
 
 
 def seconds_left(pace: float, step: int, steps: int, measured: float) -> float:
-    """By the automatic pace while that is what holds the run back, else by the speed measured."""
+    """Estimate the time left: by the automatic pace while that holds the run back, else by measured speed."""
     if pace == AUTOMATIC and measured > 0.7 * steps_per_second(pace, step, steps):
         return min(steps - step, AUTOMATIC_SECONDS * (1 - math.sqrt(step / steps)))
     return (steps - step) / measured
 
 
 class Pacer:
-    """Says when steps are due, and measures how fast they come."""
+    """A clock that says when steps are due, and measures how fast they come."""
 
     def __init__(self, pace: float) -> None:
         self.pace = pace
@@ -47,7 +50,7 @@ class Pacer:
         self.due = max(self.due, now - CATCH_UP_SECONDS) + count / steps_per_second(self.pace, step, steps)
 
     def speed(self, now: float, step: int) -> float:
-        """In steps a second, lately. 0 until there is enough to go on."""
+        """Measure the recent steps a second. The result is 0 until there is enough to go on."""
         self._recent.append((now, step))
         while len(self._recent) > 2 and now - self._recent[1][0] > 1.5:
             self._recent.popleft()

@@ -18,7 +18,7 @@ class Playhead:
         self.run = run
         self.pacer = paces.Pacer(pace)
         self.playing = False
-        self.target: int | None = None  # of a seek under way
+        self.target: int | None = None  # the step that a seek under way is heading for
         self.seek_began = 0.0
         self._play_to: int | None = None  # where playing stops, if not at the end
         self._missed: tuple[weakref.ref[Run], int] | None = None  # a run that diverged on its way to this step
@@ -26,7 +26,7 @@ class Playhead:
 
     @property
     def heading(self) -> int:
-        """The step that it will stand at once any seek is over."""
+        """Return the step at which the playhead will stand once any seek is over."""
         return self.run.step if self.target is None else self.target
 
     @property
@@ -124,7 +124,10 @@ class Playhead:
         self.pacer.restart(time.monotonic())
 
     def _seek(self, target: int, now: float) -> bool:
-        """Playing waits for the next slice, so that the step itself is seen."""
+        """Work towards the target, and tell whether it is reached.
+
+        Playing waits for the next slice, so that the step itself is seen.
+        """
         if not self.run.approach(target):
             return False
         if gap := self.run.gap_at(target):
@@ -150,7 +153,7 @@ class Playhead:
         return min(self._play_to or self.run.last_step, self.run.last_step)
 
     def _over_gap(self, step: int) -> int:
-        """From the step before a gap, going on means going to the step after it."""
+        """Return the step to head for. From just before a gap, going on means going to the step after it."""
         gap = self.run.gap_at(self.run.step + 1)
         if gap is None or step <= self.run.step:
             return step

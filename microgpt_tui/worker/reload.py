@@ -11,7 +11,7 @@ MAX_PRINTED = 80
 
 @dataclass(frozen=True)
 class Comparison:
-    """Waits for the new run to reach the step at which the old one stood."""
+    """A reloaded run and the held-out loss before the reload, to be compared once it reaches the same step."""
 
     run: Run
     before: Evaluation | None

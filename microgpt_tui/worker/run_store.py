@@ -36,7 +36,7 @@ class _Entry:
 class RunStore:
     def __init__(self) -> None:
         self._entries: dict[Run, _Entry] = {}  # in the order in which they started
-        self._of_stop: list[Run] | None = None
+        self._of_stop: list[Run] | None = None  # the runs that a tour's stop lists
         self._ids = map(RunId, itertools.count())
 
     def add(self, run: Run, kind: RunKind = RunKind.OWN, own_file: Path | None = None) -> Run:
@@ -64,7 +64,7 @@ class RunStore:
             self._of_stop.remove(run)
 
     def begin_stop(self, runs: list[Run]) -> None:
-        """List these, and from now on only those that are started after them."""
+        """Begin a tour's stop: list only these runs, and those that the user starts from now on."""
         self._of_stop = runs
 
     def add_reload(self, run: Run, superseded: Run) -> Run:
@@ -84,7 +84,7 @@ class RunStore:
         raise UserError("that run is gone: it was dropped, or later versions of its model have taken its place")
 
     def drop(self, run: Run) -> Saved | None:
-        """It is saved first, if it took a step. If that fails, it stays."""
+        """Save a run if it took a step, and then forget it. If it cannot be saved, it stays."""
         if self._entries[run].kind.is_scripted:
             raise UserError("it belongs to the tour")
         keeper = self._entries[run].keeper
@@ -98,7 +98,7 @@ class RunStore:
         keeper = entry.keeper
         assert keeper, "only the dashboard's own runs are offered"
         text = run.setup.corpus.text
-        if text.source not in BUILT_IN:  # the file may have changed since it was read
+        if text.source not in BUILT_IN:  # The file may have changed since it was read.
             keep_text(replace(text, transient=True), for_autosave=True)
         saved = keeper.autosave.save(run.newest)
         keeper.close()
@@ -113,7 +113,7 @@ class RunStore:
         entry.keeper.autosave.reserve()
 
     def after(self, run: Run) -> Run:
-        """The user's next run, going round."""
+        """Return the next of the listed runs, or the first after the last."""
         runs = self._listed()
         if run not in runs:
             runs.append(run)
@@ -128,17 +128,20 @@ class RunStore:
         return tuple(self.summary(run) for run in self._listed())
 
     def seconds_until_save(self) -> float | None:
-        """None while there is nothing to save."""
+        """Return how long the next save can wait, or None while there is nothing to save."""
         waits = [keeper.seconds_until_due() for keeper in self._keepers()]
         return min((seconds for seconds in waits if seconds is not None), default=None)
 
     def save_what_is_due(self) -> UserError | None:
-        """Returns why a run could not be saved, the first time that happens to it."""
+        """Write what is due of each run. Return why a run could not be saved, the first time only."""
         errors = [keeper.write_what_is_due() for keeper in self._keepers()]
         return next(filter(None, errors), None)
 
     def save_all(self, shown: RunId, shown_step: int) -> Iterator[Saved | UserError]:
-        """Every run that took a step. The one shown goes last, to be the newest, and will resume where it stood."""
+        """Save every run that took a step.
+
+        The one shown goes last, so that it is the newest, and it will resume where it stood.
+        """
         for entry in sorted(self._entries.values(), key=lambda entry: entry.id == shown):
             newest = entry.run.newest
             is_shown = entry.id == shown

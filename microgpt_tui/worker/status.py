@@ -24,21 +24,21 @@ class RunSummary:
     setup: RunSetup
     schedule: Schedule
     history: History
-    diverges_at: int | None  # the step whose loss is out of bounds; it is never reached
+    diverges_at: int | None  # the step whose loss is out of bounds, which is never reached
     kind: RunKind = RunKind.OWN
     activity: Activity | None = None  # what the trainer of a followed run is doing
 
     @property
     def plan(self) -> Plan:
-        """To repeat it, with its forks."""
+        """Return the plan that repeats this run, with its forks."""
         return Plan(self.setup.settings, self.setup.corpus.text, self.setup.model, schedule=self.schedule)
 
     def has_cases_of(self, other: "RunSummary") -> bool:
-        """Whether both are tested on the same held-out documents."""
+        """Tell whether both runs are evaluated on the same held-out documents."""
         return self.could_share_cases(other) and self._split_seed == other._split_seed
 
     def could_share_cases(self, other: "RunSummary") -> bool:
-        """Whether they would be, with the same split seed."""
+        """Tell whether both runs would hold out the same documents, given the same split seed."""
         ours = self.setup.settings.data_settings._replace(split_seed=other._split_seed)
         is_same_text = self.setup.corpus.text.sha256 == other.setup.corpus.text.sha256
         leaves_out_same = self.setup.corpus.n_left_out == other.setup.corpus.n_left_out
@@ -51,7 +51,7 @@ class RunSummary:
 
 @dataclass(frozen=True, eq=False)
 class Notice:
-    """To be shown once. Each is a new object, even if it says the same."""
+    """A message that is shown once. Each is a new object, even if it says the same."""
 
     text: str
     is_bad: bool = False
@@ -59,7 +59,7 @@ class Notice:
 
 @dataclass(frozen=True, eq=False)
 class ExperimentStatus:
-    """Of the runs that are repeated on more seeds."""
+    """The progress of the runs that are being repeated on more seeds."""
 
     run_ids: tuple[RunId, ...]
     n_seeds: int
@@ -74,7 +74,7 @@ class ExperimentStatus:
 
 @dataclass(frozen=True, eq=False)
 class Status:
-    run: RunSummary | None = None  # the one shown
+    run: RunSummary | None = None  # the run shown
     snapshot: Snapshot | None = None
     runs: tuple[RunSummary, ...] = ()  # in a tour, those of the stop and those started from it
     playing: bool = False
@@ -82,11 +82,11 @@ class Status:
     speed: float = 0.0  # steps a second, as measured
     busy: str = ""  # what keeps the worker from showing what was asked for
     error: str = ""
-    notice: Notice | None = None  # the latest
+    notice: Notice | None = None  # the latest notice
     watched: Model | None = None  # the latest good version of the file that is reloaded when it is saved
     model_report: Notice | None = None  # why that file is not what is being shown
-    experiment: ExperimentStatus | None = None  # the latest
-    request_id: int = 0  # of the latest `Show` that has been reached
+    experiment: ExperimentStatus | None = None  # the latest experiment
+    request_id: int = 0  # the id of the latest `Show` that has been reached
     detached: Detached | None = None  # the run that a trainer in the background has taken over
 
     @property

@@ -13,7 +13,7 @@ SLICE_SECONDS = 0.05
 
 
 class TourRuns:
-    """For the worker's thread, but for `stop`."""
+    """The run of each of a tour's plans. Only `stop` may be called from outside the worker's thread."""
 
     def __init__(self, store: RunStore, start_run: Callable[[Plan], Run]) -> None:
         self._store = store
@@ -23,7 +23,7 @@ class TourRuns:
         self._is_stopping = False
 
     def prepare(self, steps: Mapping[Plan, range]) -> None:
-        """In the order given, each through the steps that its stops show."""
+        """Train the plans' runs in the background, in the order given, each through the steps that its stops show."""
         threading.Thread(target=self._prepare, args=[steps], name="preparing", daemon=True).start()
 
     def stop(self) -> None:
@@ -56,7 +56,7 @@ class TourRuns:
                 return
             try:
                 self._prepared.put((plan, self._trained(plan, shown)))
-            except Exception:  # the worker meets the same when it gets there, and tells of it then
+            except Exception:  # The worker meets the same error at that stop, and reports it then.
                 continue
 
     def _trained(self, plan: Plan, shown: range) -> Run:
@@ -74,7 +74,10 @@ class TourRuns:
 
 
 def _whole_if_quick(run: Run) -> Run:
-    """So that its scales hold still from the first stop on, and a fork has the rest to be compared with."""
+    """Train a quick run to its end.
+
+    Its scales then hold still from the first stop on, and a fork has the rest to be compared with.
+    """
     if run.is_quick_in_all:
         run.seek(run.schedule.steps)
     return run

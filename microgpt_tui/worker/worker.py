@@ -38,21 +38,21 @@ if TYPE_CHECKING:
 AnyRun = TypeVar("AnyRun", bound=Run)
 
 PUBLISH_SECONDS = 0.04
-STOP_SECONDS = 0.3  # enough for a slice of steps
+STOP_SECONDS = 0.3  # This is enough for a slice of steps.
 
 
 class _Stopped(Exception):
-    """The worker has been stopped in the middle of a command, whose rest is dropped."""
+    """A sign that the worker was stopped in the middle of a command. The rest of that command is dropped."""
 
 
 class Worker:
-    """The public methods are for other threads."""
+    """The owner of the dashboard's runs, which works on a thread of its own. Its public methods are for others."""
 
     def __init__(self, pace: float) -> None:
         self.status = Status(pace=pace, busy="starting")
         self.on_change: Callable[[], object] = lambda: None
-        """Called for what should be shown at once. Steady progress is there to be fetched."""
-        self._commands: queue.SimpleQueue[Command | None] = queue.SimpleQueue()  # None only wakes the thread
+        """The worker calls this for what should be shown at once. Steady progress must be fetched from `status`."""
+        self._commands: queue.SimpleQueue[Command | None] = queue.SimpleQueue()  # None only wakes the thread.
         self._thread = threading.Thread(target=self._serve, name="training", daemon=True)
         self._store = RunStore()
         self._tour = TourRuns(self._store, self._start_run)
@@ -61,8 +61,8 @@ class Worker:
         self._comparison: Comparison | None = None
         self._experiment: BackgroundExperiment | None = None
         self._judged: set[RunId] = set()  # the runs whose end has been compared with their best
-        self._warm_precisions: set[int] = set()  # those whose loops have been compiled or loaded
-        self._using_runs = threading.Lock()  # held by whichever thread may change or save a run
+        self._warm_precisions: set[int] = set()  # the precisions whose loops have been compiled or loaded
+        self._using_runs = threading.Lock()  # Only the thread that holds it may change or save a run.
         self._sending = threading.Lock()
         self._request_id = 0
         self._published_at = 0.0
@@ -73,20 +73,20 @@ class Worker:
 
     @property
     def idle(self) -> bool:
-        """Whether every command so far has been carried out, and its result published."""
+        """Tell whether every command so far has been carried out, and its result published."""
         return self._n_finished == self._n_sent
 
     def start(self) -> None:
         self._thread.start()
 
     def send(self, command: Command) -> None:
-        """Returns at once."""
+        """Queue a command, without waiting for it."""
         with self._sending:
             self._n_sent += 1
             self._commands.put(command)
 
     def stop(self) -> None:
-        """Waits for a slice of steps, but not for a compile or a recording."""
+        """End the worker and its helpers. Wait for a slice of steps, but not for a compile or a recording."""
         self._is_stopping = True
         self._commands.put(None)
         self._stop_experiment()
@@ -97,7 +97,7 @@ class Worker:
             self._thread.join(STOP_SECONDS)
 
     def stop_and_save(self) -> list[Saved | UserError]:
-        """Save the runs once the worker has left them, which it does after the step or test that is under way."""
+        """Stop, and save the runs once the worker has finished the step or evaluation that is under way."""
         self.stop()
         with self._using_runs, contextlib.closing(self._store):
             self._keep_newest_state()
@@ -119,7 +119,7 @@ class Worker:
                         self._autosave()
                 except _Stopped:
                     break
-                except Exception as error:  # shown, so that the screen never just stands still
+                except Exception as error:  # It is shown, so that the screen never just stands still.
                     self._fail(error)
                 if not self._playhead or self._playhead.target is None:
                     self._n_finished = self._n_taken
@@ -136,7 +136,7 @@ class Worker:
                 raise _Stopped
 
     def _run_commands(self) -> bool:
-        """Those that come before the next step or save is due. Returns whether there were any."""
+        """Carry out the commands that come before the next step or save is due. Return whether any came."""
         had_commands = False
         wait = self._seconds_until_work()
         while not self._is_stopping:
@@ -146,7 +146,7 @@ class Worker:
                 break
             if command:
                 self._n_taken += 1
-                self._keep_newest_state()  # the command may leave this run
+                self._keep_newest_state()  # The command may leave this run.
                 self._run_command(command)
                 had_commands = True
                 wait = 0
@@ -267,7 +267,7 @@ class Worker:
         watched = self.status.watched
         if model.path is None or (watched and watched.path == model.path):
             return
-        from .model_watcher import ModelWatcher  # slow to import, and seldom needed
+        from .model_watcher import ModelWatcher  # It is slow to import, and seldom needed.
 
         if self._watcher:
             self._watcher.stop()
@@ -281,7 +281,7 @@ class Worker:
         with self._leaving_runs():
             run = plan.start()
         self._store.add_reload(run, superseded=old)
-        if self._comparison and self._comparison.run is old:  # it was never shown
+        if self._comparison and self._comparison.run is old:  # The old run was never shown.
             self._comparison = replace(self._comparison, run=run)
         else:
             self._comparison = Comparison(run, before=old.evaluation())
@@ -300,7 +300,7 @@ class Worker:
         """Do the slow part of starting a run, and say on the screen what takes the time."""
         with self._leaving_runs():
             self._publish(replace(self.status, busy="starting"))
-            from ..engine import jit  # here, so that Numba loads after the first frame
+            from ..engine import jit  # It is imported here so that Numba loads after the first frame.
 
             is_first = not self._warm_precisions
             is_compiling = is_first and not jit.is_compiled()
@@ -311,7 +311,7 @@ class Worker:
                 run.setup.network().warm_up()
                 self._warm_precisions.add(plan.settings.precision)
             corpus = run.setup.corpus
-            _ = corpus.baselines, corpus.summary()  # slow on a large text, so not left to a frame
+            _ = corpus.baselines, corpus.summary()  # These are too slow on a large text to leave to a frame.
             if is_first:
                 # A full collection of all that is loaded by now would hold up a key for 80 ms.
                 # Freezing again later would keep for good whatever garbage there is by then.

@@ -30,6 +30,7 @@ from microgpt_tui.worker.commands import (
     SwitchRun,
     TogglePlay,
 )
+from microgpt_tui.worker.run_kind import RunKind
 from microgpt_tui.worker.worker import Worker
 from tests.model.edits import edited
 from tests.support import plan_of
@@ -156,7 +157,7 @@ def test_a_reload_in_a_tour_stops_where_the_stop_does(worker):
     assert (status.run.setup.model.name, status.snapshot.step) == ("gelu", 200)
 
 
-def test_a_replaced_run_is_saved_if_the_part_before_its_fork_took_long(worker):
+def test_a_superseded_run_is_saved_if_the_part_before_its_fork_took_long(worker):
     first = after(worker, Open(plan_of(steps=100, batch_size=2048, precision=64), play=True)).run
     after(worker, Fork(first.id, 100, {"steps": 110, "batch_size": 1}))
     after(worker, Reload(built_in("gelu")))
@@ -257,3 +258,44 @@ def test_stopping_does_not_wait_for_a_recording_and_no_run_starts_after_it(worke
     worker._thread.join()
     assert saves.own_files() == [saved.path]
     assert not list(holders.record_of(saved.path).parent.parent.iterdir())
+
+
+def test_quick_reloads_make_way_for_later_ones_but_the_first_version_stays(worker):
+    after(worker, Open(plan_of(steps=20), play=True))
+    for name in ("gelu", "no-mlp", "bigram", "no-norm", "no-position"):
+        status = after(worker, Reload(built_in(name)))
+    assert [(run.setup.model.name, run.kind) for run in status.runs] == [
+        ("original", RunKind.SUPERSEDED_OWN),
+        ("bigram", RunKind.SUPERSEDED_RELOAD),
+        ("no-norm", RunKind.SUPERSEDED_RELOAD),
+        ("no-position", RunKind.RELOADED),
+    ]
+    assert len(worker.stop_and_save()) == 1
+
+
+def test_playing_a_followed_run_keeps_up_with_its_trainer_and_goes_no_further(worker):
+    trained = plan_of().start()
+    trainer = Autosave(trained.newest)
+    path = trainer.save(trained.seek(10)).path
+
+    def heard(condition):
+        end = time.monotonic() + 60
+        while not (worker.idle and condition(worker.status)):
+            assert time.monotonic() < end
+            time.sleep(0.001)
+        return worker.status
+
+    status = after(worker, Follow(Plan.resume(path, {}), path), resting=False)
+    assert (status.run.kind, status.snapshot.step, status.playing) == (RunKind.FOLLOWED, 10, True)
+    trainer.save(trained.seek(20))
+    assert heard(lambda status: status.snapshot.step == 20).playing
+    after(worker, Seek(5))
+    trainer.save(trained.seek(30))
+    assert heard(lambda status: status.run.history.last_step == 30).snapshot.step == 5
+    status = after(worker, SeekNewest(), resting=False)
+    assert (status.snapshot.step, status.playing) == (30, True)
+    trainer.release()
+    assert "has stopped" in heard(lambda status: not status.playing).notice.text
+    status = after(worker, Seek(500), TogglePlay())
+    assert status.snapshot.step == 30 and "no further" in status.notice.text
+    assert worker.stop_and_save() == []

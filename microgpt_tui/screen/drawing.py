@@ -8,7 +8,7 @@ from ..training.run import divergence_message
 from ..worker.status import Notice, Status
 from .core.actions import Say
 from .core.context import Size, ViewContext
-from .core.navigation import Navigation, Overlay
+from .core.navigation import Navigation, Overlay, is_slide
 from .core.questions import Failure, Question
 from .frame import body, footer, help, keymap, model_diff, status_bar
 from .tour.caption import Caption
@@ -59,8 +59,7 @@ def draw_screen(canvas: Canvas, context: ViewContext, caption: Caption | None) -
     else:
         _draw_top(above_footer.part(height=area.y), context, problems)
         with problems.showing("this view"):
-            draw = OVERLAYS[navigation.overlay] if navigation.overlay else body.draw_body
-            draw(canvas.part(*area), context)
+            _draw_middle(canvas.part(*area), context)
     if caption:
         with problems.showing("the caption"):
             caption.draw(canvas.part(y=above_footer.height), context)
@@ -76,18 +75,21 @@ def draw_screen(canvas: Canvas, context: ViewContext, caption: Caption | None) -
     return above_footer if caption else canvas
 
 
-def _is_on_stage(context: ViewContext) -> bool:
-    navigation = context.state(Navigation)
-    has_one_picture = navigation.overlay is Overlay.MODEL_DIFF if navigation.overlay else navigation.zoom > 0
-    return context.on_tour and has_one_picture
+def _draw_middle(canvas: Canvas, context: ViewContext) -> None:
+    overlay = context.state(Navigation).overlay
+    if overlay is None:
+        body.draw_body(canvas, context)
+    elif is_slide(context):
+        model_diff.draw_large(canvas, context)
+    else:
+        OVERLAYS[overlay](canvas, context)
 
 
 def _draw_top(canvas: Canvas, context: ViewContext, problems: Problems) -> None:
-    on_stage = _is_on_stage(context)
     with problems.showing("the status"):
-        draw = status_bar.draw_stage_status if on_stage else status_bar.draw_status
+        draw = status_bar.draw_slide_status if is_slide(context) else status_bar.draw_status
         draw(canvas.part(height=1), context)
-    if not on_stage:
+    if not is_slide(context):
         with problems.showing("the views"):
             status_bar.draw_tabs(canvas.part(y=1, height=1), context)
 
@@ -142,5 +144,5 @@ def _body_area(size: Size, context: ViewContext, caption: Caption | None, proble
         with problems.showing("the caption"):
             bottom_rows = caption.height(size.width)
     height = max(0, size.height - bottom_rows)
-    top = 1 if _is_on_stage(context) else TOP_ROWS
+    top = 1 if is_slide(context) else TOP_ROWS
     return Rect(0, top, size.width, height - top)

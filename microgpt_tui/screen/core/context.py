@@ -60,11 +60,6 @@ class ViewContext:
         answers = self.slow_answers if wanted.is_slow else self.quick_answers
         return answers if answers.status.run_id == self.run.id else Answers()
 
-    @property
-    def on_stage(self) -> bool:
-        """Whether the pane is a tour's one picture, for the back row."""
-        return self.on_tour and self.is_zoomed
-
     def history_of(self, run: RunSummary) -> History:
         """A tour has trained ahead, and must not give the ending away."""
         return run.history.until(self.step) if self.on_tour else run.history

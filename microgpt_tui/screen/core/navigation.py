@@ -6,6 +6,7 @@ import enum
 from dataclasses import dataclass, replace
 
 from .actions import Handler, update
+from .context import ViewContext
 from .state import State
 from .text_field import TextField
 
@@ -27,6 +28,13 @@ class Navigation(State):
 
     def for_other_data(self) -> Navigation:
         return Navigation(self.view, self.zoom)
+
+
+def is_slide(context: ViewContext) -> bool:
+    """Tell whether a tour shows one picture without the dashboard around it: a zoomed pane, or the model's diff."""
+    navigation = context.state(Navigation)
+    has_one_picture = navigation.overlay is Overlay.MODEL_DIFF if navigation.overlay else navigation.zoom > 0
+    return context.on_tour and has_one_picture
 
 
 def show_view(name: str) -> Navigation:

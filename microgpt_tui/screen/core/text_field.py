@@ -24,13 +24,10 @@ class TextField:
     max_length: int = MAX_LENGTH
     in_footer: bool = True  # whether the footer shows the text
     takes_letters: bool = False  # of the data: one that it lacks becomes the nearest that it has
-    takes_passages: bool = False  # with line breaks, if the data is prose
-
-    def takes_lines(self, context: ViewContext) -> bool:
-        return self.takes_passages and context.corpus.is_prose
+    takes_lines: bool = False  # whether the text may have line breaks
 
     def paste(self, context: ViewContext, text: str) -> Action:
-        if self.takes_lines(context):
+        if self.takes_lines:
             return self.append(context, normalised(text))
         lines = text.strip().splitlines()
         return self.append(context, lines[0]) if lines else None

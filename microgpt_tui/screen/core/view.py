@@ -23,14 +23,32 @@ class Captions(NamedTuple):
     bottom: Sequence[Sequence[Span]] = ()
 
 
+Draw = Callable[[Canvas, ViewContext], Captions]
+
+
+class Picture(NamedTuple):
+    """A way to draw a pane, with the questions whose answers it needs."""
+
+    draw: Draw
+    questions: Sequence[Asker] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Pane:
+    """A titled part of a view, which may have other pictures for a tour's slides and for prose.
+
+    `frame/body.py` chooses the picture, so a function that draws never asks which case it is in.
+    """
+
     title: str
     about: str  # for the help
-    draw: Callable[[Canvas, ViewContext], Captions]
-    questions: Sequence[Asker] = ()  # asked only while it is in sight; `draw` gets each by `context.answer`
-    shortcuts: Sequence[Shortcut] = ()  # for the footer, while it is zoomed
-    applies: Callable[[ViewContext], bool] = _always  # if not, it is not offered
+    draw: Draw
+    questions: Sequence[Asker] = ()  # asked only while the pane is in sight; `draw` gets each by `context.answer`
+    shortcuts: Sequence[Shortcut] = ()  # for the footer, while the pane is zoomed
+    applies: Callable[[ViewContext], bool] = _always  # whether the pane is offered
+    large: Picture | None = None  # takes the place of `draw` and `questions` on a slide
+    prose: Picture | None = None  # takes their place, and that of `large`, if the data is prose
+    large_prose: Picture | None = None  # takes the place of all those on a slide of prose
 
 
 Layout = dict[Pane, Rect]
@@ -45,7 +63,9 @@ class View:
     shortcuts: Sequence[Shortcut]
     header: Callable[[Canvas, ViewContext], None] | None = None  # one more line, above the panes
     glossary: Mapping[str, str] = field(default_factory=dict)  # for the help
-    applies: Callable[[ViewContext], bool] = _always  # if not, it has no tab
+    applies: Callable[[ViewContext], bool] = _always  # whether the view has a tab
+    large_header: Callable[[Canvas, ViewContext], None] | None = None  # takes the place of `header` on a slide
+    prose_layout: Callable[[Rect, ViewContext], Layout] | None = None  # takes the place of `layout` on prose
 
 
 def on_click(canvas: Canvas, action: Action) -> None:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ... import faults
 from ...charts.canvas import Canvas, Rect, Span, span_width
 from ..core.context import Size, ViewContext
-from ..core.navigation import Navigation, toggle_zoom
+from ..core.navigation import Navigation, is_slide, toggle_zoom
 from ..core.questions import Absent, Failure, NotAnswered, Question
-from ..core.view import Captions, Layout, Pane, View, draw_absence, on_click
+from ..core.view import Captions, Layout, Pane, Picture, View, draw_absence, on_click
 from .keymap import current_view
 
 MIN_PANE = Size(14, 3)  # a pane needs this much to show anything
@@ -21,6 +21,18 @@ class Arrangement(NamedTuple):
     hidden: list[int]  # the numbers of the panes left out
     hidden_row: int  # where those are listed
     header_row: int
+
+
+def picture_of(pane: Pane, context: ViewContext) -> Picture:
+    """Choose how a pane is drawn: in its ordinary way, large on a slide, or as it is for prose."""
+    ordinary = Picture(pane.draw, pane.questions)
+    if context.corpus.is_prose and is_slide(context):
+        return pane.large_prose or pane.prose or pane.large or ordinary
+    if context.corpus.is_prose:
+        return pane.prose or ordinary
+    if is_slide(context):
+        return pane.large or ordinary
+    return ordinary
 
 
 def arrange(context: ViewContext, area: Rect) -> Arrangement:
@@ -43,13 +55,14 @@ def _layout(context: ViewContext, area: Rect, top: int) -> Layout:
     view = current_view(context.states)
     zoom = context.state(Navigation).zoom
     _, room = area.cut_top(top + 1 if view.header else top)
-    panes = {view.panes[zoom - 1]: room} if zoom else view.layout(room, context)
+    layout = view.prose_layout if view.prose_layout and context.corpus.is_prose else view.layout
+    panes = {view.panes[zoom - 1]: room} if zoom else layout(room, context)
     return {pane: at for pane, at in panes.items() if at.width >= MIN_PANE.width and at.height >= MIN_PANE.height}
 
 
 def _within(context: ViewContext, at: Rect) -> ViewContext:
     is_zoomed = context.state(Navigation).zoom > 0
-    size = Size(at.width, at.height - 1) if context.on_tour and is_zoomed else Size(at.width - 2, at.height - 2)
+    size = Size(at.width, at.height - 1) if is_slide(context) else Size(at.width - 2, at.height - 2)
     return replace(context, pane_size=size, is_zoomed=is_zoomed)
 
 
@@ -57,7 +70,7 @@ def questions(context: ViewContext, area: Rect) -> dict[Hashable, Question[objec
     """Of the panes in sight, by the function that asks. Panes that share one share its answer."""
     asked: dict[Hashable, Question[object]] = {}
     for pane, at in arrange(context, area).panes.items():
-        for ask in pane.questions:
+        for ask in picture_of(pane, context).questions:
             try:
                 if question := ask(_within(context, at)):
                     asked[ask] = question
@@ -74,8 +87,9 @@ def draw_body(canvas: Canvas, context: ViewContext) -> None:
         _hidden_panes(canvas.part(y=arrangement.hidden_row, height=1), view, arrangement.hidden)
     for pane, at in arrangement.panes.items():
         _pane(canvas.part(*at), _within(context, at), pane, number=view.panes.index(pane) + 1)
-    if view.header:  # last, so that a fault in it leaves the panes
-        view.header(canvas.part(y=arrangement.header_row, height=1), context)
+    header = view.large_header if view.large_header and is_slide(context) else view.header
+    if header:  # The header comes last, so that a fault in it leaves the panes.
+        header(canvas.part(y=arrangement.header_row, height=1), context)
 
 
 def _hidden_panes(canvas: Canvas, view: View, numbers: Sequence[int]) -> None:
@@ -89,8 +103,8 @@ def _hidden_panes(canvas: Canvas, view: View, numbers: Sequence[int]) -> None:
 
 
 def _pane(canvas: Canvas, context: ViewContext, pane: Pane, number: int) -> None:
-    if context.on_stage:
-        return _on_stage(canvas, context, pane)
+    if is_slide(context):
+        return _slide(canvas, context, pane)
     palette = canvas.palette
     captions = _contents(canvas.box(), context, pane)
     x = canvas.line(1, 0, (f" {number} ", palette.dim), (f"{pane.title} ", palette.strong))
@@ -100,7 +114,7 @@ def _pane(canvas: Canvas, context: ViewContext, pane: Pane, number: int) -> None
     canvas.line(1, canvas.height - 1, *_fitting(canvas, captions.bottom, canvas.width - 2))
 
 
-def _on_stage(canvas: Canvas, context: ViewContext, pane: Pane) -> None:
+def _slide(canvas: Canvas, context: ViewContext, pane: Pane) -> None:
     """No border and no title: only its legend, or what is wrong."""
     captions = _contents(canvas.part(height=canvas.height - 1), context, pane)
     problems = [way for way in captions.top if any(style is canvas.palette.bad for _, style in way)]
@@ -110,7 +124,7 @@ def _on_stage(canvas: Canvas, context: ViewContext, pane: Pane) -> None:
 
 def _contents(canvas: Canvas, context: ViewContext, pane: Pane) -> Captions:
     try:
-        return pane.draw(canvas, context)
+        return picture_of(pane, context).draw(canvas, context)
     except NotAnswered:
         canvas.clear()
         canvas.centre(canvas.height // 2, "working…", canvas.palette.dim)

@@ -77,7 +77,7 @@ def _field(canvas: Canvas, context: ViewContext, field: TextField) -> None:
     if field.in_footer:
         typed = glyphs.visible(field.read(context))[-MAX_TYPED:]
         x = canvas.line(x, 0, (typed, palette.strong), (" ", palette.chosen))
-    new_line = f" · {NEW_LINE_KEY} new line" if field.takes_lines(context) else ""
+    new_line = f" · {NEW_LINE_KEY} new line" if field.takes_lines else ""
     canvas.put(x, 0, f"  {field.hint}{new_line}", palette.dim)
 
 

@@ -8,7 +8,7 @@ from ...charts.canvas import clamp
 from ...worker import commands
 from ..core.actions import Action, Handler, Request, Say, update
 from ..core.context import ViewContext
-from ..core.navigation import Navigation, Overlay, show_view, toggle_zoom, type_into
+from ..core.navigation import Navigation, Overlay, is_slide, show_view, toggle_zoom, type_into
 from ..core.shortcuts import Binding, Hint, Shortcut, pair, shortcut
 from ..core.state import State, States
 from ..core.text_field import TextField
@@ -94,8 +94,7 @@ def _switch_run(context: ViewContext) -> Action:
 
 def _escape(context: ViewContext) -> Action:
     """Clickers send it, so it must not take a stop's picture away."""
-    is_stage = context.on_tour and context.state(Navigation).overlay is Overlay.MODEL_DIFF
-    return None if is_stage else close_overlay
+    return None if is_slide(context) else close_overlay
 
 
 def _scroll_overlay(lines: int) -> Handler:

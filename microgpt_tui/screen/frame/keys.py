@@ -33,7 +33,7 @@ def _edit(context: ViewContext, field: TextField, key: str, character: str | Non
         return field.write(context, field.read(context)[:-1])
     if key == "ctrl+u":
         return field.write(context, "")
-    if key == NEW_LINE_KEY and field.takes_lines(context):
+    if key == NEW_LINE_KEY and field.takes_lines:
         return field.append(context, "\n")
     if character and character.isprintable():
         return field.append(context, character)

@@ -22,9 +22,7 @@ def draw_model_diff(canvas: Canvas, context: ViewContext) -> None:
     width = canvas.width - 4
     palette = canvas.palette
     diff = diff_from_original(model.source)
-    if context.on_tour and diff:
-        return _on_stage(canvas, diff)
-    lines = _prose(canvas, _introduction(context, has_changes=bool(diff)), width)
+    lines = _paragraph(canvas, _introduction(context, has_changes=bool(diff)), width)
     for line in diff:
         lines += _diff_line(canvas, line, width)
     if model.is_original:
@@ -39,8 +37,11 @@ def draw_model_diff(canvas: Canvas, context: ViewContext) -> None:
     draw_page(canvas, context, f"Model: {glyphs.shorten(model.title, canvas.width // 2)}", [lines])
 
 
-def _on_stage(canvas: Canvas, diff: list[DiffLine | None]) -> None:
-    """The changed lines as bands, and the lines around them faint."""
+def draw_large(canvas: Canvas, context: ViewContext) -> None:
+    """Draw the changed lines as bands, and the lines around them faint."""
+    diff = diff_from_original(context.setup.model.source)
+    if not diff:
+        return draw_model_diff(canvas, context)
     palette = canvas.palette
     styles = {"+": palette.good + Style(reverse=True), "-": palette.bad + Style(reverse=True)}
     width = canvas.width - 2
@@ -75,7 +76,7 @@ def _introduction(context: ViewContext, has_changes: bool) -> str:
     return f"{about}Lines with - are the original's, and lines with + are this model's. {editing}"
 
 
-def _prose(canvas: Canvas, text: str, width: int) -> list[Line]:
+def _paragraph(canvas: Canvas, text: str, width: int) -> list[Line]:
     return [*([(line, canvas.palette.text)] for line in wrap(text, width)), []]
 
 

@@ -99,7 +99,7 @@ def draw_tabs(canvas: Canvas, context: ViewContext) -> None:
         canvas.right(0, ("loss ", palette.dim), (line, palette.accent), (f" {latest[-1]:.2f}", palette.text), margin=1)
 
 
-def draw_stage_status(canvas: Canvas, context: ViewContext) -> None:
+def draw_slide_status(canvas: Canvas, context: ViewContext) -> None:
     palette = canvas.palette
     text, style = _state(canvas, context)
     step = f"step {context.step}/{context.run.schedule.steps}", palette.dim

@@ -10,7 +10,8 @@ from ..core.context import ViewContext
 from ..core.navigation import Navigation, Overlay
 from ..views.graph.keys import descend
 from ..views.prompt.keys import switch_head
-from ..views.prompt.state import PromptState, prefix_of
+from ..views.prompt.prefix import prefix_of
+from ..views.prompt.state import PromptState
 from ..views.runs.state import RunsState
 from ..views.weights.state import Mode, WeightsState
 from ..widgets.focus import Focus

@@ -18,4 +18,4 @@ class Focus(State):
 def in_focus(context: ViewContext, by_fact: Mapping[str, T]) -> dict[str, T]:
     """Those that it quotes; all, if it quotes none or this is no stage."""
     quoted = {name: item for name, item in by_fact.items() if name in context.state(Focus).facts}
-    return quoted if quoted and context.on_stage else dict(by_fact)
+    return quoted or dict(by_fact)

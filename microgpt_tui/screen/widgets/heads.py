@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 from typing import NamedTuple
 
 from ... import glyphs
-from ...charts import attention, attention_rows
+from ...charts import attention
 from ...charts.canvas import Canvas, Span, clamp
 from ...model.recording.labels import NO_HEADS
 from ...probes.forward import ForwardPass
@@ -20,7 +21,7 @@ from ..core.state import State
 from ..core.text_field import TextField
 from ..core.view import Captions
 
-MAX_NAME = 8
+DrawHeads = Callable[[Canvas, ViewContext, ForwardPass], Captions]
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ class Page(NamedTuple):
     hidden_columns: int
 
 
+class ShowsSentence:
+    """Reported by a drawing that gives each head one row, unless one head is shown by itself."""
+
+
 class More(NamedTuple):
     """Keys that bring more into sight."""
 
@@ -57,111 +62,33 @@ def is_absolute(context: ViewContext) -> bool:
     return context.corpus.has_sharp_attention if chosen is None else chosen
 
 
-def draw(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> list[More]:
-    state = context.state(AttentionState)
-    heads = context.heads
-    if not heads:
+def require_heads(context: ViewContext) -> None:
+    if not context.heads:
         raise Absent(NO_HEADS)
-    if shows_rows(context):
-        return _draw_rows(canvas, context, forward)
-    fit, room = _fit(canvas, context, forward)
-    page = Page(room, hidden_rows=len(forward.labels) - fit.rows, hidden_columns=len(forward.labels) - fit.columns)
-    canvas.report(page)
-    shown = _shown_heads(context, room)
-    attention.grids(
-        canvas,
-        fit,
-        heads=[(heads[i].name, forward.attention[i]) for i in shown],
-        labels=forward.labels,
-        absolute=is_absolute(context),
-        scroll=(min(state.rows_back, page.hidden_rows), min(state.columns_back, page.hidden_columns)),
-        numbers=context.is_zoomed and not context.on_stage,
-    )
-    more = _more_heads(context, shown)
-    if page.hidden_rows:
-        more.append(More(ROWS.label, "more rows"))
-    if page.hidden_columns:
-        more.append(More(COLUMNS.label, "more columns"))
-    return more
 
 
-def shows_rows(context: ViewContext) -> bool:
-    """A sentence's grids are too large to see side by side."""
-    return context.corpus.is_prose and not context.state(AttentionState).one_head
-
-
-def _draw_rows(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> list[More]:
-    heads = context.heads
-    last = len(forward.labels) - 1
-    room = max(1, canvas.height - 1)
-    per_layer = context.setup.recording.heads_per_layer
-    if per_layer < room < len(heads):
-        room -= room % per_layer
-    canvas.report(Page(room, hidden_rows=last, hidden_columns=last))
-    position = last - min(context.state(AttentionState).rows_back, last)
-    shown = _shown_heads(context, room)
-    name_width = min(MAX_NAME, max(glyphs.width(head.name) for head in heads)) + 1
-    height = clamp((canvas.height - 1) // len(shown), 1, 3)
-    letters, cell_width = attention_rows.letters_in_sight(canvas.width - name_width - 1, forward.labels, position)
-    left = max(0, (canvas.width - name_width - len(letters) * cell_width) // 2)
-    canvas = canvas.part(left, (canvas.height - 1 - height * len(shown)) // 2)
-    attention_rows.sentence(canvas.part(name_width), forward.labels, letters, position, cell_width)
-    seen = range(letters.start, position + 1)
-    for y, index in enumerate(shown):
-        row = canvas.part(y=1 + y * height, height=height)
-        row.put(0, (height - 1) // 2, glyphs.shorten(heads[index].name, MAX_NAME), canvas.palette.dim)
-        cells = row.part(name_width, height=max(1, height - 1))
-        attention_rows.head(cells, forward.attention[index], forward.labels, seen, cell_width, is_absolute(context))
-    return [More(COLUMNS.label, "letter"), *_more_heads(context, shown)]
-
-
-def _shown_heads(context: ViewContext, room: int) -> range:
+def shown_heads(context: ViewContext, room: int) -> range:
     total = len(context.heads)
     first = context.state(AttentionState).first_head % total // room * room
     return range(first, min(total, first + room))
 
 
-def _more_heads(context: ViewContext, shown: range) -> list[More]:
+def more_heads(context: ViewContext, shown: range) -> list[More]:
     total = len(context.heads)
     numbers = f"{shown.start + 1}–{shown.stop}" if len(shown) > 1 else str(shown.stop)
     return [More(PAGES.label, f"{numbers} of {total} heads")] if len(shown) < total else []
 
 
-def _fit(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> tuple[attention.Fit, int]:
-    """With how many heads it holds: all, or whole layers, or as many as can be."""
-    if context.state(AttentionState).one_head:
-        return attention.fit(canvas.width, canvas.height, forward.labels, 1), 1
-    total = len(context.heads)
-    per_layer = context.setup.recording.heads_per_layer
-    fit = attention.fit(canvas.width, canvas.height, forward.labels, total, per_layer, *range(per_layer // 2, 1, -1))
-    room = fit.across * fit.down
-    if per_layer < room < total:
-        room -= room % per_layer
-        fit = attention.fit(canvas.width, canvas.height, forward.labels, room)
-    return fit, room
-
-
-def captions(canvas: Canvas, context: ViewContext, more: list[More]) -> Captions:
+def legends(canvas: Canvas, context: ViewContext, looker: str, more: Sequence[More] = ()) -> list[list[Span]]:
+    """Return the ways to write the legend, from the longest to the shortest. `looker` names the letter that looks."""
     dim = canvas.palette.dim
     legend = attention.legend(canvas, is_absolute(context))
-    looker = "the marked letter" if shows_rows(context) else "that letter"
     explained = (f" · each row: where {looker} looks", dim)
     hints = [(f" · {keys} {what}", dim) for keys, what in more]
-    if context.on_stage:
-        return Captions(_word_captions(canvas, context), [[*legend, explained], legend])
-    bottom = [[*legend, explained, *hints], legend + hints]
+    ways = [[*legend, explained, *hints], legend + hints]
     if more:
-        bottom.append([*legend, (f" · {' '.join(keys for keys, _ in more)} more", dim)])
-    return Captions(_word_captions(canvas, context), [*bottom, legend])
-
-
-def _word_captions(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
-    word = pinned_word(context)
-    shown = glyphs.shorten(glyphs.legible(word), max(12, canvas.width - 34)), canvas.palette.strong
-    with_problem = [[shown, (f" ({problem})", canvas.palette.bad)] for problem in why_unreadable(context, word)]
-    if shows_rows(context):  # they spell it out
-        return [[(problem, canvas.palette.bad)] for problem in why_unreadable(context, word)]
-    return [*with_problem, [shown]]
+        ways.append([*legend, (f" · {' '.join(keys for keys, _ in more)} more", dim)])
+    return [*ways, legend]
 
 
 def why_unreadable(context: ViewContext, word: str, any_length: bool = False) -> list[str]:
@@ -193,7 +120,7 @@ def _scroll(rows: int = 0, columns: int = 0) -> Handler:
         page = context.measured(Page)
         if page is None:
             return None
-        if shows_rows(context):
+        if context.measured(ShowsSentence) and not state.one_head:  # Every direction moves the marked letter.
             return replace(state, rows_back=_scrolled(state.rows_back, rows + columns, page.hidden_rows))
         return replace(
             state,

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from . import compared_runs, step_axis
 from .focus import in_focus
 
 BEST = "◆"
+CURVES = {"loss": "train", "held_out": "held-out"}  # by the fact that a caption would quote
 SMOOTHINGS = (1.0, 2.0, 4.0, 0.0, 0.25)
 
 
@@ -40,15 +42,50 @@ SMOOTHING = shortcut(
 )
 
 
+class _Contents(NamedTuple):
+    """What a chart holds beside its axes and the other runs."""
+
+    curves: Collection[str]
+    baselines: dict[str, float]
+    scaled_to: History
+    dotted_steps: Sequence[int]  # where the training curve gets a dot
+    wants_accuracy_row: bool
+
+
 def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -> bool:
     """Draw the chart, and return whether any of it is off the top."""
+    contents = _Contents(
+        curves=CURVES.values(),
+        baselines=context.corpus.baselines,
+        scaled_to=context.history,
+        dotted_steps=(*milestones, context.step),
+        wants_accuracy_row=bool(context.corpus.task and context.history.evaluations),
+    )
+    return _draw(canvas, context, milestones, contents)
+
+
+def draw_large(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -> bool:
+    """Draw only the curves and baselines that the caption quotes, and return whether any is off the top."""
+    baselines = context.corpus.baselines
+    quoted = in_focus(context, {name.replace(" ", "_"): name for name in baselines})
+    contents = _Contents(
+        curves=in_focus(context, CURVES).values(),
+        baselines={name: baselines[name] for name in quoted.values()},
+        scaled_to=context.run.history,  # A tour has trained its runs ahead, so the scale can hold still.
+        dotted_steps=(),
+        wants_accuracy_row=False,
+    )
+    return _draw(canvas, context, milestones, contents)
+
+
+def _draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int], contents: _Contents) -> bool:
     palette = canvas.palette
     history = context.history
     step = context.step
     smoothing = context.state(ChartState).smoothing
     runs = [] if milestones else compared_runs.compared_runs(context)
     canvas = canvas.part(y=compared_runs.legend(canvas, context, runs))
-    has_accuracy_row = bool(context.corpus.task and history.evaluations and canvas.height > 6 and not context.on_stage)
+    has_accuracy_row = contents.wants_accuracy_row and canvas.height > 6
     last_step = max(run.schedule.steps for run in [context.run, *(each.run for each in runs)])
     plot = step_axis.plot(canvas.part(y=1) if has_accuracy_row else canvas, context, last_step)
 
@@ -57,20 +94,17 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
     others = {
         each: curve(context.history_of(each.run), sampled, smoothing) for each in runs if each.run.id != context.run.id
     }
-    shown = in_focus(context, {"loss": "train", "held_out": "held-out"}).values()
-    # A tour has trained its runs ahead, so on stage the scale can hold still.
-    whole = context.run.history if context.on_stage else history
+    shown = contents.curves
+    whole = contents.scaled_to
     own = [whole.series(Measure.LOSS), *([curve(whole, sampled, smoothing)] if "train" in shown else [])]
-    names = {name.replace(" ", "_"): name for name in context.corpus.baselines}
-    baselines = {name: context.corpus.baselines[name] for name in in_focus(context, names).values()}
-    bounds = whole_range([own, *([each] for each in others.values())], baselines.values())
+    bounds = whole_range([own, *([each] for each in others.values())], contents.baselines.values())
     plot.axes(*steady_range(*bounds), milestones)
 
     for milestone in milestones:
         plot.upright(milestone, palette.faint)
     if step < history.last_step:
         plot.upright(step, palette.key)
-    labels = plot.levels(baselines)
+    labels = plot.levels(contents.baselines)
     for each, (xs, ys) in others.items():
         plot.curve(xs, ys, compared_runs.style_of(canvas, each))
     if "train" in shown:
@@ -83,8 +117,8 @@ def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -
         plot.label_curve(*history.series(Measure.LOSS), "held-out", palette.secondary, along=0.8)
     for each, (xs, ys) in others.items():
         plot.label_curve(xs, ys, str(each.number), compared_runs.style_of(canvas, each))
-    for at in (*milestones, step):
-        if 0 < at <= step and not context.on_stage:
+    for at in contents.dotted_steps:
+        if 0 < at <= step:
             plot.mark(at, history.smoothed_at(at, smoothing), "●", palette.strong if milestones else palette.key)
     drawn = [Named(f"run {each.number}", line, compared_runs.style_of(canvas, each)) for each, line in others.items()]
     if "train" in shown:

@@ -14,7 +14,6 @@ from ..core.actions import Handler, update
 from ..core.context import ViewContext
 from ..core.shortcuts import Binding, pair, shortcut
 from ..core.state import State
-from . import passages
 
 MAX_TEMPERATURE = 2.0
 TEMPERATURE_STEP = 0.05
@@ -87,8 +86,6 @@ def marked(canvas: Canvas, sample: Sample, width: int, keep_end: bool = False) -
 
 def legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
     """From the longest to the shortest."""
-    if context.corpus.is_prose:
-        return passages.legends(canvas)
     marks = marks_of(context.corpus)
     return [
         _legend(canvas, marks, gap="  ", names={}),

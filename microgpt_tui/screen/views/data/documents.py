@@ -1,17 +1,27 @@
 """The facts about the data, and some of it as tokens."""
 
+from collections.abc import Callable
+
 from .... import glyphs
 from ....charts.canvas import Canvas
 from ....data.corpus import Corpus
 from ....data.tokenizer import Tokenizer
 from ...core.context import ViewContext
-from ...core.view import Captions, Pane
+from ...core.view import Captions, Pane, Picture
 
 MAX_EXAMPLES = 60
 GAP = 4
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
+    return _facts_and_tokens(canvas, context, _examples)
+
+
+def draw_prose(canvas: Canvas, context: ViewContext) -> Captions:
+    return _facts_and_tokens(canvas, context, _opening)
+
+
+def _facts_and_tokens(canvas: Canvas, context: ViewContext, draw_tokens: Callable[[Canvas, Corpus], None]) -> Captions:
     corpus = context.corpus
     dim = canvas.palette.dim
     canvas = canvas.padded()
@@ -23,8 +33,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
         y = canvas.paragraph(y, fact)
     if canvas.height - y > 2:
         y += 1
-    examples = _opening if corpus.is_prose else _examples
-    examples(canvas.part(y=y), corpus)
+    draw_tokens(canvas.part(y=y), corpus)
     return Captions([[(glyphs.shorten(corpus.text.name, 24), dim)]], [[("letters over their tokens", dim)]])
 
 
@@ -69,4 +78,5 @@ DOCUMENTS = Pane(
     "for the start and the end. Of prose, a document is a window that starts anywhere, and that last token is the "
     "line break (↵).",
     draw,
+    prose=Picture(draw_prose),
 )

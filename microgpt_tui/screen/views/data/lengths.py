@@ -1,5 +1,6 @@
 """How long the documents are."""
 
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -7,10 +8,10 @@ import numpy as np
 from ....charts import bars
 from ....charts.canvas import Canvas, clamp
 from ...core.context import ViewContext
-from ...core.view import Captions, Pane
+from ...core.view import Captions, Pane, Picture
 
 
-def draw(canvas: Canvas, context: ViewContext) -> Captions:
+def draw(canvas: Canvas, context: ViewContext, what: str = "documents") -> Captions:
     palette = canvas.palette
     canvas = canvas.padded()
     by_length = context.corpus.length_counts
@@ -25,10 +26,12 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     for bar in range(0, len(counts), ceil(label_width / bar_width)):
         if bar * bar_width + label_width - 1 <= canvas.width:
             canvas.put(bar * bar_width, canvas.height - 1, str(bar * lengths_per_bar + 1), palette.dim)
-    what = "the first lines" if context.corpus.is_prose else "documents"
     return Captions([[(f"tallest: {counts.max():,}", palette.dim)]], [[(f"{what} by length", palette.dim)]])
 
 
 LENGTHS = Pane(
-    "Lengths", "How many documents have each length. Of prose, the lines in its first million characters.", draw
+    "Lengths",
+    "How many documents have each length. Of prose, the lines in its first million characters.",
+    draw,
+    prose=Picture(partial(draw, what="the first lines")),
 )

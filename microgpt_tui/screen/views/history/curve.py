@@ -3,13 +3,22 @@
 from ....charts.canvas import Canvas
 from ....probes.story import milestone_steps
 from ...core.context import ViewContext
-from ...core.view import Captions, Pane
+from ...core.view import Captions, Pane, Picture
 from ...widgets import loss_chart, step_axis
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
-    palette = canvas.palette
     is_clipped = loss_chart.draw(canvas, context, milestone_steps(context.run.schedule.steps))
+    return _captions(canvas, context, is_clipped)
+
+
+def draw_large(canvas: Canvas, context: ViewContext) -> Captions:
+    is_clipped = loss_chart.draw_large(canvas, context, milestone_steps(context.run.schedule.steps))
+    return _captions(canvas, context, is_clipped)
+
+
+def _captions(canvas: Canvas, context: ViewContext, is_clipped: bool) -> Captions:
+    palette = canvas.palette
     line_sign, test_sign = loss_chart.signs(context)
     marks = [
         ("●", palette.strong),
@@ -26,4 +35,4 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     return Captions(bottom=loss_chart.with_clipping(canvas, [whole, marks], is_clipped))
 
 
-CURVE = Pane("Curve", "The loss, with the milestones marked.", draw)
+CURVE = Pane("Curve", "The loss, with the milestones marked.", draw, large=Picture(draw_large))

@@ -4,8 +4,8 @@ from ....charts import bars
 from ....charts.canvas import Canvas
 from ....probes.story import Story, milestone_steps
 from ...core.context import ViewContext
-from ...core.view import Captions
-from .story import story_pane
+from ...core.view import Captions, Pane
+from .story import story_picture
 
 STD_WIDTH = 10
 
@@ -31,4 +31,4 @@ def draw(canvas: Canvas, context: ViewContext, story: Story) -> Captions:
     return Captions(bottom=[[("weights by value at each step, on one scale", palette.dim)]])
 
 
-SPREAD = story_pane("Spread", "The histogram of the weights at step 0 and at each milestone.", draw)
+SPREAD = Pane("Spread", "The histogram of the weights at step 0 and at each milestone.", *story_picture(draw))

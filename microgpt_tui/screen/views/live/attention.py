@@ -1,12 +1,14 @@
 """Where each letter of a word looks."""
 
+from functools import partial
+
 from ....charts.canvas import Canvas
 from ....probes.forward import ForwardPass, forward_pass, training_pass
 from ...core.context import ViewContext
 from ...core.navigation import Navigation
 from ...core.questions import Question, question
-from ...core.view import Captions, Pane
-from ...widgets import heads
+from ...core.view import Captions, Pane, Picture
+from ...widgets import head_grids, head_rows, heads
 
 
 def follows_training(context: ViewContext) -> bool:
@@ -21,9 +23,8 @@ def ask(context: ViewContext) -> Question[ForwardPass]:
     return question(forward_pass, heads.pinned_word(context))
 
 
-def draw(canvas: Canvas, context: ViewContext) -> Captions:
-    more = heads.draw(canvas, context, context.answer(ask))
-    captions = heads.captions(canvas, context, more)
+def draw(canvas: Canvas, context: ViewContext, draw_heads: heads.DrawHeads = head_grids.draw) -> Captions:
+    captions = draw_heads(canvas, context, context.answer(ask))
     if follows_training(context):
         dim = canvas.palette.dim
         return captions._replace(top=[[("following the training data", dim)], [("following", dim)]])
@@ -40,4 +41,7 @@ ATTENTION = Pane(
     draw,
     questions=[ask],
     shortcuts=[heads.SCALE, heads.ONE_HEAD],
+    large=Picture(partial(draw, draw_heads=head_grids.draw_large), [ask]),
+    prose=Picture(partial(draw, draw_heads=head_rows.draw), [ask]),
+    large_prose=Picture(partial(draw, draw_heads=head_rows.draw_large), [ask]),
 )

@@ -8,7 +8,7 @@ from ....charts.plot import MARGIN
 from ....probes.facts import percent
 from ....training.history import Evaluation
 from ...core.context import ViewContext
-from ...core.view import Captions, Pane
+from ...core.view import Captions, Pane, Picture
 from ...widgets import large, loss_chart, step_axis
 from ...widgets.evaluation import ask, shown
 from ...widgets.focus import in_focus
@@ -17,11 +17,27 @@ from ...widgets.focus import in_focus
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     evaluation = shown(context)
     figures = _figures(canvas, context, evaluation)
-    if context.is_zoomed and canvas.height >= 12:
-        canvas = canvas.part(y=large.figures(canvas, figures, left=MARGIN))
+    if context.is_zoomed:
+        canvas = _below_figures(canvas, figures)
     is_clipped = loss_chart.draw(canvas, context)
     legends = loss_chart.with_clipping(canvas, _legends(canvas, context), is_clipped)
     return Captions(_headlines(canvas, context, figures, evaluation), legends)
+
+
+def draw_large(canvas: Canvas, context: ViewContext) -> Captions:
+    """Draw only the figures and curves that the caption quotes."""
+    names = in_focus(context, {"accuracy": "accuracy"} | loss_chart.CURVES).values()
+    figures = {name: figure for name, figure in _figures(canvas, context, shown(context)).items() if name in names}
+    is_clipped = loss_chart.draw_large(_below_figures(canvas, figures), context)
+    legend = [(f"the loss · {step_axis.label(context)}", canvas.palette.dim)]
+    return Captions(bottom=loss_chart.with_clipping(canvas, [legend], is_clipped))
+
+
+def _below_figures(canvas: Canvas, figures: dict[str, Span]) -> Canvas:
+    """Draw the figures in large digits if there is room, and return the rest of the canvas."""
+    if canvas.height < 12:
+        return canvas
+    return canvas.part(y=large.figures(canvas, figures, left=MARGIN))
 
 
 def _figures(canvas: Canvas, context: ViewContext, evaluation: Evaluation | None) -> dict[str, Span]:
@@ -34,8 +50,7 @@ def _figures(canvas: Canvas, context: ViewContext, evaluation: Evaluation | None
     if evaluation:
         loss = f"{evaluation.loss:.2f}" if evaluation.loss < 1e4 else f"{evaluation.loss:.0e}"
         figures["held-out"] = loss, palette.secondary
-    names = in_focus(context, {"accuracy": "accuracy", "loss": "train", "held_out": "held-out"}).values()
-    return {name: figure for name, figure in figures.items() if name in names}
+    return figures
 
 
 def _headlines(
@@ -66,8 +81,6 @@ def _legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
     line_sign, test_sign = loss_chart.signs(context)
     line = f"{line_sign} ", palette.key
     axis = f" · {step_axis.label(context)}"
-    if context.on_stage:
-        return [[(f"the loss{axis}", dim)]]
     if context.is_zoomed:
         axis += f" · smoothing ×{state.smoothing:g}"
     if context.corpus.held_out.size:
@@ -93,4 +106,5 @@ LOSS = Pane(
     draw,
     questions=[ask],
     shortcuts=[loss_chart.SMOOTHING, step_axis.LOG_STEPS],
+    large=Picture(draw_large, [ask]),
 )

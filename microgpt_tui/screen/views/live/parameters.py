@@ -5,7 +5,7 @@ from ....charts.canvas import Canvas, clamp
 from ....probes.parameters import Histogram, histograms
 from ...core.context import ViewContext
 from ...core.questions import Question, question
-from ...core.view import Captions, Pane
+from ...core.view import Captions, Pane, Picture
 from ...widgets import large
 
 MAX_BINS = 80
@@ -18,9 +18,6 @@ def ask(context: ViewContext) -> Question[tuple[Histogram, Histogram]]:
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
     now, start = context.answer(ask)
-    if context.on_stage:
-        canvas = canvas.padded()
-        canvas = canvas.part(y=large.figures(canvas, {"spread": (f"{now.std:.2f}", palette.accent)}) - 1)
     bars.histogram(canvas, now.counts, now.limit, outline=start.counts)
 
     figure = f"{now.std:.2f}", palette.accent
@@ -34,10 +31,19 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     return Captions(top, [legend, outline, short])
 
 
+def draw_large(canvas: Canvas, context: ViewContext) -> Captions:
+    """Draw the standard deviation in large digits, above the histogram."""
+    now, _ = context.answer(ask)
+    canvas = canvas.padded()
+    height = large.figures(canvas, {"spread": (f"{now.std:.2f}", canvas.palette.accent)})
+    return draw(canvas.part(y=height - 1), context)
+
+
 PARAMETERS = Pane(
     "Parameters",
     "How many of the model's weights have each value. They start as small random numbers (the outline) and spread "
     "out as it learns; std is their standard deviation. The outermost bars also count what lies beyond the axis.",
     draw,
     questions=[ask],
+    large=Picture(draw_large, [ask]),
 )

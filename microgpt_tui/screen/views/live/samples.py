@@ -9,7 +9,7 @@ from ....probes.samples import Samples, shown_samples
 from ....training.setup import FINAL_SAMPLES
 from ...core.context import ViewContext
 from ...core.questions import Question, question
-from ...core.view import Captions, Pane
+from ...core.view import Captions, Pane, Picture
 from ...widgets import large, passages, samples
 from ...widgets.samples import MAX_TEMPERATURE, SamplingState
 
@@ -17,9 +17,7 @@ MAX_SAMPLES = 100
 PASSAGE_SECONDS = 0.1
 
 
-def ask_passage(context: ViewContext) -> Question[Passage] | None:
-    if not context.corpus.is_prose:
-        return None
+def ask_passage(context: ViewContext) -> Question[Passage]:
     state = context.state(SamplingState)
     width, height = context.pane_size
     n_columns, column_width = passages.columns_of(width)
@@ -29,9 +27,7 @@ def ask_passage(context: ViewContext) -> Question[Passage] | None:
     return asked.with_max_age(1.0)
 
 
-def ask(context: ViewContext) -> Question[Samples] | None:
-    if context.corpus.is_prose:
-        return None
+def ask(context: ViewContext) -> Question[Samples]:
     state = context.state(SamplingState)
     width, height = context.pane_size
     room = max(1, width // samples.column_width(context)) * max(1, height - 2)
@@ -43,16 +39,9 @@ def ask(context: ViewContext) -> Question[Samples] | None:
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
-    if canvas.width > 30:
-        canvas = canvas.padded()
-    below = canvas.part(y=1 if context.on_stage else _temperature(canvas, context))
-    if context.corpus.is_prose:
-        prose = context.answer(ask_passage)
-        passages.draw(below, prose)
-        return Captions(_age(canvas, context, prose.step), passages.legends(canvas))
+    canvas = _padded(canvas)
+    below = canvas.part(y=_temperature(canvas, context))
     written = context.answer(ask)
-    if context.on_stage:
-        return _on_stage(below, context, written)
     n_shown = samples.grid(below, context, written.items)
     notes = _age(canvas, context, written.step)
     if n_shown < len(written.items) and context.snapshot.done:
@@ -60,13 +49,34 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     return Captions(notes, samples.legends(canvas, context))
 
 
-def _on_stage(canvas: Canvas, context: ViewContext, written: Samples) -> Captions:
+def draw_large(canvas: Canvas, context: ViewContext) -> Captions:
+    canvas = _padded(canvas).part(y=1)
+    written = context.answer(ask)
     if large.can_write(written.items):
         large.sample_grid(canvas, written.items, as_list(context.corpus).usual_width)
     else:
         samples.grid(canvas, context, written.items)
     temperature = f"   temperature {context.state(SamplingState).temperature:.2f}", canvas.palette.dim
     return Captions(bottom=[[*legend, temperature] for legend in samples.legends(canvas, context)])
+
+
+def draw_prose(canvas: Canvas, context: ViewContext) -> Captions:
+    canvas = _padded(canvas)
+    return _passage(canvas.part(y=_temperature(canvas, context)), context)
+
+
+def draw_large_prose(canvas: Canvas, context: ViewContext) -> Captions:
+    return _passage(_padded(canvas).part(y=1), context)
+
+
+def _passage(canvas: Canvas, context: ViewContext) -> Captions:
+    written = context.answer(ask_passage)
+    passages.draw(canvas, written)
+    return Captions(_age(canvas, context, written.step), passages.legends(canvas))
+
+
+def _padded(canvas: Canvas) -> Canvas:
+    return canvas.padded() if canvas.width > 30 else canvas
 
 
 def _age(canvas: Canvas, context: ViewContext, step: int) -> list[list[Span]]:
@@ -105,6 +115,9 @@ SAMPLES = Pane(
     "Temperature 0 always takes the likeliest letter; higher is bolder. Prose is one passage, in which long stretches "
     "of the training text are underlined.",
     draw,
-    questions=[ask, ask_passage],
+    questions=[ask],
     shortcuts=[samples.REDRAW],
+    large=Picture(draw_large, [ask]),
+    prose=Picture(draw_prose, [ask_passage]),
+    large_prose=Picture(draw_large_prose, [ask_passage]),
 )

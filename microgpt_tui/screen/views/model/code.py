@@ -11,7 +11,7 @@ from ....model.lines.calls import Line, Path
 from ....model.lines.source import Piece, Source, Syntax
 from ....model.recording.recording import file_name_of
 from ...core.context import ViewContext
-from ...core.view import Captions, Pane, on_click
+from ...core.view import Captions, Pane, Picture, on_click
 from ...widgets.vectors import draw_vector
 from . import keys
 from .large import draw_line
@@ -32,8 +32,6 @@ class Row(NamedTuple):
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
     cursor = cursor_of(context, context.answer(ask_walkthrough))
-    if context.on_stage:
-        return draw_line(canvas, context, cursor)
     source = cursor.walk.trace.source
     statement = source.statements[cursor.line.number]
     current = range(statement.first_line, statement.last_line + 1)
@@ -80,11 +78,11 @@ def _rows(canvas: Canvas, source: Source, current: range, width: int) -> list[Ro
     rows = []
     for number in numbers:
         pieces = source.pieces[number - 1]
-        is_prose = all(syntax is Syntax.COMMENT or text.isspace() for text, syntax in pieces)
-        if is_tight and is_prose:  # the docstring is in Numbers
+        has_no_code = all(syntax is Syntax.COMMENT or text.isspace() for text, syntax in pieces)
+        if is_tight and has_no_code:  # the docstring is in Numbers
             continue
         spans = _spans(canvas, pieces, width, is_current=number in current, is_dim=number not in inside)
-        may_wrap = number in current or (number in inside and not is_tight and not is_prose)
+        may_wrap = number in current or (number in inside and not is_tight and not has_no_code)
         parts = _wrapped(spans, width) if may_wrap else [_cut(spans, width)]
         rows += [Row(number, part, is_first=i == 0) for i, part in enumerate(parts)]
     in_function = [i for i, row in enumerate(rows) if row.number in inside]
@@ -180,4 +178,5 @@ CODE = Pane(
     "At the loss it turns round, and the same lines show how much the loss depends on each of their numbers.",
     draw,
     questions=[ask_walkthrough],
+    large=Picture(draw_line, [ask_walkthrough]),
 )

@@ -10,13 +10,14 @@ from ....model.lines.calls import RESULT, Variable
 from ...core.context import ViewContext
 from ...core.view import Captions
 from ...widgets.word import spelled
-from .state import Cursor
+from .state import Cursor, ask_walkthrough, cursor_of
 
 MAX_BAR = 8
 
 
-def draw_line(canvas: Canvas, context: ViewContext, cursor: Cursor) -> Captions:
+def draw_line(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
+    cursor = cursor_of(context, context.answer(ask_walkthrough))
     canvas = canvas.padded()
     place = f"  in {cursor.call.function}, line {cursor.line.number}", palette.dim
     canvas.line(0, 0, ("reading ", palette.dim), *spelled(canvas, context, room=canvas.width // 2), place)

@@ -6,7 +6,7 @@ from ...core.view import Layout, View
 from ...widgets import heads
 from . import keys
 from .completions import COMPLETIONS
-from .header import draw_header
+from .header import draw_header, draw_large_header
 from .next_letter import NEXT_LETTER
 from .word import WORD
 
@@ -36,4 +36,5 @@ PROMPT = View(
         heads.SCALE,
     ),
     header=draw_header,
+    large_header=draw_large_header,
 )

@@ -7,14 +7,12 @@ from ....model.recording.labels import NO_HEADS
 from ....probes.forward import NextLetter
 from ...core.actions import Action, Ask, Handler, Say, update
 from ...core.context import ViewContext
-from ...core.navigation import type_into
 from ...core.shortcuts import Binding, pair, shortcut
 from ...core.state import following
-from ...core.text_field import TextField
 from ...widgets.samples import REDRAW
-from .state import PromptState, ask_next_letter, prefix_of
+from .prefix import ask_next_letter, prefix_of, start_typing
+from .state import PromptState
 
-MAX_PREFIX = 2000
 TOP_KS = (0, 10, 5, 3, 2, 1)
 TOP_PS = (1.0, 0.95, 0.9, 0.7, 0.5)
 
@@ -66,25 +64,6 @@ def _take_draw(context: ViewContext, drawn: NextLetter) -> Action:
 def _take_back(context: ViewContext) -> Action:
     prefix = prefix_of(context)
     return replace(context.state(PromptState), prefix=prefix.typed[:-1]), choose_letter(prefix.position)
-
-
-PREFIX_FIELD = TextField(
-    label="typing the prefix",
-    hint="enter ends typing · ctrl+u clears",
-    read=lambda context: context.state(PromptState).prefix or "",
-    write=lambda context, prefix: replace(context.state(PromptState), prefix=prefix),
-    max_length=MAX_PREFIX,
-    in_footer=False,
-    takes_letters=True,
-    takes_passages=True,
-)
-
-
-def start_typing(context: ViewContext) -> Action:
-    """A word is typed anew. A passage takes longer to type, so off stage it is added to."""
-    state = context.state(PromptState)
-    kept = state.prefix if context.corpus.is_prose and not context.on_tour else None
-    return replace(state, prefix=kept or "", letters_back=0), type_into(PREFIX_FIELD)
 
 
 TYPE_PREFIX = shortcut("w enter", "type the prefix", start_typing, brief="type")

@@ -7,21 +7,21 @@ import numpy as np
 from .... import glyphs
 from ....charts import bars, large_text
 from ....charts.canvas import Canvas, clamp
-from ....probes.forward import NextLetter
 from ....probes.samples import Samples
 from ...core.context import ViewContext
 from ...core.view import Captions
 from ...widgets import large, samples
-from .state import prefix_of
+from .prefix import ask_next_letter, prefix_of
 
 MAX_BAR = 6
 AXIS = 5  # columns
 TOPS = (0.25, 0.5, 1.0)  # of the axis
 
 
-def draw_odds(canvas: Canvas, context: ViewContext, answer: NextLetter) -> Captions:
+def draw_odds(canvas: Canvas, context: ViewContext, legend: str) -> Captions:
     palette = canvas.palette
     tokenizer = context.corpus.tokenizer
+    answer = context.answer(ask_next_letter)
     canvas = canvas.padded()
     odds = np.nan_to_num(answer.raw)
     likeliest = int(odds.argmax())
@@ -45,8 +45,7 @@ def draw_odds(canvas: Canvas, context: ViewContext, answer: NextLetter) -> Capti
     for i, token in enumerate(tokens):
         style = palette.chosen if token == likeliest else palette.strong
         below.put(AXIS + i * pitch + (pitch - 2) // 2, plot.height, tokenizer.label(token), style)
-    end = "" if context.corpus.is_prose else f"; {glyphs.BOUNDARY} is the end"
-    return Captions(bottom=[[(f"the chance that it gives each next letter{end}", palette.dim)]])
+    return Captions(bottom=[[(legend, palette.dim)]])
 
 
 def draw_temperatures(canvas: Canvas, context: ViewContext, rows: Mapping[float, Samples]) -> Captions:

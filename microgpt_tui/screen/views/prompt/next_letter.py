@@ -1,5 +1,7 @@
 """The probabilities of the next letter, and the draw that picks one."""
 
+from functools import partial
+
 import numpy as np
 from rich.style import Style
 
@@ -10,11 +12,12 @@ from ....charts.canvas import Canvas, Span
 from ....data.tokenizer import Tokenizer
 from ....probes.forward import NextLetter
 from ...core.context import ViewContext
-from ...core.view import Captions, Pane
+from ...core.view import Captions, Pane, Picture
 from .keys import TAKE_DRAW
 from .large import draw_odds
-from .state import Prefix, ask_next_letter, prefix_of
+from .prefix import Prefix, ask_next_letter, prefix_of
 
+ODDS_LEGEND = "the chance that it gives each next letter"
 LABELS = 3  # columns
 TITLE = 21  # columns that the title and the word "after" take
 
@@ -23,8 +26,6 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
     tokenizer = context.corpus.tokenizer
     answer = context.answer(ask_next_letter)
-    if context.on_stage:
-        return draw_odds(canvas, context, answer)
     prefix = prefix_of(context)
     canvas = canvas.padded()
     likeliest = np.argsort(-answer.raw, kind="stable")[: max(0, canvas.height - 4)].tolist()
@@ -91,4 +92,6 @@ NEXT_LETTER = Pane(
     "Laid end to end they reach from 0 to 1, and a random draw picks the letter it falls on.",
     draw,
     questions=[ask_next_letter],
+    large=Picture(partial(draw_odds, legend=f"{ODDS_LEGEND}; {glyphs.BOUNDARY} is the end"), [ask_next_letter]),
+    large_prose=Picture(partial(draw_odds, legend=ODDS_LEGEND), [ask_next_letter]),
 )

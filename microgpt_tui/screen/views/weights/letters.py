@@ -1,6 +1,7 @@
 """The map of the letters' embeddings."""
 
 import itertools
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ....model.recording.labels import EMBEDDING_TABLE, NO_EMBEDDINGS
 from ....probes.embeddings import LetterMap, letter_map, vowels_of
 from ...core.context import ViewContext
 from ...core.questions import Absent, Question, question
-from ...core.view import Captions, Pane
+from ...core.view import Captions, Pane, Picture
 
 MAX_LETTERS = 150
 CELLS_PER_LETTER = 14
@@ -24,6 +25,20 @@ def ask(context: ViewContext) -> Question[LetterMap] | None:
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
+    vowels = vowels_of(context.corpus)
+    return _map(canvas, context, lambda label: (label, palette.chosen if label in vowels else palette.strong))
+
+
+def draw_large(canvas: Canvas, context: ViewContext) -> Captions:
+    """Draw the vowels wide and the other letters dim, so that the vowels' cluster shows from the back row."""
+    palette = canvas.palette
+    vowels = vowels_of(context.corpus)
+    plain = palette.dim if vowels else palette.strong
+    return _map(canvas, context, lambda label: (f" {label} ", palette.chosen) if label in vowels else (label, plain))
+
+
+def _map(canvas: Canvas, context: ViewContext, styled: Callable[[str], Span]) -> Captions:
+    palette = canvas.palette
     tokenizer = context.corpus.tokenizer
     if not context.setup.recording.has_embeddings:
         raise Absent(NO_EMBEDDINGS)
@@ -36,13 +51,10 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     middle_y = (canvas.height - 1) / 2
     _cross(canvas, round(middle_x), round(middle_y))
     vowels = vowels_of(context.corpus)
-    plain = palette.dim if context.on_stage and vowels else palette.strong
     taken: set[tuple[int, int]] = set()
     for token, (x, y) in zip(tokens, (points / limits).tolist()):
-        label = tokenizer.label(token)
-        style = palette.chosen if label in vowels else plain
-        wide = f" {label} " if context.on_stage and label in vowels else label
-        _place(canvas, taken, round(middle_x * (1 + x)), round(middle_y * (1 - y)), (wide, style))
+        label = styled(tokenizer.label(token))
+        _place(canvas, taken, round(middle_x * (1 + x)), round(middle_y * (1 - y)), label)
 
     scale = f"±{limits[0]:.2g} by ±{limits[1]:.2g}"
     if len(tokens) < tokenizer.size:
@@ -78,4 +90,5 @@ LETTERS = Pane(
     "lie close together.",
     draw,
     questions=[ask],
+    large=Picture(draw_large, [ask]),
 )

@@ -1,5 +1,6 @@
 """One weight matrix as a heat map."""
 
+from functools import partial
 from math import ceil
 
 from .... import glyphs
@@ -8,7 +9,7 @@ from ....charts import heat
 from ....charts.canvas import Canvas, clamp, window
 from ....model.recording.labels import TOKEN_TABLES
 from ...core.context import ViewContext
-from ...core.view import Captions, Pane
+from ...core.view import Captions, Pane, Picture
 from ...widgets import glossary
 from .keys import put_cursor
 from .state import Cursor, Mode, WeightsState, ask_matrix, cursor
@@ -16,13 +17,13 @@ from .state import Cursor, Mode, WeightsState, ask_matrix, cursor
 LABELS = 4  # columns
 
 
-def draw(canvas: Canvas, context: ViewContext) -> Captions:
+def draw(canvas: Canvas, context: ViewContext, marks_cursor: bool = True) -> Captions:
     palette = canvas.palette
     answer = context.answer(ask_matrix)
     at = cursor(context, answer.name)
     mode = context.state(WeightsState).mode
     limit = heat.round_limit(mode.of(answer))
-    is_all_in_sight = _heat_map(canvas, context, at, mode.of(answer), limit)
+    is_all_in_sight = _heat_map(canvas, context, at, mode.of(answer), limit, marks_cursor)
 
     name = at.name, palette.strong
     meaning = {
@@ -41,7 +42,9 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     return Captions(top=top, bottom=[[*legend, (f" · {way}", palette.text)] for way in ways])
 
 
-def _heat_map(canvas: Canvas, context: ViewContext, at: Cursor, numbers: Floats, limit: float) -> bool:
+def _heat_map(
+    canvas: Canvas, context: ViewContext, at: Cursor, numbers: Floats, limit: float, marks_cursor: bool
+) -> bool:
     """The part around the cursor. Returns whether that is all of it."""
     palette = canvas.palette
     room_across = canvas.width - LABELS
@@ -66,7 +69,7 @@ def _heat_map(canvas: Canvas, context: ViewContext, at: Cursor, numbers: Floats,
         style = palette.key if row == at.row else palette.dim
         canvas.put(left - 1 - glyphs.width(label), top + y * height, label, style)
         heat.row(grid, 0, y * height, levels[y].tolist(), palette.signed, width, height)
-    if at.row in rows and at.column in columns and not context.on_stage:
+    if marks_cursor and at.row in rows and at.column in columns:
         x = at.column - columns.start
         y = at.row - rows.start
         _, style = palette.signed[levels[y, x]]
@@ -87,4 +90,5 @@ MATRIX = Pane(
     "step 0.",
     draw,
     questions=[ask_matrix],
+    large=Picture(partial(draw, marks_cursor=False), [ask_matrix]),
 )

@@ -1,1 +1,1 @@
-"""All that is drawn on a canvas, and what keys do to it. It needs no terminal, and knows nothing of Textual."""
+"""The screen: all that is drawn on a canvas, and what keys do to it. It needs neither a terminal nor Textual."""

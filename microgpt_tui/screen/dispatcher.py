@@ -19,21 +19,21 @@ FAULT_SECONDS = 30.0
 class Dispatcher:
     def __init__(self, states: States, send: Callable[[Command], None]) -> None:
         self.states = states
-        self.requests: deque[Request] = deque()  # for the app to take
+        self.requests: deque[Request] = deque()  # The app takes these.
         self.waiting_for: Ask[Any] | None = None
         self.message: Say | None = None
         self.message_until = math.inf
         self._send = send
 
     def dispatch(self, action: Action, context: ViewContext, what: str = "that key") -> None:
-        """A fault in the action becomes a message, which begins with `what`."""
+        """Carry out an action. A fault in it becomes a message that begins with `what`."""
         try:
             self._carry_out(action, context)
         except Exception as error:
             self.tell_fault(what, error)
 
     def resume(self, context: ViewContext) -> bool:
-        """Go on with the action that waits for an answer. Returns whether that has come."""
+        """Go on with the action that waits for an answer, and return whether the answer has come."""
         ask = self.waiting_for
         if ask is None:
             return False
@@ -43,7 +43,7 @@ class Dispatcher:
 
     def start_over(self, states: States) -> None:
         self.states = states
-        self.waiting_for = None  # it was about something else
+        self.waiting_for = None  # The waiting action was about what is no longer shown.
 
     def say(self, message: Say | None) -> None:
         self.message = message

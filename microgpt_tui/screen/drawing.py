@@ -1,4 +1,4 @@
-"""A whole screen from a context. It only reads, and a fault in one part leaves the others."""
+"""The drawing of a whole screen from a context. It only reads, and a fault in one part leaves the others."""
 
 import contextlib
 from collections.abc import Hashable, Iterator
@@ -19,7 +19,7 @@ OVERLAYS = {Overlay.HELP: help.draw_help, Overlay.MODEL_DIFF: model_diff.draw_mo
 
 
 class Problems:
-    """Keeps what went wrong in one frame, to be told for as long as it lasts."""
+    """A record of what went wrong in one frame, so that it is told for as long as it lasts."""
 
     def __init__(self) -> None:
         self.latest = ""
@@ -33,7 +33,7 @@ class Problems:
 
 
 def questions(context: ViewContext, size: Size, caption: Caption | None) -> dict[Hashable, Question[object]]:
-    """Only of what is in sight. A fault here comes again in `draw_screen`, which tells of it."""
+    """Collect the questions of what is in sight. A fault here comes again in `draw_screen`, which tells of it."""
     problems = Problems()
     asked: dict[Hashable, Question[object]] = {}
     if context.state(Navigation).overlay is None and not (caption and caption.shows_text(context)):
@@ -48,7 +48,7 @@ def questions(context: ViewContext, size: Size, caption: Caption | None) -> dict
 
 
 def draw_screen(canvas: Canvas, context: ViewContext, caption: Caption | None) -> Canvas:
-    """Returns the part for messages, which must not cover a caption."""
+    """Draw the whole screen, and return the part for messages, which must not cover a caption."""
     problems = Problems()
     navigation = context.state(Navigation)
     area = _body_area(Size(canvas.width, canvas.height), context, caption, problems)
@@ -95,9 +95,9 @@ def _draw_top(canvas: Canvas, context: ViewContext, problems: Problems) -> None:
 
 
 def draw_start(canvas: Canvas, status: Status, caption: Caption | None) -> None:
-    """Until there is a run, which a tour's first text does not need."""
+    """Draw the screen that shows until there is a run. A tour's first text needs no run, so it shows at once."""
     if caption and caption.stop.text:
-        with Problems().showing("the text"):  # a fault comes again in `draw_screen`, which tells of it
+        with Problems().showing("the text"):  # A fault comes again in `draw_screen`, which tells of it.
             above = canvas.part(height=canvas.height - caption.height(canvas.width))
             draw_text(above, caption.filled(caption.stop.text, None))
             caption.draw(canvas.part(y=above.height), None)
@@ -110,7 +110,7 @@ def draw_start(canvas: Canvas, status: Status, caption: Caption | None) -> None:
 
 
 def standing_message(status: Status, context: ViewContext | None) -> Say | None:
-    """What the state of the run calls for, while there is no other message."""
+    """Return the message that the run's state calls for, to be shown while there is no other."""
     if status.error:
         return Say(f"training stopped: {status.error}", is_bad=True)
     if context is None:
@@ -124,7 +124,7 @@ def standing_message(status: Status, context: ViewContext | None) -> Say | None:
 
 
 def _model_report(canvas: Canvas, report: Notice) -> None:
-    """Above the footer, because it stays until the file is saved again."""
+    """Draw the outcome of a reload. A failure goes above the footer, because it stays until the next save."""
     if not report.is_bad:
         return footer.draw_message(canvas, report.text, is_bad=False)
     palette = canvas.palette

@@ -1,4 +1,4 @@
-"""Write what is on the screen, and the figures for its step, into a new folder."""
+"""The export of the screen, and of the figures for its step, into a new folder."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from .widgets.heads import is_absolute
 
 
 def export(context: ViewContext, canvas: Canvas, parent: Path) -> Path:
-    from ..figures.writing import write_figures  # here, because matplotlib is slow to import
+    from ..figures.writing import write_figures  # This import is late, because matplotlib is slow to load.
 
     folder = files.claim(parent / f"microgpt-step-{context.step}", folder=True)
     files.write_whole(folder / "screen.svg", svg_of(canvas).encode())
@@ -22,7 +22,7 @@ def export(context: ViewContext, canvas: Canvas, parent: Path) -> Path:
 
 
 def _story(context: ViewContext) -> Story:
-    """With the other runs that the screen's charts have."""
+    """Return the story of the run, with the other runs that the screen's charts show."""
     told = story.ask(context).put_to(context.snapshot)
     for number, run, label in compared_runs(context):
         if run.id == context.run.id:

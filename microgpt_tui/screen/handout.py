@@ -28,7 +28,7 @@ FRAMES = 10
 
 
 def handout(stops: Sequence[Stop], theme: str, commands_of: Callable[[int], list[str]]) -> str:
-    """`commands_of` gives what repeats the stop with an index."""
+    """Return the page's HTML. `commands_of` takes a stop's index, and gives the commands that repeat that stop."""
     tour = TourPlayer(stops)
     worker = Worker(pace.UNLIMITED)
     presenter = Presenter(worker, stops[0].temperature, tour)
@@ -69,7 +69,7 @@ def _section(presenter: Presenter, tour: TourPlayer, index: int, palette: Palett
 
 
 def _flip_book(stop: Stop) -> list[int]:
-    """Closer together early on, where most changes."""
+    """Choose the steps of a stop's frames. They lie closer together early on, where most changes."""
     shares = np.linspace(0, 1, FRAMES) ** 2
     return sorted({stop.step + math.ceil(share * (stop.last_step - stop.step)) for share in shares.tolist()})
 
@@ -82,7 +82,7 @@ def _settle(presenter: Presenter) -> None:
 
 
 def _picture(screen: Canvas, tour: TourPlayer) -> Canvas:
-    """Without the caption, which the page has as text."""
+    """Return the screen without its caption, which the page has as text."""
     return screen.part(height=SIZE.height - tour.caption.height(SIZE.width))
 
 

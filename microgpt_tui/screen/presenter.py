@@ -1,4 +1,4 @@
-"""Between the worker, the user and the canvas: it takes keys, puts questions, and draws what has been answered."""
+"""The presenter, which takes keys, puts questions, and draws what has been answered."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ POLL_SECONDS = 0.002
 
 
 class Presenter:
-    """For the screen's thread."""
+    """The link between the worker, the user and the canvas. Only the screen's thread may use it."""
 
     def __init__(
         self, worker: Worker, temperature: float, tour: TourPlayer | None = None, view: str = Navigation.view
@@ -35,7 +35,7 @@ class Presenter:
         self.worker = worker
         self.tour = tour
         self.dispatcher = Dispatcher(States([SamplingState(temperature), Navigation(view)]), worker.send)
-        self.on_answers: Callable[[], object] = lambda: None  # called from another thread
+        self.on_answers: Callable[[], object] = lambda: None  # Another thread calls this.
         self._quick = ProbeRunner(lambda _: self.on_answers())
         self._slow = ProbeRunner(self._on_slow_answers)
         self._asked_about: Status | None = None
@@ -52,18 +52,18 @@ class Presenter:
 
     @property
     def context(self) -> ViewContext | None:
-        """Of what is on the screen. None until there is a run."""
+        """Return the context of what is on the screen, or None until there is a run."""
         answers = self._quick.answers
         return self._context_of(answers.status, answers)
 
     @property
     def needs_refresh(self) -> bool:
-        """Whether the run has moved on, or a message has had its time."""
+        """Tell whether the run has moved on, or a message has expired."""
         return self._asked_about is not self.worker.status or time.monotonic() > self.dispatcher.message_until
 
     @property
     def needs_drawing(self) -> bool:
-        """Whether the screen is out of date, though no answer is."""
+        """Tell whether the progress of long work needs a new drawing, though no answer has changed."""
         return self._shows_progress or long_work() is not None
 
     @property
@@ -72,12 +72,12 @@ class Presenter:
 
     @property
     def is_settled(self) -> bool:
-        """Whether nothing more will change by itself."""
+        """Tell whether nothing more will change by itself."""
         return self._quick.idle and self._slow.idle and not (self.needs_refresh or self.dispatcher.waiting_for)
 
     @property
     def is_up_to_date(self) -> bool:
-        """Whether the worker has done all that it was told, and the screen shows that."""
+        """Tell whether the worker has done all that it was told, and the screen shows that."""
         if not self.worker.idle:
             return False
         newest = self.worker.status
@@ -92,7 +92,7 @@ class Presenter:
             self.dispatch(lambda context: keys.action_for(context, key, character))
 
     def paste(self, text: str) -> None:
-        """Only while typing."""
+        """Paste text into the field that is being typed in. Without such a field, do nothing."""
         if field := self.states.get(Navigation).typing:
             self.dispatch(lambda context: field.paste(context, text))
 
@@ -101,7 +101,7 @@ class Presenter:
             self.dispatcher.dispatch(action, context, what)
 
     def resume(self) -> bool:
-        """Returns whether an action that waited for an answer has gone on, so that there is more to ask."""
+        """Go on with an action that waited for an answer. Return whether it went on, so that there is more to ask."""
         context = self.context
         return context is not None and self.dispatcher.resume(context)
 
@@ -154,7 +154,7 @@ class Presenter:
         if status.notice and status.notice is not before.notice:
             dispatcher.say(Say(status.notice.text, status.notice.is_bad))
         if status.model_report is not before.model_report and status.model_report:
-            dispatcher.say(None)  # it may speak of an earlier version
+            dispatcher.say(None)  # The message may be about an earlier version of the model.
         if before.run and status.run:
             if not before.run.setup.is_like(status.run.setup):
                 dispatcher.start_over(dispatcher.states.for_other_data())
@@ -186,6 +186,6 @@ class Presenter:
 
 
 def _has_left_the_script(before: Status, status: Status) -> bool:
-    """With a new run of the speaker's own: a fork, an edited model, or one from the form."""
+    """Tell whether the speaker has just begun a run of their own: a fork, an edited model, or a new run."""
     is_new = status.run_id not in [before.run_id, *(run.id for run in before.runs)]
     return is_new and status.run is not None and not status.run.kind.is_scripted

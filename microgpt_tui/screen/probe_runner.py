@@ -1,4 +1,4 @@
-"""Answer questions off the screen's thread. The newest request wins, and nothing is worked out twice."""
+"""A thread that answers questions for the screen. The newest request wins, and nothing is worked out twice."""
 
 import threading
 import time
@@ -24,7 +24,7 @@ class _Cached(NamedTuple):
 
 class ProbeRunner:
     def __init__(self, on_answers: Callable[[Answers], object]) -> None:
-        """`on_answers` is called on the runner's thread."""
+        """Start the runner's thread, which calls `on_answers` with each new set of answers."""
         self.answers = Answers()
         self.idle = True
         self._on_answers = on_answers
@@ -49,10 +49,10 @@ class ProbeRunner:
         while request := self._next_request():
             status, questions = request
             if status.run_id != self.answers.status.run_id:
-                release_scratch_network()  # the earlier run may have been dropped
+                release_scratch_network()  # The earlier run may have been dropped.
             try:
                 self._cache = {key: self._answer(key, status, question) for key, question in questions.items()}
-            except progress.Cancelled:  # for a newer request, which comes next
+            except progress.Cancelled:  # A newer request has cancelled this one, and comes next.
                 continue
             self.answers = Answers(status, questions, {key: cached.result for key, cached in self._cache.items()})
             with self._changed:
@@ -80,12 +80,12 @@ class ProbeRunner:
                 result = question.put_to(snapshot)
         except UserError as error:
             result = Absent(str(error))
-        except Exception as error:  # shown in its pane, while the rest goes on
+        except Exception as error:  # The fault is shown in its pane, while the rest goes on.
             result = Failure(faults.record(error))
         return _Cached(question, status.run_id, snapshot.step, now, result)
 
     def _is_wanted(self, question: Question[object], status: Status) -> bool:
-        """Whether the newest request still has this probe on this run. Its long work serves other arguments too."""
+        """Tell whether the newest request has this probe on this run. Its long work serves other arguments too."""
         if newer := self._request:
             newer_status, questions = newer
             has_probe = any(each.probe is question.probe for each in questions.values())

@@ -49,7 +49,7 @@ assert "textual" not in sys.modules
 
 def test_keys_and_drawing_work_without_textual():
     text = subprocess.check_output([sys.executable, "-X", "utf8", "-c", SCRIPT], encoding="utf-8", timeout=60)
-    assert "step 1/1000" in text and "a weight has none; Adam moves it" in text
+    assert "step 1/1000" in text and "a weight has no inputs; Adam moves it" in text
 
 
 @pytest.fixture

@@ -269,4 +269,4 @@ async def test_steps_that_cannot_be_replayed_are_named_and_skipped():
         await user.press("home", "space")
         await user.until("done")
         await user.press("tab", "tab")
-        assert "501 a replay here parts from this run" in user.text
+        assert "501 a replay differs from the saved run" in user.text

@@ -63,7 +63,7 @@ async def test_runs_are_shown_hidden_from_the_figures_too_and_dropped_without_lo
         await also_run(user, plan_of(steps=50, model="gelu"))
         await also_run(user, plan_of(steps=50, model="bigram", seed=1))
         await user.press("shift+tab", "up", "v", "up", "enter")
-        assert "hidden: gelu" in user.text and "● 1  original" in user.text and "* tested on other" in user.text
+        assert "hidden: gelu" in user.text and "● 1  original" in user.text and "* evaluated on other" in user.text
         await user.press("e")
         await user.until("Exported")
         figure = Path("microgpt-step-50/01_loss_curve.svg").read_text(encoding="utf-8")

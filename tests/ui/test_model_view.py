@@ -129,7 +129,7 @@ async def test_graph_takes_a_word_and_goes_to_a_weight_inside_the_transformer():
         await user.press("shift+tab", "w", *"zoe", "enter", "d")
         assert "z[o]e" in user.text and "lm_head[" in user.text
         await user.press("d")
-        assert re.search(r"layer0\.\w+\[\d+,\d+\]", user.text) and "a weight has none" in user.text
+        assert re.search(r"layer0\.\w+\[\d+,\d+\]", user.text) and "a weight has no inputs" in user.text
 
 
 async def test_the_help_explains_every_matrix():

@@ -105,7 +105,7 @@ async def test_quick_runs_that_a_reload_replaced_are_neither_saved_nor_piled_up(
 async def test_a_reload_forgets_the_nodes_and_heads_that_are_gone():
     async with dashboard(plan_of(model=saved(edited()))) as user:
         await user.press("tab", "tab", "tab", "x", "tab", "tab", "tab", "d")
-        assert "a weight has none" in user.text
+        assert "a weight has no inputs" in user.text
         await save(user, RNN, "Reloaded")
         assert "the mean of the token losses" in user.text
         await user.press("shift+tab", "shift+tab", "shift+tab")

@@ -1,1 +1,1 @@
-"""What views are made of: state, questions, actions and panes."""
+"""The parts that views are made of: state, questions, actions and panes."""

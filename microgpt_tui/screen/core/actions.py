@@ -1,4 +1,4 @@
-"""What a key or a click can bring about. Actions are values: only the dispatcher carries them out."""
+"""The actions that a key or a click can bring about. They are values, and only the dispatcher carries them out."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ UNTIL_NEXT_KEY = 3600.0
 
 @dataclass(frozen=True)
 class Say:
-    """Show a message over the footer."""
+    """A message to show over the footer."""
 
     text: str
     is_bad: bool = False
@@ -27,7 +27,7 @@ class Say:
 
 
 class Request(enum.Enum):
-    """What needs the app around the screen."""
+    """Something that only the app around the screen can do."""
 
     NEW_RUN_FORM = enum.auto()
     FORK_FORM = enum.auto()
@@ -38,13 +38,13 @@ class Request(enum.Enum):
     OTHER_THEME = enum.auto()
     REPAINT = enum.auto()
     SUSPEND = enum.auto()
-    QUIT = enum.auto()  # in a tour, it asks first
+    QUIT = enum.auto()  # In a tour, quitting asks first.
     EXIT = enum.auto()
 
 
 @dataclass(frozen=True)
 class Ask(Generic[T]):
-    """Run a probe on another thread, and go on with its answer. Later keys wait for that."""
+    """An action that runs a probe on another thread, and goes on with its answer. Later keys wait for it."""
 
     question: Question[T]
     then: Callable[[ViewContext, T], Action]
@@ -60,7 +60,8 @@ class NotYet:
 
 Handler: TypeAlias = Callable[[ViewContext], "Action"]
 Action: TypeAlias = "State | Command | Say | Request | Ask[Any] | Handler | tuple[Action, ...] | None"
-"""A state takes the place of its kind, and a command goes to the worker. A handler decides from the context."""
+"""An action that is a state replaces the one of its kind, and a command goes to the worker. A handler
+chooses an action from the context."""
 
 
 def update(kind: type[S], change: Callable[[S], S]) -> Handler:

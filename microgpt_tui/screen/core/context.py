@@ -1,4 +1,4 @@
-"""All that a pane or a key has to go on. It is frozen, so drawing can only read."""
+"""The context, which is all that a pane or a key can see. It is frozen, so drawing can only read."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class ViewContext:
     states: States
     on_tour: bool = False
     quick_answers: Answers = field(default_factory=Answers)
-    slow_answers: Answers = field(default_factory=Answers)  # may be about an earlier step
+    slow_answers: Answers = field(default_factory=Answers)  # These may be about an earlier step.
     measurements: Mapping[type, object] = field(default_factory=dict)  # what the last drawing reported
     pane_size: Size = Size(0, 0)  # inside the border, while a pane asks or draws  # noqa: RUF009
     is_zoomed: bool = False  # whether that pane fills the view
@@ -43,7 +43,7 @@ class ViewContext:
         return cast(T | None, self.measurements.get(kind))
 
     def answer(self, ask: Callable[[ViewContext], Question[T] | None]) -> T:
-        """To one of the pane's `questions`. Until it has come, the pane says that it is working."""
+        """Return the answer to one of the pane's `questions`. Until it has come, the pane says that it is working."""
         answer = self.answer_if_ready(ask)
         if answer is None:
             raise NotAnswered
@@ -56,12 +56,12 @@ class ViewContext:
         return self.answers_for(wanted).get(ask, wanted)
 
     def answers_for(self, wanted: Question[object]) -> Answers:
-        """Of those that are at hand, the ones that could hold its answer. None about another run will do."""
+        """Return the answers at hand that could hold this question's. Answers about another run are left out."""
         answers = self.slow_answers if wanted.is_slow else self.quick_answers
         return answers if answers.status.run_id == self.run.id else Answers()
 
     def history_of(self, run: RunSummary) -> History:
-        """A tour has trained ahead, and must not give the ending away."""
+        """Return a run's history. In a tour, which has trained ahead, it stops at the step shown to hide the ending."""
         return run.history.until(self.step) if self.on_tour else run.history
 
     @property
@@ -86,7 +86,7 @@ class ViewContext:
 
     @property
     def diverged(self) -> bool:
-        """Whether the run can go no further than the step shown."""
+        """Tell whether the run can go no further than the step shown."""
         return self.run.diverges_at == self.step + 1
 
 

@@ -1,4 +1,4 @@
-"""Which view is open, and where keys go."""
+"""The state that says which view is open, and where keys go."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Navigation(State):
     view: str = "live"
     zoom: int = 0  # the number of the pane that fills the view, or 0
     overlay: Overlay | None = None
-    overlay_line: int = 0  # the first in sight
+    overlay_line: int = 0  # the overlay's first line in sight
     typing: TextField | None = None
 
     def for_other_data(self) -> Navigation:

@@ -1,4 +1,4 @@
-"""A question is a probe with its arguments. Other threads answer it, so the screen's never runs the model."""
+"""Questions, which are probes with their arguments. Other threads answer them, so drawing never runs the model."""
 
 from __future__ import annotations
 
@@ -20,9 +20,9 @@ class Question(Generic[T_co]):
     probe: Callable[..., T_co]
     arguments: tuple[object, ...]
     keywords: Mapping[str, object]
-    max_age: float = 0.0  # while playing, an answer about an earlier step will do for this many seconds
-    is_slow: bool = False  # the frame does not wait for it
-    keep_stale: bool = False  # until a slow answer comes, the one to the question before will do
+    max_age: float = 0.0  # While playing, an answer about an earlier step will do for this many seconds.
+    is_slow: bool = False  # The frame does not wait for a slow question.
+    keep_stale: bool = False  # Until a slow answer comes, the answer to the question before will do.
 
     def with_max_age(self, seconds: float) -> Question[T_co]:
         return replace(self, max_age=seconds)
@@ -39,11 +39,11 @@ def question(probe: Callable[Concatenate[Snapshot, P], T], *arguments: P.args, *
 
 
 class NotAnswered(Exception):
-    """The answer is on its way."""
+    """The exception that says that a pane's answer is still being worked out."""
 
 
 class Absent(Exception):
-    """The model lacks a part that a pane shows. The message says which, for the screen."""
+    """The exception that says that the run lacks a part which a pane shows. Its message is for the screen."""
 
 
 class Failure(Exception):
@@ -51,20 +51,23 @@ class Failure(Exception):
 
     @classmethod
     def describe(cls, error: Exception) -> str:
-        """Logs any other kind of error."""
+        """Return the screen's message for an error, and log the error unless it is a `Failure` or an `Absent`."""
         return str(error) if isinstance(error, cls | Absent) else faults.record(error)
 
 
 @dataclass(frozen=True)
 class Answers:
-    """To one set of questions. Each stands under a key that says who asked."""
+    """The answers to one set of questions. Each stands under a key that says who asked."""
 
     status: Status = field(default_factory=Status)
     questions: Mapping[Hashable, Question[object]] = field(default_factory=dict)
     results: Mapping[Hashable, object] = field(default_factory=dict)
 
     def get(self, key: Hashable, wanted: Question[T]) -> T | None:
-        """Perhaps to the same probe with other arguments, so that a pane does not go blank after each key."""
+        """Return the answer under a key.
+
+        It may answer the same probe with other arguments, so that a pane does not go blank after each key press.
+        """
         asked = self.questions.get(key)
         if asked is None or asked.probe is not wanted.probe:
             return None
@@ -76,6 +79,6 @@ class Answers:
         return cast(T, result)
 
     def exactly(self, wanted: Question[T]) -> T | None:
-        """To this very question, whoever asked."""
+        """Return the answer to this very question, whoever asked it."""
         key = next((key for key, asked in self.questions.items() if asked == wanted), None)
         return None if key is None else self.get(key, wanted)

@@ -1,4 +1,4 @@
-"""Keys. The help, the footer and the command palette are all made from these."""
+"""The shortcuts, from which the keys, the help, the footer and the command palette are all made."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -31,10 +31,10 @@ class Shortcut:
 
     label: str  # the keys, as people read them
     bindings: tuple[Binding, ...]
-    brief: str = ""  # for the footer; without it, the shortcut is only in the help and the palette
-    zoomed_brief: str = ""  # for the footer, while a pane that lists this shortcut is zoomed
-    summary: str = ""  # for the help, in place of the bindings' own words
-    live_hint: Callable[[ViewContext], Hint | None] | None = None  # for a footer entry that changes
+    brief: str = ""  # the footer's words; without them, the shortcut is only in the help and the palette
+    zoomed_brief: str = ""  # the footer's words while a pane that lists this shortcut is zoomed
+    summary: str = ""  # the help's words, in place of the bindings' own
+    live_hint: Callable[[ViewContext], Hint | None] | None = None  # a footer entry that changes
 
     @property
     def about(self) -> str:
@@ -47,7 +47,7 @@ class Shortcut:
 
 
 def shortcut(keys: str, about: str, action: Action, brief: str = "", zoomed_brief: str = "") -> Shortcut:
-    """With a single binding."""
+    """Make a shortcut that has a single binding."""
     binding = Binding(keys, about, action)
     return Shortcut(binding.key, (binding,), brief, zoomed_brief)
 

@@ -1,4 +1,4 @@
-"""What the user has chosen to look at. Each view defines its own frozen part, and none of it touches the run."""
+"""The state of what the user looks at. Each view defines its own frozen part, and none of it touches the run."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ T = TypeVar("T")
 
 
 class State:
-    """A subclass is a frozen dataclass whose fields all have defaults."""
+    """One part of what the user has chosen. A subclass is a frozen dataclass whose fields all have defaults."""
 
     def for_other_data(self) -> Self:
-        """What still means the same once the data or the shape has changed. By default, nothing."""
+        """Return what still means the same once the data or the shape has changed. By default, nothing does."""
         return type(self)()
 
     def for_edited_model(self) -> Self:
-        """What still means the same once only the model has changed. By default, all."""
+        """Return what still means the same once only the model has changed. By default, all does."""
         return self
 
 
@@ -24,7 +24,7 @@ S = TypeVar("S", bound=State)
 
 
 class States:
-    """One of each kind. It never changes."""
+    """An immutable collection with one state of each kind."""
 
     def __init__(self, states: Iterable[State] = ()) -> None:
         self._by_kind = {type(state): state for state in states}
@@ -43,7 +43,7 @@ class States:
 
 
 def following(value: T, cycle: Sequence[T]) -> T:
-    """The next in `cycle`, going round."""
+    """Return the item after `value` in `cycle`, or the first item after the last."""
     if value not in cycle:
         return cycle[0]
     return cycle[(cycle.index(value) + 1) % len(cycle)]

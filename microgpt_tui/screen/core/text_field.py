@@ -23,7 +23,7 @@ class TextField:
     allowed: str | None = None  # the characters that it takes, if not all
     max_length: int = MAX_LENGTH
     in_footer: bool = True  # whether the footer shows the text
-    takes_letters: bool = False  # of the data: one that it lacks becomes the nearest that it has
+    takes_letters: bool = False  # whether a letter that the data lacks becomes the nearest one that it has
     takes_lines: bool = False  # whether the text may have line breaks
 
     def paste(self, context: ViewContext, text: str) -> Action:

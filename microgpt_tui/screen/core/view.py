@@ -1,4 +1,4 @@
-"""What every view and every pane is."""
+"""The types of a view, of its panes, and of the pictures that a pane can show."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ def _always(_: ViewContext) -> bool:
 
 
 class Captions(NamedTuple):
-    """For a pane's border. Each is a list of ways to say it; the first that fits is used."""
+    """The texts on a pane's border. Each is a list of ways to say it, and the first that fits is used."""
 
     top: Sequence[Sequence[Span]] = ()
     bottom: Sequence[Sequence[Span]] = ()
@@ -41,14 +41,14 @@ class Pane:
     """
 
     title: str
-    about: str  # for the help
+    about: str  # the text for the help
     draw: Draw
-    questions: Sequence[Asker] = ()  # asked only while the pane is in sight; `draw` gets each by `context.answer`
-    shortcuts: Sequence[Shortcut] = ()  # for the footer, while the pane is zoomed
+    questions: Sequence[Asker] = ()  # These are asked only while in sight. `draw` reads them by `context.answer`.
+    shortcuts: Sequence[Shortcut] = ()  # the keys that the footer shows while the pane is zoomed
     applies: Callable[[ViewContext], bool] = _always  # whether the pane is offered
-    large: Picture | None = None  # takes the place of `draw` and `questions` on a slide
-    prose: Picture | None = None  # takes their place, and that of `large`, if the data is prose
-    large_prose: Picture | None = None  # takes the place of all those on a slide of prose
+    large: Picture | None = None  # the picture on a slide
+    prose: Picture | None = None  # the picture if the data is prose
+    large_prose: Picture | None = None  # the picture on a slide of prose; without it, `prose` comes before `large`
 
 
 Layout = dict[Pane, Rect]
@@ -59,13 +59,13 @@ class View:
     name: str
     about: str  # the line that says what you are looking at
     panes: Sequence[Pane]
-    layout: Callable[[Rect, ViewContext], Layout]  # panes that it leaves out are a number key away
+    layout: Callable[[Rect, ViewContext], Layout]  # Panes that it leaves out are a number key away.
     shortcuts: Sequence[Shortcut]
     header: Callable[[Canvas, ViewContext], None] | None = None  # one more line, above the panes
-    glossary: Mapping[str, str] = field(default_factory=dict)  # for the help
+    glossary: Mapping[str, str] = field(default_factory=dict)  # the terms that the help explains
     applies: Callable[[ViewContext], bool] = _always  # whether the view has a tab
-    large_header: Callable[[Canvas, ViewContext], None] | None = None  # takes the place of `header` on a slide
-    prose_layout: Callable[[Rect, ViewContext], Layout] | None = None  # takes the place of `layout` on prose
+    large_header: Callable[[Canvas, ViewContext], None] | None = None  # the header on a slide, if it differs
+    prose_layout: Callable[[Rect, ViewContext], Layout] | None = None  # the layout for prose, if it differs
 
 
 def on_click(canvas: Canvas, action: Action) -> None:
@@ -73,7 +73,7 @@ def on_click(canvas: Canvas, action: Action) -> None:
 
 
 def draw_absence(canvas: Canvas, why: str) -> None:
-    """In the middle, in place of a picture."""
+    """Say in the middle of the canvas why there is no picture."""
     lines = wrap(why, min(MAX_ABSENCE_WIDTH, canvas.width - 2))
     top = max(0, (canvas.height - len(lines)) // 2)
     for y, line in enumerate(lines, start=top):

@@ -1,1 +1,1 @@
-"""What surrounds every view: the status, the tabs, the footer, the help, and the keys that work everywhere."""
+"""The frame around every view: the status, the tabs, the footer, the help, and the keys that work everywhere."""

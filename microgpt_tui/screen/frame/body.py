@@ -1,4 +1,4 @@
-"""The current view: where each pane goes, what it asks, and how it is framed."""
+"""The current view: where each pane goes, which picture it shows, what it asks, and how it is framed."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ from ..core.questions import Absent, Failure, NotAnswered, Question
 from ..core.view import Captions, Layout, Pane, Picture, View, draw_absence, on_click
 from .keymap import current_view
 
-MIN_PANE = Size(14, 3)  # a pane needs this much to show anything
+MIN_PANE = Size(14, 3)  # A pane needs this much to show anything.
 
 
 class Arrangement(NamedTuple):
@@ -46,7 +46,7 @@ def arrange(context: ViewContext, area: Rect) -> Arrangement:
         numbered = enumerate(view.panes, start=1)
         hidden = [number for number, pane in numbered if pane not in panes and pane.applies(context)]
     list_width = sum(len(view.panes[number - 1].title) + 4 for number in hidden)
-    if hidden and len(view.about) + list_width + 2 > area.width:  # the list needs a row of its own
+    if hidden and len(view.about) + list_width + 2 > area.width:  # The list needs a row of its own.
         return Arrangement(_layout(context, area, top=2), has_about, hidden, hidden_row=1, header_row=2)
     return Arrangement(panes, has_about, hidden, hidden_row=0, header_row=1)
 
@@ -67,14 +67,14 @@ def _within(context: ViewContext, at: Rect) -> ViewContext:
 
 
 def questions(context: ViewContext, area: Rect) -> dict[Hashable, Question[object]]:
-    """Of the panes in sight, by the function that asks. Panes that share one share its answer."""
+    """Collect the questions of the panes in sight, by the function that asks. Panes that share one share its answer."""
     asked: dict[Hashable, Question[object]] = {}
     for pane, at in arrange(context, area).panes.items():
         for ask in picture_of(pane, context).questions:
             try:
                 if question := ask(_within(context, at)):
                     asked[ask] = question
-            except Exception as error:  # the pane asks again as it is drawn, and says so then
+            except Exception as error:  # The pane asks again as it is drawn, and tells of the fault then.
                 faults.record(error)
     return asked
 
@@ -93,7 +93,7 @@ def draw_body(canvas: Canvas, context: ViewContext) -> None:
 
 
 def _hidden_panes(canvas: Canvas, view: View, numbers: Sequence[int]) -> None:
-    """At the right: the panes that are a number key away."""
+    """List, at the right, the panes that are a number key away."""
     x = canvas.width + 1
     for number in reversed(numbers):
         spans = (str(number), canvas.palette.key), (f" {view.panes[number - 1].title}", canvas.palette.dim)
@@ -115,7 +115,7 @@ def _pane(canvas: Canvas, context: ViewContext, pane: Pane, number: int) -> None
 
 
 def _slide(canvas: Canvas, context: ViewContext, pane: Pane) -> None:
-    """No border and no title: only its legend, or what is wrong."""
+    """Draw a pane without its border and title. Under it goes its legend, or what is wrong."""
     captions = _contents(canvas.part(height=canvas.height - 1), context, pane)
     problems = [way for way in captions.top if any(style is canvas.palette.bad for _, style in way)]
     spans = _fitting(canvas, problems or captions.bottom, canvas.width)
@@ -131,7 +131,7 @@ def _contents(canvas: Canvas, context: ViewContext, pane: Pane) -> Captions:
     except Absent as absent:
         canvas.clear()
         draw_absence(canvas, str(absent))
-    except Exception as error:  # one pane must not end a talk
+    except Exception as error:  # A fault in one pane must not end a talk.
         canvas.clear()
         canvas.paragraph(0, f"cannot show this: {Failure.describe(error)}", canvas.palette.bad)
     return Captions()

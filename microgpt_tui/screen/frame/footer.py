@@ -39,7 +39,7 @@ def draw_footer(canvas: Canvas, context: ViewContext) -> None:
 
 
 def _hints(context: ViewContext) -> list[Hint]:
-    """The most useful first."""
+    """Return the footer's entries, the most useful first."""
     navigation = context.state(Navigation)
     if navigation.overlay:
         closing = Hint(keymap.CLOSE.label, f"or {keymap.OPENERS[navigation.overlay].label} closes")
@@ -64,7 +64,7 @@ def _width(hint: Hint) -> int:
 
 
 def _hint(canvas: Canvas, x: int, context: ViewContext, hint: Hint) -> int:
-    """Returns the column after it. One that names a single key can be clicked."""
+    """Draw one entry, and return the column after it. An entry that names a single key can be clicked."""
     end = canvas.line(x, 0, (hint.label, canvas.palette.key), (f" {hint.text}  ", canvas.palette.dim))
     if find_binding(keymap.shortcuts(context.states), hint.label):
         on_click(canvas.part(x, 0, end - x, 1), lambda now: keys.action_for(now, hint.label, character=None))
@@ -82,7 +82,7 @@ def _field(canvas: Canvas, context: ViewContext, field: TextField) -> None:
 
 
 def draw_message(canvas: Canvas, text: str, is_bad: bool) -> None:
-    """Over the last lines."""
+    """Draw a message over the last lines of the canvas."""
     lines = wrap(text, canvas.width - 2)[-canvas.height :]
     for y, line in enumerate(lines, start=canvas.height - len(lines)):
         canvas.part(y=y, height=1).clear()

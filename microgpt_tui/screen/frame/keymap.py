@@ -26,7 +26,7 @@ class TypedStep(State):
 
 
 class OverlayPage(NamedTuple):
-    """What did not fit."""
+    """The number of an overlay's lines that did not fit, as its last drawing reported."""
 
     hidden_lines: int
 
@@ -36,7 +36,7 @@ def current_view(states: States) -> View:
 
 
 def offered_views(context: ViewContext) -> dict[str, View]:
-    """Those that apply, and the one that is open."""
+    """Return the views that apply to this run, and the one that is open."""
     current = current_view(context.states)
     return {name: view for name, view in VIEWS.items() if view is current or view.applies(context)}
 
@@ -93,7 +93,7 @@ def _switch_run(context: ViewContext) -> Action:
 
 
 def _escape(context: ViewContext) -> Action:
-    """Clickers send it, so it must not take a stop's picture away."""
+    """Close the overlay, unless it is a slide. Clickers send this key, so it must not take a stop's picture away."""
     return None if is_slide(context) else close_overlay
 
 
@@ -120,7 +120,7 @@ def _play_or_pause(context: ViewContext) -> str:
 
 
 def _once_edited(label: str, text: str) -> Callable[[ViewContext], Hint | None]:
-    """A first-time user's footer stays as plain as it can be."""
+    """Make a hint that shows only for a changed model, so that a first-time user's footer stays plain."""
     return lambda context: None if context.setup.model.is_original else Hint(label, text)
 
 
@@ -186,7 +186,7 @@ EVERYWHERE = (
     FAR,
     shortcut("home", "go to the start", commands.Seek(0)),
     shortcut("end", "go to the newest step", commands.SeekNewest()),
-    shortcut("b", "go to the step with the best held-out test", _go_to_best),
+    shortcut("b", "go to the step with the best evaluation", _go_to_best),
     shortcut("g", "type a step to go to", (TypedStep(), type_into(STEP_FIELD)), brief="go to"),
     PACE,
     TEMPERATURE,

@@ -1,4 +1,4 @@
-"""Which action a key stands for, given what is open."""
+"""The lookup of a key's action, which depends on what is open."""
 
 from ..core.actions import Action, Request
 from ..core.context import ViewContext
@@ -9,7 +9,10 @@ from . import keymap
 
 
 def action_for(context: ViewContext, key: str, character: str | None) -> Action:
-    """`key` is Textual's name for it or, if it prints as something other than a space, that character."""
+    """Return a key's action.
+
+    `key` is Textual's name for the key or, if it prints as something other than a space, that character.
+    """
     navigation = context.state(Navigation)
     if navigation.overlay and (binding := find_binding([keymap.SCROLL, keymap.CLOSE], key)):
         return binding.action
@@ -24,7 +27,7 @@ def action_for(context: ViewContext, key: str, character: str | None) -> Action:
 
 
 def _edit(context: ViewContext, field: TextField, key: str, character: str | None) -> Action:
-    """None for a key that has no meaning in a field."""
+    """Return what a key does in a text field, or None if it has no meaning there."""
     if key == "enter":
         return type_into(None), field.on_enter
     if key == "escape":

@@ -1,4 +1,4 @@
-"""How the model of the run shown differs from the original."""
+"""The page that shows how the run's model differs from the original."""
 
 from rich.style import Style
 
@@ -81,7 +81,7 @@ def _paragraph(canvas: Canvas, text: str, width: int) -> list[Line]:
 
 
 def _diff_line(canvas: Canvas, line: DiffLine | None, width: int) -> list[Line]:
-    """A changed line that is too long goes on in the next row, because its end may be what changed."""
+    """Return the rows of one line of the diff. A long changed line wraps, because its end may be what changed."""
     palette = canvas.palette
     if line is None:
         return [[("…".rjust(NUMBER_WIDTH), palette.faint)]]
@@ -98,7 +98,7 @@ def _diff_line(canvas: Canvas, line: DiffLine | None, width: int) -> list[Line]:
 
 
 def _wrap_code(text: str, room: int) -> list[str]:
-    """Each row keeps the line's indent, and the later ones get more."""
+    """Wrap a line of code. Each row keeps the line's indent, and the later rows get more."""
     if glyphs.width(text) <= room:
         return [text]
     indent = " " * min(len(text) - len(text.lstrip(" ")), room // 2)

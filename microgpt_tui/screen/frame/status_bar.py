@@ -31,7 +31,7 @@ def draw_status(canvas: Canvas, context: ViewContext) -> None:
         x = canvas.put(x, 0, f" · {context.setup.layout.size:,} {'parameters' if is_wide else 'params'}", palette.dim)
     x = canvas.put(x, 0, "   " if is_wide else "  ", palette.dim)
     canvas.put(x, 0, f"step {context.step}/{steps}", palette.strong)
-    x += len(f"step {steps}/{steps} ")  # so that the bar holds still
+    x += len(f"step {steps}/{steps} ")  # Room for the longest number keeps the bar still.
     state = _state(canvas, context)
     end = canvas.width - max(30 if is_wide else 20, span_width(state) + 2)
     track = canvas.part(x, 0, end - x, 1)
@@ -85,7 +85,7 @@ def draw_tabs(canvas: Canvas, context: ViewContext) -> None:
         is_current = view is current_view(context.states)
         if is_current or canvas.width >= NARROW:
             text = f" {view.name} "
-            if is_tight and x:  # neighbours share a space, which goes to the one that is chosen
+            if is_tight and x:  # Neighbours share a space, which goes to the one that is chosen.
                 text = text if is_current else text[1:]
                 x -= is_current
             end = canvas.put(x, 0, text, palette.chosen if is_current else palette.dim)

@@ -30,12 +30,12 @@ class Caption:
         return self.stops[self.index]
 
     def height(self, width: int) -> int:
-        """The same at every stop, so that the panes hold still."""
+        """Return the rows that the tallest caption needs. Every stop gets as many, so that the panes hold still."""
         texts = (PLACEHOLDER.sub("00000", stop.caption) for stop in self.stops)
         return 1 + max(len(wrap(text, min(MAX_WIDTH, width - 2))) for text in texts)
 
     def shows_text(self, context: ViewContext) -> bool:
-        """Until the speaker opens a view."""
+        """Tell whether the stop's text takes the place of a picture, as it does until the speaker opens a view."""
         return bool(self.stop.text) and replace(context.state(Navigation), typing=None) == self.stop.navigation
 
     def draw(self, canvas: Canvas, context: ViewContext | None) -> None:
@@ -52,7 +52,7 @@ class Caption:
         try:
             if context:
                 text = self.filled(self.stop.caption, context) if context.run.kind.is_scripted else OFF_SCRIPT
-        finally:  # the words are shown even if the figures fail
+        finally:  # The words are shown even if the figures fail.
             canvas.part(1, 1, min(MAX_WIDTH, canvas.width - 2)).paragraph(0, text, palette.strong)
 
     def filled(self, text: str, context: ViewContext | None) -> str:

@@ -8,7 +8,7 @@ MARGIN = 2
 
 
 def draw_text(canvas: Canvas, text: str) -> None:
-    """The first line is the headline. The others are written as they are, so that a link can be read off."""
+    """Draw the first line as a headline. The others are written as they are, so that a link can be read off."""
     palette = canvas.palette
     headline, *rest = text.strip().split("\n")
     width = canvas.width - 2 * MARGIN
@@ -28,7 +28,10 @@ def draw_text(canvas: Canvas, text: str) -> None:
 
 
 def _largest(headline: str, width: int, height: int) -> tuple[list[str], int]:
-    """Its lines, and their scale: 0 for plain text. A little size is given up for fewer lines."""
+    """Return the headline's lines and their scale, which is 0 for plain text.
+
+    A little size is given up for fewer lines.
+    """
     ways = [(wrap(headline, width), 0)]
     if large_text.can_write(headline):
         for scale in range(1, MAX_SCALE + 1):

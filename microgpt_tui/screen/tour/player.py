@@ -1,4 +1,4 @@
-"""Lead from stop to stop."""
+"""The player, which leads a tour from stop to stop."""
 
 from collections.abc import Sequence
 
@@ -19,12 +19,12 @@ CLICKER = {"pagedown": 1, "pageup": -1}
 ARROWS = {"right": 1, "down": 1, "left": -1, "up": -1}
 CONFIRM_KEY = "y"
 NOTES_KEY = "N"
-BLANK_KEY = "b"  # clickers send it, so it does nothing
+BLANK_KEY = "b"  # Clickers send this key, so it does nothing.
 
 
 class TourPlayer:
     def __init__(self, stops: Sequence[Stop], arrows: bool = False, first: int = 0) -> None:
-        """With `arrows`, the arrow keys change the stop too."""
+        """Begin at the stop with the index `first`. With `arrows`, the arrow keys change the stop too."""
         self._stops = stops
         self._directions = CLICKER | ARROWS if arrows else CLICKER
         self._next_hint = "→ next" if arrows else "pagedown"
@@ -32,10 +32,10 @@ class TourPlayer:
         self._request_id = 0
         self._arrived_id = 0
         self._is_confirming = False
-        self.caption = Caption(stops, first, self._next_hint)  # of the stop on the screen
+        self.caption = Caption(stops, first, self._next_hint)  # the caption of the stop on the screen
 
     def opening_commands(self) -> list[Command]:
-        """The first stop is shown at once, and the runs of the others are prepared in their order."""
+        """Return the commands that show the first stop at once, and prepare the others' runs in their order."""
         steps: dict[Plan, range] = {}
         for stop in [*self._stops[self._wanted :], *self._stops[: self._wanted]]:
             for plan in (stop.plan, *stop.beside):
@@ -51,7 +51,10 @@ class TourPlayer:
         return self._is_confirming or key in self._directions or key in (NOTES_KEY, BLANK_KEY)
 
     def press(self, key: str) -> Action:
-        """Going back shows a stop as it ended, without playing it again."""
+        """Return the action of a key that the tour takes.
+
+        Going back shows a stop as it ended, without playing it again.
+        """
         was_confirming = self._is_confirming
         self._is_confirming = False
         if key == NOTES_KEY:
@@ -69,7 +72,10 @@ class TourPlayer:
         return Navigation(RUNS.name.lower(), zoom=RUNS.panes.index(CURVES) + 1), RunsState(shows_accuracy=True)
 
     def arrives_with(self, status: Status) -> bool:
-        """True once, when the worker has reached the wanted stop: so the whole screen changes at one time."""
+        """Take up the wanted stop if the worker has just reached it, and tell whether it has.
+
+        This is true once for each request, so that the whole screen changes at one time.
+        """
         if status.request_id != self._request_id or self._arrived_id == self._request_id:
             return False
         self._arrived_id = self._request_id

@@ -52,7 +52,7 @@ def _plan(choices: Choices, folder: Path, model: Model | None) -> Plan:
         model = _named_model(choices["model"], folder, model)
     first_lines = choices.pop("first_lines", None)
     choices["data"] = _within_folder(choices.get("data", [DEFAULT_DATA]), folder)
-    choices.setdefault("whole_rows", "column" not in choices)  # nobody is there to be asked
+    choices.setdefault("whole_rows", "column" not in choices)  # A tour cannot ask which column to read.
     text = read_text(choices)
     if first_lines:
         if text.is_prose:
@@ -63,7 +63,7 @@ def _plan(choices: Choices, folder: Path, model: Model | None) -> Plan:
 
 
 def _named_model(name: str, folder: Path, given: Model | None) -> Model:
-    """A tour alone runs no code."""
+    """Return a variant, or the file that the user gave with --model. A tour alone runs no code."""
     if name in VARIANTS:
         return built_in(name)
     if given and given.path and os.path.realpath(given.path) == os.path.realpath(folder / name):

@@ -1,4 +1,4 @@
-"""Read a tour from TOML, and check all of it. docs/talks.md describes the format."""
+"""The reader of a tour's TOML file, which checks all of it. docs/talks.md describes the format."""
 
 import contextlib
 import tomllib
@@ -56,7 +56,7 @@ STOP_KEYS: dict[str, Parser] = {
 
 
 def read(path: Path, model: Model | None = None) -> list[Stop]:
-    """`model` is one that the user has named. It serves the runs that name no other."""
+    """Read and check a tour's stops. `model` is one that the user has named, and serves the runs that name no other."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -89,7 +89,8 @@ def _tour(document: dict[str, Any], folder: Path, model: Model | None) -> list[S
     for number, table in enumerate(stop_tables, start=1):
         with _within(f"stop {number}"):
             stops.append(_stop(_checked(table, STOP_KEYS), runs, before=stops[-1] if stops else None))
-            if stops[-1].plan.model is not model:  # the tour was not written for that, so its panes say what it lacks
+            # The tour was not written for the user's model, so that one is not refused: the panes say what it lacks.
+            if stops[-1].plan.model is not model:
                 _check_fits_model(stops[-1])
     return stops
 
@@ -117,7 +118,7 @@ def _checked(table: object, parsers: Mapping[str, Parser]) -> Choices:
 
 
 def _stop(values: Choices, runs: Mapping[str, TourRun], before: Stop | None) -> Stop:
-    """A stop goes on with the run of the one before, from where that ended, unless it says otherwise."""
+    """Make a stop. It goes on with the run of the stop before, from where that ended, unless it says otherwise."""
     run = before.run if before else next(iter(runs.values()))
     if "run" in values:
         run = _run_named(values["run"], runs)

@@ -34,7 +34,7 @@ class Stop:
     run: TourRun
     temperature: float
     caption: str = ""
-    text: str = ""  # in place of a picture
+    text: str = ""  # words that take the place of a picture
     notes: str = ""
     beside: tuple[Plan, ...] = ()  # the runs that it is compared with
     title: str = ""
@@ -56,7 +56,7 @@ class Stop:
     shows_diff: bool = False
     matrix: str = ""
     showing: str = Mode.VALUES
-    replaces_inside: bool = False  # the stop zooms on Prompt's Inside pane, whose place Flow has taken
+    replaces_inside: bool = False  # whether the stop names Prompt's Inside pane, whose place Flow has taken
 
     @property
     def plan(self) -> Plan:
@@ -64,7 +64,7 @@ class Stop:
 
     @property
     def words(self) -> str:
-        """All that the audience reads."""
+        """Return all that the audience reads."""
         return f"{self.text} {self.caption}"
 
     @property
@@ -76,7 +76,7 @@ class Stop:
         return self.play_to or self.step
 
     def actions(self) -> list[Action]:
-        """They lead to its screen from one on which nothing has been chosen."""
+        """Return the actions that lead to this stop's screen from one on which nothing has been chosen."""
         head = max(0, (self.head or self.head_off) - 1)
         actions: list[Action] = [
             self.navigation,
@@ -97,7 +97,7 @@ class Stop:
         return actions
 
     def _show_word(self, context: ViewContext) -> Action:
-        """In the Model view: the stop's word, or the letter that Inside showed."""
+        """Point the Model view at the stop's word or, for a stop that names Inside, at the prefix's last letter."""
         off = context.state(PromptState).off
         if not self.replaces_inside:
             turn = max(0, self.head - 1)

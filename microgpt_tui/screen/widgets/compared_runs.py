@@ -11,7 +11,7 @@ from ...worker.status import RunId, RunSummary
 from ..core.context import ViewContext
 from ..core.state import State
 
-FEW_RUNS = 3  # of more, the one shown is listed first, since not all may fit
+FEW_RUNS = 3  # With more runs than this, the one shown is listed first, since not all may fit.
 GAP = 3
 
 
@@ -24,13 +24,13 @@ class HiddenRuns(State):
 
 
 class Numbered(NamedTuple):
-    number: int  # among all the user's runs, from 1
+    number: int  # the run's place among all the user's runs, from 1
     run: RunSummary
     label: str  # what sets it apart
 
 
 def is_hidden(context: ViewContext, run: RunSummary) -> bool:
-    """The run shown never is."""
+    """Tell whether the user has hidden a run. The run that is shown never counts as hidden."""
     return run.id in context.state(HiddenRuns).ids and run.id != context.run.id
 
 
@@ -44,7 +44,7 @@ def numbered(runs: dict[int, RunSummary]) -> list[Numbered]:
 
 
 def compared_runs(context: ViewContext) -> list[Numbered]:
-    """With the one shown among them, or none."""
+    """Return the runs to draw together, with the one shown among them, or none if there is nothing to compare."""
     runs = {number: run for number, run in enumerate(context.status.runs, start=1) if is_drawn(context, run)}
     is_among = any(run.id == context.run.id for run in runs.values())
     return numbered(runs) if len(runs) > 1 and is_among else []
@@ -55,7 +55,7 @@ def style_of(canvas: Canvas, each: Numbered) -> Style:
 
 
 def legend(canvas: Canvas, context: ViewContext, runs: list[Numbered]) -> int:
-    """Returns the rows taken."""
+    """Draw the names of the runs, and return the rows taken."""
     if not runs:
         return 0
     if len(runs) > FEW_RUNS:

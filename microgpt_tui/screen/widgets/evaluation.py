@@ -1,4 +1,4 @@
-"""The held-out test that goes with the step shown."""
+"""The evaluation that goes with the step shown."""
 
 from ...probes.forward import held_out
 from ...training.history import Evaluation
@@ -7,14 +7,14 @@ from ..core.questions import Question, question
 
 
 def ask(context: ViewContext) -> Question[Evaluation] | None:
-    """A paused step that lies between two tests gets one of its own."""
+    """Ask for an evaluation of the paused step, which may lie between two of the run's own."""
     if context.status.playing or not context.corpus.held_out.size:
         return None
     return question(held_out).slow()
 
 
 def shown(context: ViewContext) -> Evaluation | None:
-    """Until that has come, the latest."""
+    """Return the evaluation of the step shown or, until that has come, the latest one before it."""
     evaluation = context.answer_if_ready(ask)
     if evaluation is None or evaluation.step != context.step:
         return context.history.evaluation_at(context.step)

@@ -1,4 +1,4 @@
-"""What a tour's caption speaks of. On stage, the rest is left out."""
+"""The facts that a tour's caption quotes, so that a slide can leave out the rest."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,10 +12,10 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Focus(State):
-    facts: frozenset[str] = frozenset()  # the names that it quotes
+    facts: frozenset[str] = frozenset()  # the names that the caption quotes
 
 
 def in_focus(context: ViewContext, by_fact: Mapping[str, T]) -> dict[str, T]:
-    """Those that it quotes; all, if it quotes none or this is no stage."""
+    """Return the items whose facts the caption quotes, or all of them if it quotes none."""
     quoted = {name: item for name, item in by_fact.items() if name in context.state(Focus).facts}
     return quoted or dict(by_fact)

@@ -28,5 +28,5 @@ MATRICES = {
 
 
 def meaning_of(matrix: str) -> str:
-    """Empty for a matrix that the original does not have."""
+    """Return what a matrix is for, or an empty text for one that the original does not have."""
     return MATRICES.get(matrix.rpartition(".")[2], "")

@@ -49,7 +49,7 @@ def _grids(canvas: Canvas, context: ViewContext, forward: ForwardPass, numbers: 
 
 
 def _fit(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> tuple[attention.Fit, int]:
-    """With how many heads it holds: all, or whole layers, or as many as can be."""
+    """Return the size of the grids, and how many heads a page holds: all, or whole layers, or as many as fit."""
     if context.state(AttentionState).one_head:
         return attention.fit(canvas.width, canvas.height, forward.labels, 1), 1
     total = len(context.heads)

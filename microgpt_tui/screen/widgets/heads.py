@@ -1,4 +1,4 @@
-"""A page of attention heads on the pinned word, and the keys that page, scroll and scale it."""
+"""The state, keys and legend that grids and rows of attention heads share."""
 
 from __future__ import annotations
 
@@ -27,15 +27,15 @@ DrawHeads = Callable[[Canvas, ViewContext, ForwardPass], Captions]
 @dataclass(frozen=True)
 class AttentionState(State):
     word: str | None = None  # None is the data's own example; empty follows the document being trained on
-    absolute: bool | None = None  # None is absolute for tasks and prose
+    absolute: bool | None = None  # None means absolute for tasks and prose, and relative for other lists.
     one_head: bool = False
     first_head: int = 0  # counted through all layers
-    rows_back: int = 0  # from the end of a long word
+    rows_back: int = 0  # how far the grid is scrolled from the end of a long word
     columns_back: int = 0
 
 
 class Page(NamedTuple):
-    """What fitted."""
+    """A report of how many heads fitted in the last drawing, and how many rows and columns did not."""
 
     n_heads: int
     hidden_rows: int
@@ -43,11 +43,11 @@ class Page(NamedTuple):
 
 
 class ShowsSentence:
-    """Reported by a drawing that gives each head one row, unless one head is shown by itself."""
+    """A sign that the last drawing gives each head one row, unless one head is shown by itself."""
 
 
 class More(NamedTuple):
-    """Keys that bring more into sight."""
+    """A hint of the keys that bring more into sight."""
 
     keys: str
     what: str
@@ -92,7 +92,7 @@ def legends(canvas: Canvas, context: ViewContext, looker: str, more: Sequence[Mo
 
 
 def why_unreadable(context: ViewContext, word: str, any_length: bool = False) -> list[str]:
-    """Why some of it is left out, at length and in short. Empty if none is."""
+    """Return why the model leaves out some of a word, at length and in short, or nothing if it reads all."""
     block_size = context.setup.shape.block_size
     if unknown := glyphs.shorten(glyphs.visible(context.corpus.tokenizer.unknown(word)), 6):
         return [f"{unknown} is not in the data, so the model skips it", f"no {unknown} in the data"]
@@ -169,5 +169,5 @@ ROWS = pair(
 COLUMNS = pair(
     "h l",
     Binding("h", "earlier columns of a long word; in prose, an earlier letter", _scroll(columns=1)),
-    Binding("l", "later ones", _scroll(columns=-1)),
+    Binding("l", "later columns; in prose, a later letter", _scroll(columns=-1)),
 )

@@ -1,4 +1,4 @@
-"""Figures and samples for the back row."""
+"""Figures and samples in large letters, which can be read from the back row."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,11 +11,11 @@ from .samples import marked, sign
 
 SIGN_WIDTH = 2
 GAP = 3
-NAME_WIDTH = 36  # of a usual name in large letters, with its sign and a gap
+NAME_WIDTH = 36  # the width of a usual name in large letters, with its sign and a gap
 
 
 def figures(canvas: Canvas, by_name: Mapping[str, Span], left: int = 0) -> int:
-    """Side by side, each with its name. Returns the rows taken."""
+    """Draw figures side by side in large digits, each with its name, and return the rows taken."""
     scale = large_text.scale_for(canvas)
     height = large_text.height(scale)
     x = left
@@ -26,7 +26,10 @@ def figures(canvas: Canvas, by_name: Mapping[str, Span], left: int = 0) -> int:
 
 
 def can_write(samples: Sequence[Sample]) -> bool:
-    """The font has only capitals, so it would hide what a model knows of case."""
+    """Tell whether the large font suits these samples.
+
+    It has only capitals, so it would hide what a model knows of case.
+    """
     texts = [glyphs.legible(sample.text) for sample in samples]
     return all(large_text.can_write(text) and text == text.lower() for text in texts)
 
@@ -45,7 +48,7 @@ def sample(canvas: Canvas, each: Sample, scale: int, is_large: bool) -> None:
 
 
 def sample_grid(canvas: Canvas, samples: Sequence[Sample], usual_letters: int) -> None:
-    """As many as fit in large letters, and the rest in small ones below."""
+    """Draw as many samples as fit in large letters, and the rest in small ones below."""
     scale = sample_scale(canvas)
     n_columns = max(1, canvas.width // (scale * max(NAME_WIDTH, 4 * usual_letters)))
     pitch = large_text.height(scale) + (1 if canvas.height >= 18 else 0)

@@ -43,7 +43,7 @@ SMOOTHING = shortcut(
 
 
 class _Contents(NamedTuple):
-    """What a chart holds beside its axes and the other runs."""
+    """The things that a chart holds beside its axes and the other runs."""
 
     curves: Collection[str]
     baselines: dict[str, float]
@@ -129,7 +129,7 @@ def _draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int], conte
     plot.label_levels(labels)
     if best := marked_best(context):
         plot.flag(best.step, best.loss, BEST, "best", palette.good)
-    if is_clipped:  # the labels keep clear of the marks where they can, and otherwise give way
+    if is_clipped:  # The labels keep clear of the marks where they can, and otherwise give way.
         plot.mark_clipped(drawn)
 
     if has_accuracy_row:
@@ -147,12 +147,12 @@ def with_clipping(canvas: Canvas, legends: list[list[Span]], is_clipped: bool) -
 
 
 def signs(context: ViewContext) -> tuple[str, str]:
-    """For a legend: of a line, and of the tests."""
+    """Return a legend's signs for a line and for the evaluations."""
     return ("▄▄", "▄▄") if context.is_zoomed else ("⠤⠒", dots.BLOBS[1])
 
 
 def marked_best(context: ViewContext) -> Evaluation | None:
-    """While the latest test reads the same as the best, that goes without saying."""
+    """Return the best evaluation if it needs a mark. It needs none while the latest one reads the same."""
     best = context.history.best
     if best is None or context.on_tour:
         return None

@@ -25,7 +25,7 @@ SHORTEST_NAMES = {Mark.TRAINED: "seen", Mark.IN_DATA: "data", Mark.RIGHT_TRAINED
 class SamplingState(State):
     temperature: float = 0.0
     redraws: int = 0
-    comparing: bool = False  # once runs have been switched between
+    comparing: bool = False  # whether the user has switched between runs
 
     def for_other_data(self) -> SamplingState:
         return self
@@ -58,12 +58,12 @@ REDRAW = shortcut(
 
 
 def column_width(context: ViewContext) -> int:
-    """It follows from the data, not from the samples, so that the columns hold still."""
+    """Return the width of a column of samples. It follows from the data alone, so that the columns hold still."""
     return max(8, as_list(context.corpus).usual_width) + 3
 
 
 def grid(canvas: Canvas, context: ViewContext, samples: Sequence[Sample]) -> int:
-    """Down the columns, as airy as there is room for. Returns how many fit."""
+    """Draw samples down the columns, as far apart as there is room for, and return how many fit."""
     max_columns = max(1, (canvas.width + 1) // column_width(context))
     spacing = 2 if max_columns * ceil(canvas.height / 2) >= len(samples) else 1
     max_rows = max(1, ceil(canvas.height / spacing))
@@ -85,7 +85,7 @@ def marked(canvas: Canvas, sample: Sample, width: int, keep_end: bool = False) -
 
 
 def legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
-    """From the longest to the shortest."""
+    """Return the ways to write the legend of the marks, from the longest to the shortest."""
     marks = marks_of(context.corpus)
     return [
         _legend(canvas, marks, gap="  ", names={}),

@@ -15,7 +15,7 @@ from ..core.state import State
 
 @dataclass(frozen=True)
 class AxisState(State):
-    is_logarithmic: bool | None = None  # None is so only for grokking
+    is_logarithmic: bool | None = None  # None means logarithmic only for the task that groks.
 
     def for_other_data(self) -> AxisState:
         return self
@@ -31,7 +31,8 @@ def label(context: ViewContext) -> str:
 
 
 def plot(canvas: Canvas, context: ViewContext, last_step: int) -> Plot:
-    linear_until = last_step / 100 if has_table(context.corpus.task) else 1.0  # its first steps show nothing
+    # The first steps of grokking show nothing, so they get little room.
+    linear_until = last_step / 100 if has_table(context.corpus.task) else 1.0
     return Plot(canvas, last_step, is_logarithmic(context), linear_until, bold=context.is_zoomed)
 
 

@@ -10,7 +10,10 @@ MAX_CELL_WIDTH = 3
 
 
 def draw_vector(canvas: Canvas, numbers: Floats) -> None:
-    """As many cells as fit. One number is written out, and so is the count of a long vector's active units."""
+    """Draw as many cells as fit.
+
+    A single number is written out, and so is the count of a long vector's active units.
+    """
     palette = canvas.palette
     if numbers.size == 1 and numbers.ndim == 0:
         canvas.put(0, 0, f"{float(numbers):.3g}", palette.text)
@@ -33,7 +36,7 @@ def draw_vector(canvas: Canvas, numbers: Floats) -> None:
 
 
 def draw_shares(canvas: Canvas, shares: Floats) -> None:
-    """Of attention, from 0 to 1. If they do not all fit, those of the latest letters."""
+    """Draw shares of attention, from 0 to 1. If they do not all fit, draw those of the latest letters."""
     palette = canvas.palette
     levels = heat.levels(shares, palette.heat).tolist()
     x = 0

@@ -25,9 +25,9 @@ class WordState(State):
     word: str | None = None  # None, or empty once it is no longer being typed, is the data's own example
     position: int | None = None  # None is a letter worth looking at
     off: PartsOff = frozenset()
-    path: Path | None = None  # of the line at the cursor; None is the first
-    line_text: str = ""  # without a path, the cursor is at a line that holds this
-    line_turn: int = 0  # which of the times that such a line runs
+    path: Path | None = None  # the path of the line at the cursor; None is the first line
+    line_text: str = ""  # Without a path, the cursor is at a line that holds this text.
+    line_turn: int = 0  # which run of that line the cursor is at, if it runs more than once
     is_backwards: bool = False
 
 
@@ -40,7 +40,7 @@ def letter_of(context: ViewContext) -> Letter:
     elif task and task.separator in word:
         position = len(task.question_of(word))
     else:
-        position = max(0, len(word) - 1)  # the last that has a real letter after it
+        position = max(0, len(word) - 1)  # This is the last position that has a real letter after it.
     return Letter(word, position, state.off & context.setup.recording.switches)
 
 
@@ -60,12 +60,12 @@ def set_word(context: ViewContext, word: str) -> Action:
 
 
 def with_lines(context: ViewContext, question: Question[T]) -> Question[T]:
-    """The first answer has to follow the model's lines. On a large model the screen does not wait for that."""
+    """Mark a question as slow on a large model, so that the screen does not wait while its lines are first traced."""
     return question.slow(keep_stale=True) if context.setup.recording.is_slow_to_trace else question
 
 
 def spelled(canvas: Canvas, context: ViewContext, room: int) -> list[Span]:
-    """The word with its chosen letter in brackets, shortened at both ends if it must be."""
+    """Return the word with its chosen letter in brackets, shortened at both ends if it must be."""
     palette = canvas.palette
     word, position, _ = letter_of(context)
     tokenizer = context.corpus.tokenizer

@@ -1,4 +1,4 @@
-"""The data."""
+"""The Data view, which shows what the model learns from."""
 
 from ....charts.canvas import Rect
 from ...core.context import ViewContext

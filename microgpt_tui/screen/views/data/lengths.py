@@ -1,4 +1,4 @@
-"""How long the documents are."""
+"""A histogram of the documents' lengths."""
 
 from functools import partial
 from math import ceil
@@ -20,7 +20,7 @@ def draw(canvas: Canvas, context: ViewContext, what: str = "documents") -> Capti
     bar_width = clamp(canvas.width // len(counts), 1, 8)
     shares = np.repeat(counts / counts.max(), bar_width)
     if bar_width > 1:
-        shares[bar_width - 1 :: bar_width] = 0  # a gap between bars
+        shares[bar_width - 1 :: bar_width] = 0  # This leaves a gap between the bars.
     bars.columns(canvas.part(height=canvas.height - 1), shares, palette.accent)
     label_width = len(str(len(counts) * lengths_per_bar)) + 1
     for bar in range(0, len(counts), ceil(label_width / bar_width)):

@@ -17,7 +17,7 @@ MAX_RARE_LISTED = 30
 
 @dataclass(frozen=True)
 class VocabularyState(State):
-    page: int = 0  # goes round
+    page: int = 0  # taken modulo the number of pages
 
 
 def _turn_page(by: int) -> Handler:

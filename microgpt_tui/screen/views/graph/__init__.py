@@ -1,4 +1,4 @@
-"""How did this weight get its gradient? One node of the scalar graph, with the chain rule written out."""
+"""The Graph view, which shows one node of the scalar graph with the chain rule written out."""
 
 from ....charts.canvas import Rect
 from ....probes.nodes import LOSS
@@ -12,7 +12,7 @@ from .state import GraphState
 
 def layout(area: Rect, context: ViewContext) -> Layout:
     node, rest = area.cut_top(6 if area.height < 30 else 11)
-    if context.state(GraphState).trail[-1] == LOSS:  # it has no consumers
+    if context.state(GraphState).trail[-1] == LOSS:  # The loss has no consumers.
         consumers, inputs = rest.cut_top(3)
     elif area.width >= 160 and rest.height > 8:
         consumers, inputs = rest.cut_left(rest.width // 2)

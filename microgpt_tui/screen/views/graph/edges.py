@@ -10,7 +10,7 @@ from .keys import visit
 from .state import GraphState, ask_neighbourhood
 from .update import draw_update
 
-CONTRIBUTION_COLUMN = 37  # after the names
+CONTRIBUTION_COLUMN = 37  # counted from the end of the names
 MAX_BAR = 30
 
 
@@ -60,7 +60,7 @@ def _table(
     figures = canvas.part(x=1 + name_width)
     figures.put(0, 0, f"{'value':>10}{'slope':>10}{gradient_title:>14}{product_title:>13}", palette.dim)
     sizes = {abs(edge.contribution) for edge in edges.largest}
-    largest = max(sizes) if len(sizes) > 1 else None  # equal bars would say nothing
+    largest = max(sizes) if len(sizes) > 1 else None  # Equal bars would say nothing.
     for y, i in enumerate(shown, start=1):
         edge = edges.largest[i]
         place = "" if edge.other.position is None else f" @{edge.other.position}"

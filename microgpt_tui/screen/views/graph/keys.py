@@ -19,17 +19,17 @@ def go_along(trail: tuple[int, ...]) -> Handler:
 
 
 def visit(around: Neighbourhood, node: int) -> Handler:
-    """The trail keeps only what the present document reaches."""
+    """Go to a neighbouring node. The trail keeps only the nodes that the present document reaches."""
     return go_along((*around.trail, node))
 
 
 def open_at(node: int) -> Action:
-    """From another view, on the next document."""
+    """Open Graph from another view, at a node of the next document's loss."""
     return show_view("graph"), update(GraphState, lambda now: GraphState((LOSS, node), member=now.member))
 
 
 def open_letter_at(node: int) -> Action:
-    """From another view, on the chosen letter of the typed word."""
+    """Open Graph from another view, at a node of the loss of the typed word's chosen letter."""
     return show_view("graph"), GraphState((LOSS, node), on_word=True)
 
 
@@ -43,7 +43,7 @@ def descend(context: ViewContext) -> Action:
 
 
 def _open_line(context: ViewContext, around: Neighbourhood) -> Action:
-    """A weight or a constant has no line, so it takes that of the node before it."""
+    """Show the node's line in Model. A weight or a constant has no line, so it takes that of the node before it."""
     node = next((passed for passed in reversed(around.recent) if passed.place), None)
     if node is None or node.place is None:
         return Say("Go to a computed node first: this one has no line of its own.")
@@ -111,7 +111,7 @@ TO_THE_LOSS = shortcut("o", "back to the loss", go_along((LOSS,)))
 MEMBERS = pair(
     "[ ]",
     Binding("[", "previous document of the batch, or letter of the word", _turn_member(-1)),
-    Binding("]", "the next one", _turn_member(1)),
+    Binding("]", "next document of the batch, or letter of the word", _turn_member(1)),
 )
 OPEN_LINE = shortcut(
     "m",

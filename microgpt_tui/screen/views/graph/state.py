@@ -16,17 +16,17 @@ class GraphState(State):
     trail: tuple[int, ...] = (LOSS,)
     edge: int = 0
     among_consumers: bool = False
-    member: int = 0  # of the batch; it goes round
+    member: int = 0  # the document's index, taken modulo the size of the batch
     on_word: bool = False  # whether it shows the typed word's letter, and not the next document
 
     def for_edited_model(self) -> GraphState:
-        return self.at((LOSS,))  # its nodes have other numbers
+        return self.at((LOSS,))  # The edited model's nodes have other numbers.
 
     def at(self, trail: tuple[int, ...]) -> GraphState:
         return GraphState(trail or (LOSS,), member=self.member, on_word=self.on_word)
 
     def active_edges(self, around: Neighbourhood) -> Edges:
-        """The list that has the cursor."""
+        """Return the list of edges that has the cursor."""
         prefers_consumers = self.among_consumers or not around.inputs.largest
         return around.consumers if prefers_consumers and around.consumers.largest else around.inputs
 

@@ -1,4 +1,4 @@
-"""What the optimiser does with a weight's gradient."""
+"""The table of what the optimiser does with a weight's gradient."""
 
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ def draw_update(canvas: Canvas, context: ViewContext, around: Neighbourhood, upd
     for i, row in enumerate(rows):
         figure = f"{row.figure:28}", palette.key if row.name == "update" else palette.text
         canvas.line(0, i * spacing, (f"{row.name:10}", palette.dim), figure, (row.meaning, palette.dim))
-    return Captions([[(f"a weight has none; {optimizer.title} moves it", palette.dim)]])
+    return Captions([[(f"a weight has no inputs; {optimizer.title} moves it", palette.dim)]])
 
 
 def _rows(context: ViewContext, around: Neighbourhood, update: Update) -> list[Row]:

@@ -1,4 +1,4 @@
-"""The story of the run. The figures show the same numbers."""
+"""The History view, which tells the story of the run. The figures show the same numbers."""
 
 from ....charts.canvas import Rect
 from ...core.context import ViewContext
@@ -12,7 +12,7 @@ from .writing import WRITING
 
 
 def layout(area: Rect, _: ViewContext) -> Layout:
-    """Summary repeats the others, so it is shown only by itself."""
+    """Lay out the panes that fit. Summary repeats the others, so it is shown only by itself."""
     if area.width < 110 or area.height < 28:
         curve, writing = area.cut_top(max(area.height - 10, area.height // 2))
         return {CURVE: curve, WRITING: writing}

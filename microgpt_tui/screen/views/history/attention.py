@@ -9,7 +9,7 @@ from ...core.view import Captions, Pane
 from ...widgets import head_grids, head_rows, heads
 from .story import story_picture
 
-MIN_ROWS_HEIGHT = 5  # of one milestone, with its title
+MIN_ROWS_HEIGHT = 5  # the least height of one milestone, with its title
 
 
 def draw(canvas: Canvas, context: ViewContext, story: Story, draw_heads: heads.DrawHeads) -> Captions:

@@ -19,11 +19,11 @@ def draw_large(canvas: Canvas, context: ViewContext) -> Captions:
 
 def _captions(canvas: Canvas, context: ViewContext, is_clipped: bool) -> Captions:
     palette = canvas.palette
-    line_sign, test_sign = loss_chart.signs(context)
+    line_sign, evaluation_sign = loss_chart.signs(context)
     marks = [
         ("●", palette.strong),
         (" milestones  ", palette.dim),
-        (test_sign, palette.secondary),
+        (evaluation_sign, palette.secondary),
         (" held-out", palette.dim),
     ]
     whole = [

@@ -44,7 +44,7 @@ def _table(canvas: Canvas, context: ViewContext, story: Story, draw_writing: Dra
                 row.put(x, 0, f"{reached[step].loss:.2f}"[:4].rstrip("."), palette.accent)
             draw_writing(row.part(x=x + LOSS_WIDTH), context, reached[step])
         else:
-            row.put(0, 0, label + "a replay here parts from this run", palette.dim)
+            row.put(0, 0, label + "a replay differs from the saved run", palette.dim)
 
 
 def _temperature(canvas: Canvas, context: ViewContext) -> list[list[Span]]:

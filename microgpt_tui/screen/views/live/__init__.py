@@ -1,4 +1,4 @@
-"""The four panes."""
+"""The Live view, with the four panes that open first."""
 
 from ....charts.canvas import Rect, clamp
 from ...core.context import ViewContext

@@ -1,4 +1,4 @@
-"""Where each letter of a word looks."""
+"""The Attention pane, which shows where each letter of a word looks."""
 
 from functools import partial
 
@@ -12,7 +12,7 @@ from ...widgets import head_grids, head_rows, heads
 
 
 def follows_training(context: ViewContext) -> bool:
-    """Whether it shows the document being trained on, and not a pinned word."""
+    """Tell whether the pane shows the document being trained on, and not a pinned word."""
     is_typing = context.state(Navigation).typing is heads.WORD_FIELD
     return context.state(heads.AttentionState).word == "" and not is_typing
 

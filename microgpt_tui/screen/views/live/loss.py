@@ -65,7 +65,8 @@ def _headlines(
     if not spans:
         return []
     briefest = spans[:2]
-    if accuracy := figures.get("accuracy"):  # it goes with "held-out", since it says nothing of the trained cases
+    # The accuracy goes with "held-out", since it says nothing of the trained cases.
+    if accuracy := figures.get("accuracy"):
         spans += [(", ", dim), accuracy, (" right", dim)]
         briefest = [("held-out ", dim), *spans[-2:]]
     ways = [spans, briefest]
@@ -78,13 +79,13 @@ def _legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
     palette = canvas.palette
     dim = palette.dim
     state = context.state(loss_chart.ChartState)
-    line_sign, test_sign = loss_chart.signs(context)
+    line_sign, evaluation_sign = loss_chart.signs(context)
     line = f"{line_sign} ", palette.key
     axis = f" · {step_axis.label(context)}"
     if context.is_zoomed:
         axis += f" · smoothing ×{state.smoothing:g}"
     if context.corpus.held_out.size:
-        legend = [line, ("train, smoothed  ", dim), (test_sign, palette.secondary), (" held-out", dim)]
+        legend = [line, ("train, smoothed  ", dim), (evaluation_sign, palette.secondary), (" held-out", dim)]
         if best := loss_chart.marked_best(context):
             legend += [(f"  {loss_chart.BEST}", palette.good), (f" best, at {best.step}: b", dim)]
             return [[*legend, (axis, dim)], legend, [line, ("train  ", dim), *legend[2:]]]
@@ -99,7 +100,8 @@ LOSS = Pane(
     "documents, which it never trains on. The line is the training loss, smoothed and measured alike: for each letter, "
     "and without repeated documents. The dotted lines are what you would get by guessing, by counting letters, and by "
     "counting pairs of letters. "
-    f"{loss_chart.BEST} is the best test, once a later one is worse. {OFF_TOP} marks what is off the top. "
+    f"{loss_chart.BEST} is the best evaluation, once a later one is worse. "
+    f"{OFF_TOP} marks what is off the top. "
     "A task's accuracy is on held-out cases. Click or drag to wind the run. "
     "The sparkline at the top of the screen is the loss of "
     "each of the latest steps, unsmoothed.",

@@ -1,4 +1,4 @@
-"""What the model writes, and the temperature control."""
+"""The Samples pane, which shows what the model writes, under the temperature control."""
 
 from ....charts import bars, large_text
 from ....charts.canvas import Canvas, Span, clamp
@@ -35,7 +35,7 @@ def ask(context: ViewContext) -> Question[Samples]:
     if height >= 22 and not context.on_tour:
         wanted = clamp(room // 3, FINAL_SAMPLES, MAX_SAMPLES)
     asked = question(shown_samples, state.temperature, min(room, wanted), state.redraws, state.comparing)
-    return asked.with_max_age(1.0)  # so that they can be read
+    return asked.with_max_age(1.0)  # The samples stay long enough to be read.
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
@@ -85,7 +85,7 @@ def _age(canvas: Canvas, context: ViewContext, step: int) -> list[list[Span]]:
 
 
 def _temperature(canvas: Canvas, context: ViewContext) -> int:
-    """Returns the rows taken."""
+    """Draw the temperature with its slider, and return the rows taken."""
     temperature = context.state(SamplingState).temperature
     if context.is_zoomed and canvas.height >= 12:
         scale = large_text.scale_for(canvas)

@@ -1,4 +1,4 @@
-"""Watch one letter go through the code."""
+"""The Model view, which follows one letter through the code."""
 
 from ....charts.canvas import Rect, clamp
 from ...core.context import ViewContext

@@ -20,13 +20,13 @@ from .state import Cursor, ask_walkthrough, cursor_of
 HANGING_INDENT = 4
 OPENING = set("([{")
 CLOSING = set(")]}")
-NUMBERS_FROM = 60  # columns, from which there is room for the lines' numbers
+NUMBERS_FROM = 60  # the least width that has room for the lines' numbers
 
 
 class Row(NamedTuple):
     number: int
     spans: list[Span]
-    is_first: bool  # of a line that wraps
+    is_first: bool  # whether this is the first row of its line, which may wrap
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
@@ -54,7 +54,10 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
 
 
 def _results(cursor: Cursor) -> dict[int, tuple[Path, Line]]:
-    """By line number, for the calls around the cursor and those that its line makes. In a loop, this time round."""
+    """Find, by line number, the lines that ran in the calls around the cursor and in those that its line makes.
+
+    Of a line in a loop, take the present time round.
+    """
     root = cursor.walk.root
     results: dict[int, tuple[Path, Line]] = {}
     for index, call in reversed(list(enumerate(cursor.line.calls))):
@@ -70,7 +73,7 @@ def _results(cursor: Cursor) -> dict[int, tuple[Path, Line]]:
 
 
 def _rows(canvas: Canvas, source: Source, current: range, width: int) -> list[Row]:
-    """The function at the cursor, whole if it fits, and as much around it as there is room for."""
+    """Return the rows of the function at the cursor, whole if it fits, and as much around it as there is room for."""
     function = source.function_at(current.start)
     inside = range(function.first_line, function.last_line + 1)
     numbers = range(max(1, current.start - canvas.height), min(len(source.pieces), current.stop + canvas.height) + 1)
@@ -79,7 +82,7 @@ def _rows(canvas: Canvas, source: Source, current: range, width: int) -> list[Ro
     for number in numbers:
         pieces = source.pieces[number - 1]
         has_no_code = all(syntax is Syntax.COMMENT or text.isspace() for text, syntax in pieces)
-        if is_tight and has_no_code:  # the docstring is in Numbers
+        if is_tight and has_no_code:  # The Numbers pane shows the docstring.
             continue
         spans = _spans(canvas, pieces, width, is_current=number in current, is_dim=number not in inside)
         may_wrap = number in current or (number in inside and not is_tight and not has_no_code)
@@ -95,7 +98,7 @@ def _rows(canvas: Canvas, source: Source, current: range, width: int) -> list[Ro
 
 
 def _spans(canvas: Canvas, pieces: list[Piece], width: int, is_current: bool, is_dim: bool) -> list[Span]:
-    """Without a trailing comment that does not fit, and with half the indentation in a narrow pane."""
+    """Colour a line of code. Leave out a trailing comment that does not fit, and halve the indent in a narrow pane."""
     palette = canvas.palette
     styles: dict[Syntax, Style] = {
         Syntax.PLAIN: palette.strong if is_current else palette.text,
@@ -145,14 +148,14 @@ def _wrapped(spans: list[Span], width: int) -> list[list[Span]]:
 
 
 def _break(cells: list[Span]) -> int | None:
-    """After the last space in the fewest brackets, if the second half has one."""
+    """Find where to wrap a row: after the last space in the fewest brackets, if the row's second half has one."""
     depths = list(itertools.accumulate((cell in OPENING) - (cell in CLOSING) for cell, _ in cells))
     spaces = [i for i in range(max(2, len(cells) // 2), len(cells)) if cells[i][0] == " "]
     return max(spaces, key=lambda i: (-depths[i], i)) + 1 if spaces else None
 
 
 def _places(canvas: Canvas, cursor: Cursor) -> list[list[Span]]:
-    """The calls that lead here, with the head or layer."""
+    """Return the ways to name the calls that lead to the cursor, with the head or layer."""
     palette = canvas.palette
     root = cursor.walk.root
     functions = [root.call_at(cursor.path[:length]).function for length in range(1, len(cursor.path) + 1, 2)]

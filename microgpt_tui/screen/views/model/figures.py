@@ -22,11 +22,11 @@ class Figures(NamedTuple):
     numbers: Floats
     style: Style
     by_letter: bool = False  # whether its first axis is the letters so far
-    titles: Sequence[str] = ()  # of a vector's items, if they have any
+    titles: Sequence[str] = ()  # the titles of a vector's items, if they have any
 
     @property
     def exponent(self) -> int:
-        """All are written times a power of ten, if they would otherwise be too small or too large to read."""
+        """Return the power of ten that makes very small or very large numbers readable, or 0 if they need none."""
         largest = float(np.abs(np.nan_to_num(self.numbers)).max())
         if largest == 0 or SCALED_BELOW <= largest < 9.995:
             return 0
@@ -49,7 +49,7 @@ class Sheet:
         self._name_width = max((glyphs.width(v.title) for v in variables if not v.by_letter), default=0)
 
     def rows(self, max_lines: int | None = None, max_letters: int | None = None) -> list[Row]:
-        """With at most so many lines for a vector, and the latest so many letters."""
+        """Return the rows, with at most `max_lines` for a vector, and the latest `max_letters` letters in a table."""
         by_letter = [variable for variable in self._variables if variable.by_letter]
         rows: list[Row] = []
         for variable in self._variables:
@@ -108,7 +108,7 @@ class Sheet:
 
     @property
     def _lead(self) -> int:
-        """As wide as the names above and below, so that the columns line up with their vectors."""
+        """Return the width of a table's first column. It is that of the names, so that tables line up with vectors."""
         return max(2, self._name_width)
 
     def _table(self, variables: list[Figures], max_letters: int | None) -> list[Row]:

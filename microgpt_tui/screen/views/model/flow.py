@@ -51,7 +51,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
 
 
 def _shortened(rows: list[FlowRow], room: int) -> list[FlowRow]:
-    """If they do not all fit, without the last row of each branch: the row after it shows the sum."""
+    """Drop the last row of each branch if the rows do not all fit. The row after it still shows the sum."""
     if len(rows) <= room:
         return rows
     following = [*rows[1:], None]

@@ -23,14 +23,14 @@ WHY_PANE = 4
 
 
 class NumbersPage(NamedTuple):
-    """What the Numbers pane has room for, and how many of its rows are left over when nothing is shortened."""
+    """The height of the Numbers pane, and how many of its rows are left over when nothing is shortened."""
 
     height: int
     hidden_rows: int
 
 
 class WhyIsShown:
-    """Reported by the Why pane as it is drawn."""
+    """A sign that the Why pane reports as it is drawn."""
 
 
 def go_to(path: Path, is_backwards: bool | None = None) -> Action:
@@ -96,7 +96,7 @@ def _switch(cursor: Cursor) -> Action:
 
 
 def _open_graph(cursor: Cursor) -> Action:
-    """At the scalar of this line's result that matters most to the loss."""
+    """Open Graph at the scalar of this line's result that matters most to the loss."""
     line = cursor.line
     results = [node for _, nodes in line.results for node in nodes.ravel().tolist() if line.start <= node < line.stop]
     grads = cursor.walk.numbers.grads
@@ -104,7 +104,7 @@ def _open_graph(cursor: Cursor) -> Action:
 
 
 def _show_why(context: ViewContext) -> Action:
-    """On a small screen it is a key away."""
+    """Zoom the Why pane if it is out of sight, as it is on a small screen."""
     return None if context.measured(WhyIsShown) else replace(context.state(Navigation), zoom=WHY_PANE)
 
 
@@ -165,7 +165,9 @@ LINES = pair(
     brief="line",
 )
 STEP_IN = shortcut("enter", "step into this line's call", _at_cursor(_step_in), brief="in")
-STEP_OUT = shortcut("u backspace", "step out of it", _at_cursor(lambda cursor: go_to(stepping.out(cursor.path))), "out")
+STEP_OUT = shortcut(
+    "u backspace", "step out of this call", _at_cursor(lambda cursor: go_to(stepping.out(cursor.path))), "out"
+)
 LETTERS = pair(
     "h l", Binding("h", "an earlier letter", move_letter(-1)), Binding("l", "a later letter", move_letter(1)), "letter"
 )
@@ -182,4 +184,4 @@ NEXT_CANDIDATE = shortcut(
 PREVIOUS_CANDIDATE = shortcut("Y", "why: the letter before", _move_candidate(-1), zoomed_brief="previous")
 TYPE_CANDIDATE = shortcut("t", "why: type any letter", type_into(CANDIDATE_FIELD), zoomed_brief="any letter")
 OPEN_GRAPH = shortcut("d", "down to this line's scalars, in Graph", _at_cursor(_open_graph), brief="scalars")
-SCROLL = pair("J K", Binding("J", "more of the numbers", _scroll(1)), Binding("K", "back up", _scroll(-1)))
+SCROLL = pair("J K", Binding("J", "more of the numbers", _scroll(1)), Binding("K", "earlier numbers", _scroll(-1)))

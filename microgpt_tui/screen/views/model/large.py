@@ -1,4 +1,4 @@
-"""On stage: one line of the code, and what it computes as a bar for each number."""
+"""The Code pane on a slide: one line of the code, and what it computes as a bar for each number."""
 
 import numpy as np
 
@@ -38,7 +38,7 @@ def draw_line(canvas: Canvas, context: ViewContext) -> Captions:
 
 
 def _labels(context: ViewContext, cursor: Cursor, result: Variable) -> list[str]:
-    """If its numbers belong to letters."""
+    """Return the letter that each number of the result belongs to, or nothing if they do not belong to letters."""
     numbers = cursor.walk.numbers
     label = context.corpus.tokenizer.label
     if np.array_equal(result.nodes, numbers.logits):

@@ -15,8 +15,8 @@ from .figures import Figures, Row, Sheet
 from .keys import SCROLL, NumbersPage
 from .state import Cursor, ModelState, ask_walkthrough, cursor_of
 
-ROOMY_FROM = 12  # rows, from which Code has room for the docstring too
-MAX_MATRICES = 3  # that are explained one by one
+ROOMY_FROM = 12  # From this height on, Code has room for the docstring too.
+MAX_MATRICES = 3  # the most matrices that are explained for one line
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
@@ -46,7 +46,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
 
 
 def _ways(canvas: Canvas, context: ViewContext, cursor: Cursor) -> Iterator[list[Row]]:
-    """From the fullest to the shortest."""
+    """Yield the ways to fill the pane, from the fullest to the shortest."""
     palette = canvas.palette
     numbers = cursor.walk.numbers
     letters = [context.corpus.tokenizer.label(token) for token in numbers.tokens[: numbers.position + 1]]
@@ -75,7 +75,7 @@ def _ways(canvas: Canvas, context: ViewContext, cursor: Cursor) -> Iterator[list
 
 
 def _figures(canvas: Canvas, context: ViewContext, cursor: Cursor, whole_call: bool) -> list[Figures]:
-    """The line's inputs, then its results. With `whole_call`, among those of the function's other lines."""
+    """Return the line's inputs, then its results. With `whole_call`, add those of the function's other lines."""
     palette = canvas.palette
     result_style = palette.secondary if cursor.is_backwards else palette.accent
     lines = cursor.call.lines if whole_call and len(cursor.call.lines) <= 4 else [cursor.line]
@@ -91,7 +91,7 @@ def _figures(canvas: Canvas, context: ViewContext, cursor: Cursor, whole_call: b
 
 
 def _results(line: Line) -> list[Variable]:
-    """With the labelled vectors that it makes on the way."""
+    """Return a line's outputs, after the labelled vectors that it makes on the way."""
     named = [Variable(label.rpartition(".")[2], nodes) for label, nodes in line.labels]
     others = [each for each in named if not any(np.array_equal(each.nodes, nodes) for _, nodes in line.outputs)]
     return others + line.outputs
@@ -128,7 +128,7 @@ def _tokens(canvas: Canvas, context: ViewContext, cursor: Cursor) -> list[Row]:
 
 
 def _matrices(canvas: Canvas, context: ViewContext, cursor: Cursor) -> list[Row]:
-    """Those that the line uses."""
+    """Return rows that explain the matrices which the line uses."""
     palette = canvas.palette
     names = cursor.line.matrices
     rows: list[Row] = []

@@ -1,4 +1,4 @@
-"""What only this view chooses, and where its cursor stands."""
+"""The Model view's own state, its cursor and its questions."""
 
 from __future__ import annotations
 
@@ -41,13 +41,13 @@ class Cursor(NamedTuple):
         return self.rows_among(self.walk.flow.rows)
 
     def rows_among(self, rows: list[FlowRow]) -> list[FlowRow]:
-        """Those of the diagram that the cursor is at: the innermost around it."""
+        """Return the rows of the diagram that the cursor is at, which are the innermost ones around it."""
         around = [row for row in rows if self.path[: len(row.region)] == row.region]
         depth = max((len(row.region) for row in around), default=0)
         return [row for row in around if len(row.region) == depth]
 
     def numbers(self, nodes: Ints) -> Floats:
-        """Values on the way forwards, and gradients on the way back."""
+        """Return the nodes' values on the way forwards, and their gradients on the way back."""
         numbers = self.walk.numbers
         return (numbers.grads if self.is_backwards else numbers.values)[nodes]
 

@@ -1,10 +1,10 @@
-"""From one line to another, as a debugger goes. `by` is 1 in the order in which lines ran, and -1 against it."""
+"""A debugger's steps from line to line. `by` is 1 in the order in which the lines ran, and -1 against it."""
 
 from ....model.lines.calls import Call, Path
 from ....probes.flow import FlowRow, Place
 from ....probes.walkthrough import Walkthrough
 
-MAX_SIBLINGS = 8  # a line that makes more calls, such as one for each unit, is left after the first
+MAX_SIBLINGS = 8  # A line that makes more calls, such as one for each unit, is left after the first.
 
 
 def first(walk: Walkthrough) -> Path:
@@ -12,12 +12,12 @@ def first(walk: Walkthrough) -> Path:
 
 
 def last(walk: Walkthrough) -> Path:
-    """The line that yields the loss."""
+    """Return the path of the line that yields the loss."""
     return (len(walk.root.lines) - 1,)
 
 
 def over(walk: Walkthrough, path: Path, by: int) -> Path | None:
-    """To the next line of this call, or out of it. None at the very end."""
+    """Step to the next line of this call, or out of the call. Return None at the very end."""
     index = path[-1] + by
     if 0 <= index < len(walk.root.call_at(path).lines):
         return _onto_spine(walk, (*path[:-1], index), by)
@@ -32,7 +32,7 @@ def over(walk: Walkthrough, path: Path, by: int) -> Path | None:
 
 
 def into(walk: Walkthrough, path: Path, by: int) -> Path | None:
-    """Into the call that does the most. None if the line makes none."""
+    """Step into the line's call that does the most. Return None if the line makes no call."""
     line = walk.root.line_at(path)
     if not line.calls:
         return None
@@ -44,7 +44,7 @@ def out(path: Path) -> Path:
 
 
 def to_part(walk: Walkthrough, path: Path, current: list[FlowRow], by: int) -> Path:
-    """To the next row of the diagram that has another line, going round through the loss."""
+    """Step to the next row of the diagram that has another line. After the loss, start again at the top."""
     rows = [row for row in walk.flow.rows if row.place is not Place.JOIN]
     stops = sorted({row.path for row in rows} | {last(walk)})
     here = current[0].path if current else path
@@ -58,7 +58,7 @@ def to_part(walk: Walkthrough, path: Path, current: list[FlowRow], by: int) -> P
 
 
 def to_layer(walk: Walkthrough, path: Path, current: list[FlowRow], by: int) -> Path:
-    """To the same place in the next layer, going round."""
+    """Step to the same place in the next layer. After the last layer, start again at the first."""
     layers: dict[str, list[FlowRow]] = {}
     for row in walk.flow.rows:
         if row.layer:
@@ -81,7 +81,7 @@ def _same_line(walk: Walkthrough, path: Path, here: FlowRow, there: FlowRow) -> 
 
 
 def _onto_spine(walk: Walkthrough, path: Path, by: int) -> Path:
-    """A call that the diagram draws line by line is never stepped over."""
+    """Enter any call that the diagram draws line by line, so that such a call is never stepped over."""
     for index, call in enumerate(walk.root.line_at(path).calls):
         if (*path, index) in walk.flow.entered:
             return _onto_spine(walk, (*path, index, _edge(call, by)), by)

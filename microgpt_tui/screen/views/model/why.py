@@ -1,4 +1,4 @@
-"""Why that letter? What each part adds to its logit."""
+"""The Why pane, which shows what each part of the model adds to a letter's logit."""
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
 
 
 def _candidates(canvas: Canvas, context: ViewContext, answer: Attribution) -> None:
-    """The likeliest letters, as far as the chosen one."""
+    """Draw a row of letters in the order of their probabilities, scrolled so that the chosen one is in sight."""
     palette = canvas.palette
     probabilities = np.nan_to_num(answer.probabilities)
     ranking = np.argsort(-probabilities, kind="stable").tolist()
@@ -78,7 +78,7 @@ def _shares(canvas: Canvas, context: ViewContext, answer: Attribution) -> None:
 
 
 def _fitted(shares: list[Share], room: int, keep: frozenset[str]) -> list[Share]:
-    """If they do not all fit: the largest, in their order, and the sum of the others."""
+    """Return all the shares if they fit. Otherwise return the largest, in their order, and the sum of the others."""
     if len(shares) <= room:
         return shares
     by_size = sorted(shares, key=lambda share: (share.part.label not in keep, -abs(share.amount)))
@@ -89,7 +89,7 @@ def _fitted(shares: list[Share], room: int, keep: frozenset[str]) -> list[Share]
 
 
 def _amount(canvas: Canvas, amount: float, largest: float) -> None:
-    """The figure, and a bar to the left or the right of a line."""
+    """Draw the figure, and a bar to the left or the right of a line."""
     palette = canvas.palette
     style = palette.secondary if amount >= 0 else palette.accent
     figure = f"{amount:+z.2f}" if abs(amount) < 100 else f"{amount:+.0e}"

@@ -1,4 +1,4 @@
-"""Why did it write that?"""
+"""The Prompt view, which shows what the model expects after a typed prefix."""
 
 from ....charts.canvas import Rect
 from ...core.context import ViewContext

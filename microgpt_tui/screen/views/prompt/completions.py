@@ -17,13 +17,14 @@ from .large import draw_temperatures
 from .prefix import prefix_of
 from .state import heads_off, sampling_options
 
-TEMPERATURES = (0.0, 2.0, 1.0, 0.5, 1.5, 0.25, 0.75)  # as many as there is room for, beside the chosen one
+# Beside the chosen temperature, the pane shows as many of these as it has room for.
+TEMPERATURES = (0.0, 2.0, 1.0, 0.5, 1.5, 0.25, 0.75)
 PROSE_TEMPERATURES = (0.0, 1.5, 0.5, 1.0)
 PROSE_COLUMN = 26
-PREFIX_SHOWN = 12  # of its last line
+PREFIX_SHOWN = 12  # how much of the prefix's last line stands before a passage
 LARGE_ROW_HEIGHT = 4
 NAMES = {0.0: " greedy", 2.0: " wild"}
-SECONDS = 0.01  # of sampling for one answer, so that a large model gets fewer rows and not a slower key
+SECONDS = 0.01  # One answer may sample for this long, so a large model gets fewer rows and not a slower key.
 
 
 def _columns(context: ViewContext, others: Sequence[float], count: int) -> tuple[SamplingOptions, ...]:
@@ -71,7 +72,7 @@ def _ask_samples(context: ViewContext, n_columns: int) -> Question[dict[float, S
 
 
 def _widest(context: ViewContext) -> int:
-    """Room for the prefix and a few letters after it, or for a usual document. It holds still while the run plays."""
+    """Return the room for the prefix and a few letters, or for a usual document. It holds still while the run plays."""
     return max(samples.column_width(context) - 3, glyphs.width(prefix_of(context).until_chosen) + 5)
 
 

@@ -1,4 +1,4 @@
-"""What the Word pane shows under a word and under a passage alike: the heads, and what switching them off costs."""
+"""The lower part of the Word pane, for lists and prose alike: the heads, and what switching them off costs."""
 
 from .... import glyphs
 from ....charts import attention
@@ -50,10 +50,10 @@ def draw_switches(canvas: Canvas, context: ViewContext) -> dict[int, Canvas]:
 
 
 def held_out_figures(canvas: Canvas, context: ViewContext) -> list[Span]:
-    """With all heads on and, if any is off, as they are."""
+    """Return the held-out figures with all heads on and, if any is off, also with the heads as they are."""
     palette = canvas.palette
     if not context.corpus.held_out.size:
-        return [("nothing is held out to test on", palette.dim)]
+        return [("nothing is held out to evaluate", palette.dim)]
     evaluations = [context.answer_if_ready(ask_with_all_heads)]
     if heads_off(context):
         evaluations.append(context.answer_if_ready(ask_with_heads_off))

@@ -51,7 +51,7 @@ def _move_layer(by: int) -> Handler:
 
 
 def _take_draw(context: ViewContext, drawn: NextLetter) -> Action:
-    """The drawn letter replaces those after the chosen one."""
+    """Put the drawn letter in place of those after the chosen one."""
     prefix = prefix_of(context)
     state = replace(context.state(PromptState), letters_back=0)
     alphabet = context.corpus.tokenizer.alphabet

@@ -1,4 +1,4 @@
-"""On stage: the next letter's odds, and samples from cold to hot."""
+"""The Prompt view's slides: the next letter's odds, and samples from cold to hot."""
 
 from collections.abc import Mapping
 
@@ -15,7 +15,7 @@ from .prefix import ask_next_letter, prefix_of
 
 MAX_BAR = 6
 AXIS = 5  # columns
-TOPS = (0.25, 0.5, 1.0)  # of the axis
+TOPS = (0.25, 0.5, 1.0)  # the shares at which the axis may end
 
 
 def draw_odds(canvas: Canvas, context: ViewContext, legend: str) -> Captions:
@@ -49,7 +49,7 @@ def draw_odds(canvas: Canvas, context: ViewContext, legend: str) -> Captions:
 
 
 def draw_temperatures(canvas: Canvas, context: ViewContext, rows: Mapping[float, Samples]) -> Captions:
-    """A row for each."""
+    """Draw a row of large samples for each temperature."""
     canvas = canvas.padded()
     scale = large.sample_scale(canvas)
     height = large_text.height(scale)

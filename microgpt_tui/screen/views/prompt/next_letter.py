@@ -57,7 +57,7 @@ def _after(canvas: Canvas, tokenizer: Tokenizer, prefix: Prefix) -> list[Span]:
 
 
 def _verdicts(canvas: Canvas, tokenizer: Tokenizer, prefix: Prefix, answer: NextLetter) -> list[list[Span]]:
-    """Where the draw falls and what taking it would do, at length and in short."""
+    """Return the ways to say where the draw falls and what taking it would do, the longest first."""
     palette = canvas.palette
     outcome = "the end" if answer.token == len(tokenizer.alphabet) else tokenizer.label(answer.token)
     verdict = [(f"draw {answer.draw:.2f} falls on ", palette.dim), (outcome, palette.key)]
@@ -73,7 +73,7 @@ def _verdicts(canvas: Canvas, tokenizer: Tokenizer, prefix: Prefix, answer: Next
 
 
 def _strip(canvas: Canvas, tokenizer: Tokenizer, answer: NextLetter) -> None:
-    """The probabilities end to end from 0 to 1, and the place of the draw."""
+    """Draw the probabilities end to end from 0 to 1, and mark the place of the draw."""
     palette = canvas.palette
     running_sums = np.concatenate([[0], np.cumsum(np.nan_to_num(answer.shaped))])
     edges = (running_sums * canvas.width).round().astype(int)

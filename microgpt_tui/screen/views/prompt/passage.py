@@ -65,10 +65,10 @@ def _passage(canvas: Canvas, context: ViewContext) -> int:
         canvas.put(0, 0, "Type or paste a passage.", palette.dim)
         return 1
     levels = heat.levels(heat.rounded(losses) / MAX_SURPRISE, palette.heat).tolist()
-    levels += [0] * (len(text) - len(levels))  # the answer may be a key behind
+    levels += [0] * (len(text) - len(levels))  # The answer may be one key press behind the text.
     chosen = prefix.position - 1
     has_colours = palette.heat[0][0] == " "
-    spacing = 1 if has_colours else 2  # shades need a row of their own
+    spacing = 1 if has_colours else 2  # Shades need a row of their own.
     rows = layout.rows_of(text, canvas.width, mark_breaks=True)
     cursor = next((i for i, row in enumerate(rows) if chosen in row), 0)
     in_sight = [rows[i] for i in window(len(rows), max(1, canvas.height // spacing), cursor)]

@@ -30,8 +30,8 @@ PASSAGE_FIELD = replace(WORD_FIELD, takes_lines=True)
 
 class Prefix(NamedTuple):
     typed: str
-    letters: str  # those that the model can read
-    position: int  # of the chosen letter; the boundary before the first is 0
+    letters: str  # the typed letters that the model can read
+    position: int  # the chosen letter's position; the boundary before the first letter is 0
     is_full: bool  # whether the model could not read one more letter after the chosen one
 
     @property
@@ -71,7 +71,7 @@ def _type_passage(context: ViewContext) -> Action:
 
 
 class _Kind(NamedTuple):
-    """How one kind of prefix is read and typed."""
+    """The way in which one kind of prefix is read and typed."""
 
     read: Callable[[ViewContext], Prefix]
     start_typing: Handler

@@ -14,7 +14,7 @@ from ...widgets.samples import SamplingState
 @dataclass(frozen=True)
 class PromptState(State):
     prefix: str | None = None  # None is the start of the data's example
-    letters_back: int = 0  # from the last letter to the chosen one
+    letters_back: int = 0  # the distance from the last letter to the chosen one
     head: int = 0  # the chosen one, counted through all layers
     off: PartsOff = frozenset()
     top_k: int = 0
@@ -25,7 +25,7 @@ class PromptState(State):
 
 
 def heads_off(context: ViewContext) -> PartsOff:
-    """Of those that were switched off, the ones that this model has."""
+    """Return the heads that were switched off, and that this model has."""
     return context.state(PromptState).off & context.setup.recording.switches
 
 

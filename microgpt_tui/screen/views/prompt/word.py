@@ -52,7 +52,7 @@ def _letters(canvas: Canvas, forward: ForwardPass, letters: range, position: int
         cell = canvas.part(LABELS + (i - letters.start) * width, 0, width)
         cell.centre(0, forward.labels[i], palette.chosen if i == position else palette.strong)
         on_click(cell, choose_letter(i))
-        if i == 0:  # the boundary is no surprise
+        if i == 0:  # The opening boundary is not predicted, so it has no surprise.
             continue
         heat.row(cell, 0, 1, [levels[i - 1]], palette.heat, width)
         if width > 3:

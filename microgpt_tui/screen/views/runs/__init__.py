@@ -1,4 +1,4 @@
-"""All the runs side by side, and the same again on more seeds."""
+"""The Runs view, which shows all the runs side by side, and repeats them on more seeds."""
 
 from ....charts.canvas import Rect, clamp
 from ...core.context import ViewContext

@@ -52,7 +52,7 @@ def _chart(canvas: Canvas, context: ViewContext) -> bool:
         plot.percent_axes()
     else:
         plot.axes(*settled_range([_curve(context, each.run, each.run.history)] for each in runs))
-    for number in sorted(curves, key=lambda number: number == chosen.number):  # the chosen one on top
+    for number in sorted(curves, key=lambda number: number == chosen.number):  # The chosen run is drawn on top.
         plot.curve(*curves[number], styles[number])
     for i, (number, (steps, values)) in enumerate(curves.items()):
         plot.label_curve(steps, values, str(number), styles[number], along=0.95 - 0.45 * i / len(curves))

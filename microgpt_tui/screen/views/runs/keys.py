@@ -43,7 +43,10 @@ def _drop(context: ViewContext) -> Action:
 
 
 def _more_seeds(context: ViewContext) -> Action:
-    """Twice as many each time. Runs that differ in their split are repeated on that of the first."""
+    """Repeat the runs on more seeds, twice as many each time, or stop a repeat that is under way.
+
+    Runs that differ in their split are repeated on the split of the first.
+    """
     latest = context.status.experiment
     if latest and latest.is_running:
         return commands.StopExperiment()
@@ -67,8 +70,8 @@ def _other_measure(context: ViewContext) -> Action:
 
 CHOOSE = pair("↑↓", Binding("up k", "previous run", _move(-1)), Binding("down j", "next run", _move(1)), "run")
 SHOW = shortcut("enter", "show this run, at the same step", _show, brief="show")
-HIDE = shortcut("v", "hide it from the charts and figures, or bring it back", _hide, brief="hide")
-DROP = shortcut("delete backspace", "drop it, after saving it", _drop, brief="drop")
+HIDE = shortcut("v", "hide this run from the charts and figures, or bring it back", _hide, brief="hide")
+DROP = shortcut("delete backspace", "drop this run, after saving it", _drop, brief="drop")
 MORE_SEEDS = Shortcut(
     "m", (Binding("m", "repeat the runs on more seeds, or stop that", _more_seeds),), live_hint=_seeds_hint
 )

@@ -35,7 +35,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     top = f"{shown.start + 1}–{shown.stop} of {len(runs)}" if len(shown) < len(runs) else "on held-out documents"
     bottom = "● the run shown"
     if not all(each.run.has_cases_of(context.run) for each in runs):
-        bottom += f"  {OTHER_CASES} tested on other documents than it"
+        bottom += f"  {OTHER_CASES} evaluated on other documents than that run"
     return Captions([[(top, palette.dim)]], [[(bottom, palette.dim)]])
 
 
@@ -67,7 +67,7 @@ def _progress(run: RunSummary) -> str:
 
 
 def _final(context: ViewContext, run: RunSummary, measure: Measure) -> str:
-    """Or the latest so far."""
+    """Return a run's final figure or, while it trains, the latest so far."""
     _, values = run.history.series(measure)
     if run.diverges_at or not len(values):
         return "–"
@@ -86,7 +86,7 @@ def _best(run: RunSummary) -> str:
 LISTING = Pane(
     "Runs",
     "Every run, with the settings in which it differs from the others. Its final figures are those of its latest "
-    "held-out test, and its best that of the test which b goes to. A seed also chooses the held-out documents, unless "
-    "--split-seed fixes them, and that alone can move the loss by more than most edits do.",
+    "evaluation, and its best figure is that of the evaluation which b goes to. A seed also chooses the held-out "
+    "documents, unless --split-seed fixes them, and that alone can move the loss by more than most edits do.",
     draw,
 )

@@ -12,7 +12,7 @@ INVITATION = f"One seed proves little. {MORE_SEEDS.label} repeats these runs on 
 
 
 def height_for(context: ViewContext, width: int) -> int:
-    """Of the pane, with its border."""
+    """Return the height that the pane needs, with its border."""
     experiment = context.status.experiment
     if experiment is None or experiment.results is None:
         return 3

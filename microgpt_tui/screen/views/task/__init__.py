@@ -1,4 +1,4 @@
-"""How well a task is learned: the accuracy, the mistakes, and the whole table if it has one."""
+"""The Task view, which shows the accuracy, the mistakes, and the task's whole table if it has one."""
 
 from ....charts.canvas import Rect
 from ...core.context import ViewContext

@@ -9,13 +9,13 @@ from ....training.history import History, Measure
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane
 from ...widgets import compared_runs, evaluation, large, loss_chart, step_axis
-from .state import tested_task
+from .state import evaluated_task
 
 LABELLED_GAP = 0.2
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
-    tested_task(context)
+    evaluated_task(context)
     palette = canvas.palette
     history = context.history
     compared = compared_runs.compared_runs(context)
@@ -40,9 +40,9 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
 
 
 def _label_curves(plot: Plot, history: History) -> None:
-    """Where they are furthest apart, if they ever part."""
+    """Label the two curves where they are furthest apart, if they ever part."""
     palette = plot.canvas.palette
-    widest = max(history.evaluations, key=lambda test: test.trained_accuracy - test.accuracy)
+    widest = max(history.evaluations, key=lambda each: each.trained_accuracy - each.accuracy)
     if not widest.trained_accuracy - widest.accuracy > LABELLED_GAP:
         return
     along = plot.place(widest.step)[0] / plot.place(history.last_step)[0]
@@ -65,7 +65,7 @@ def _headlines(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
     if now is None:
         return []
     held_out = [("held-out ", palette.dim), (percent(now.accuracy), palette.secondary)]
-    if math.isnan(now.trained_accuracy):  # a checkpoint of version 1 has none
+    if math.isnan(now.trained_accuracy):  # A checkpoint of format 1 has no such accuracy.
         return [held_out]
     both = [("trained ", palette.dim), (f"{percent(now.trained_accuracy)} ", palette.accent), *held_out]
     if now.step == context.step:
@@ -75,9 +75,9 @@ def _headlines(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
 
 def _legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
     palette = canvas.palette
-    line_sign, test_sign = loss_chart.signs(context)
+    line_sign, evaluation_sign = loss_chart.signs(context)
     trained = [(line_sign, palette.accent), (" trained  ", palette.dim)]
-    held_out = [(test_sign, palette.secondary), (" held-out", palette.dim)]
+    held_out = [(evaluation_sign, palette.secondary), (" held-out", palette.dim)]
     axis = f" · {step_axis.label(context)}", palette.dim
     return [[*trained, *held_out, axis], [*trained, *held_out]]
 

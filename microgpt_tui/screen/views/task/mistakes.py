@@ -15,14 +15,14 @@ from ...core.shortcuts import Binding, pair, shortcut
 from ...core.view import Captions, Pane, draw_absence, on_click
 from ...widgets.word import WordState
 from ..prompt.state import PromptState
-from .state import RENEWAL_SECONDS, TaskState, is_tested, tested_task
+from .state import RENEWAL_SECONDS, TaskState, evaluated_task, is_evaluated
 
 GAP = 3
 TITLES = ("question", "answer", "it says")
 
 
 def ask(context: ViewContext) -> Question[Mistakes] | None:
-    if not is_tested(context):
+    if not is_evaluated(context):
         return None
     page = context.state(TaskState).mistake // PAGE
     return question(mistakes, page).with_max_age(5 * RENEWAL_SECONDS).slow(keep_stale=True)
@@ -33,7 +33,7 @@ def _cursor(context: ViewContext, found: Mistakes) -> int:
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
-    task = tested_task(context)
+    task = evaluated_task(context)
     palette = canvas.palette
     found = context.answer(ask)
     count = f"{len(found.cases):,} of {context.corpus.held_out.size:,}", palette.secondary
@@ -72,7 +72,7 @@ def _choose(index: int) -> Handler:
 
 def _with_mistakes(handle: Callable[[ViewContext, Mistakes], Action]) -> Handler:
     def if_any(context: ViewContext, found: Mistakes) -> Action:
-        return handle(context, found) if found.cases else Say("It makes no mistakes at this step.")
+        return handle(context, found) if found.cases else Say("The model makes no mistakes at this step.")
 
     return lambda context: Ask(wanted, if_any) if (wanted := ask(context)) else None
 
@@ -82,7 +82,7 @@ def _move(by: int) -> Handler:
 
 
 def _until_wrong(context: ViewContext, found: Mistakes) -> tuple[str, str]:
-    """The chosen case, and as much of it as the model gets right."""
+    """Return the chosen case, and as much of it as the model gets right."""
     case = found.cases[_cursor(context, found)]
     pairs = itertools.takewhile(lambda pair: pair[0] == pair[1], zip(case, found.given[case]))
     return case, "".join(letter for letter, _ in pairs)
@@ -102,9 +102,12 @@ CHOOSE = pair(
     "↑↓", Binding("up k", "previous mistake", _move(-1)), Binding("down j", "next mistake", _move(1)), "mistake"
 )
 OPEN_IN_PROMPT = shortcut(
-    "enter", "open it in Prompt, where it first goes wrong", _with_mistakes(_open_in_prompt), brief="in Prompt"
+    "enter",
+    "open this mistake in Prompt, where it first goes wrong",
+    _with_mistakes(_open_in_prompt),
+    brief="in Prompt",
 )
-OPEN_IN_MODEL = shortcut("m", "open it in Model", _with_mistakes(_open_in_model), brief="in Model")
+OPEN_IN_MODEL = shortcut("m", "open this mistake in Model", _with_mistakes(_open_in_model), brief="in Model")
 MISTAKES = Pane(
     "Mistakes",
     "The held-out cases that it gets wrong at this step, with the right answer and its own.",

@@ -8,7 +8,7 @@ from ...core.context import ViewContext
 from ...core.questions import Absent
 from ...core.state import State
 
-RENEWAL_SECONDS = 0.2  # while playing
+RENEWAL_SECONDS = 0.2  # how long an answer is kept while the run plays
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,14 @@ def has_table(context: ViewContext) -> bool:
     return tasks.has_table(context.corpus.task)
 
 
-def is_tested(context: ViewContext) -> bool:
+def is_evaluated(context: ViewContext) -> bool:
     return has_task(context) and context.corpus.held_out.size > 0
 
 
-def tested_task(context: ViewContext) -> Task:
+def evaluated_task(context: ViewContext) -> Task:
     corpus = context.corpus
     if corpus.task is None:
         raise Absent("This data is not a task. --answer-after = makes one of lines such as question=answer.")
     if not corpus.held_out.size:
-        raise Absent(f"No cases are held out to test on: {corpus.why_none_held_out}.")
+        raise Absent(f"No cases are held out to evaluate on: {corpus.why_none_held_out}.")
     return corpus.task

@@ -11,11 +11,11 @@ from ....probes.grading import Grades, grades
 from ...core.context import ViewContext
 from ...core.questions import Absent, Question, question
 from ...core.view import Captions, Pane
-from .state import RENEWAL_SECONDS, has_table, is_tested, tested_task
+from .state import RENEWAL_SECONDS, evaluated_task, has_table, is_evaluated
 
 LABELS = 2  # columns, at the left of a grid
 GRID_WIDTH = LABELS + MODULUS
-SMALL_WIDTH = GRID_WIDTH + 4  # these are of the pane, with its border
+SMALL_WIDTH = GRID_WIDTH + 4  # This size and those below are the pane's, with its border.
 DOUBLE_WIDTH = 2 * GRID_WIDTH + 7
 LARGE_WIDTH = GRID_WIDTH + MODULUS + 4
 SMALL_HEIGHT = (MODULUS + 1) // 2 + 3
@@ -34,14 +34,14 @@ Sums = dict[tuple[str, str], Sum]  # by a and b
 
 
 def ask(context: ViewContext) -> Question[Grades] | None:
-    if not (has_table(context) and is_tested(context)):
+    if not (has_table(context) and is_evaluated(context)):
         return None
     return question(grades).with_max_age(RENEWAL_SECONDS).slow(keep_stale=True)
 
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     palette = canvas.palette
-    symbols = tested_task(context).operands
+    symbols = evaluated_task(context).operands
     if not symbols:
         raise Absent("Only --data modular has a table.")
     sums = _sums(context, context.answer(ask))
@@ -73,7 +73,7 @@ def _centred(canvas: Canvas, width: int, height: int) -> Canvas:
 
 
 def _large(canvas: Canvas, symbols: str, sums: Sums) -> None:
-    """Each right answer is written out."""
+    """Draw the table with each right answer written out."""
     palette = canvas.palette
     canvas.put(0, 0, "+ " + " ".join(symbols), palette.dim)
     held_out = _held_out_style(canvas)
@@ -92,7 +92,7 @@ def _held_out_style(canvas: Canvas) -> Style:
 
 
 def _small(canvas: Canvas, symbols: str, sums: Sums) -> None:
-    """Two rows of the table in each row of the screen."""
+    """Draw the table with two of its rows in each row of the screen."""
     dim = canvas.palette.dim
     canvas.put(0, 0, "+", dim)
     for x in range(0, len(symbols), TICK_EVERY):

@@ -1,4 +1,4 @@
-"""What did it learn?"""
+"""The Weights view, which shows every weight, and a map of the letters."""
 
 from ....charts.canvas import Rect
 from ...core.context import ViewContext

@@ -25,7 +25,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     plot = canvas.part(x=22) if canvas.height < 12 else canvas.part(y=5)
     numbers = chosen.of(answer)
     limit = heat.round_limit(numbers)
-    bins = clamp(numbers.size // 8, 1, plot.width) | 1  # odd, with 0 in the middle
+    bins = clamp(numbers.size // 8, 1, plot.width) | 1  # An odd count puts 0 in the middle.
     bars.histogram(plot, histogram(numbers, limit, bins).counts, limit)
     norm = f"gradient norm {np.linalg.norm(answer.gradients):.3g}", palette.dim
     return Captions(

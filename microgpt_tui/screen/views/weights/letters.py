@@ -14,9 +14,9 @@ from ...core.view import Captions, Pane, Picture
 
 MAX_LETTERS = 150
 CELLS_PER_LETTER = 14
-WIDENING = 1.25  # the axes grow in steps of this factor
+WIDENING = 1.25  # The axes grow in steps of this factor.
 NUDGES = sorted(itertools.product(range(-6, 7), range(-3, 4)), key=lambda by: abs(by[0]) + 2.1 * abs(by[1]))
-"""Where a letter may go when its place is taken, the nearest first. A cell is about twice as tall as wide."""
+"""The moves that a letter tries if its place is taken, the nearest first. A cell is about twice as tall as wide."""
 
 
 def ask(context: ViewContext) -> Question[LetterMap] | None:

@@ -45,7 +45,7 @@ def draw(canvas: Canvas, context: ViewContext, marks_cursor: bool = True) -> Cap
 def _heat_map(
     canvas: Canvas, context: ViewContext, at: Cursor, numbers: Floats, limit: float, marks_cursor: bool
 ) -> bool:
-    """The part around the cursor. Returns whether that is all of it."""
+    """Draw the part of the matrix around the cursor, and return whether that is all of it."""
     palette = canvas.palette
     room_across = canvas.width - LABELS
     room_down = canvas.height - 1

@@ -1,4 +1,4 @@
-"""Which matrix is shown, how, and where its cursor stands."""
+"""The state that says which matrix is shown, how, and where its cursor stands."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Mode(enum.StrEnum):
 
 @dataclass(frozen=True)
 class WeightsState(State):
-    matrix: int = 0  # goes round
+    matrix: int = 0  # taken modulo the number of matrices
     mode: Mode = Mode.VALUES
     row: int = 0
     column: int = 0
@@ -42,7 +42,7 @@ class Cursor(NamedTuple):
 
 
 def cursor(context: ViewContext, name: str | None = None) -> Cursor:
-    """In the named matrix, or in the chosen one."""
+    """Return the cursor in the named matrix or, without a name, in the chosen one."""
     state = context.state(WeightsState)
     sizes = context.setup.layout.sizes
     name = name or list(sizes)[state.matrix % len(sizes)]

@@ -1,22 +1,43 @@
 import os
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from microgpt_tui.engine import cache
-from microgpt_tui.plan import Plan
-
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 
+WORKERS = 2
 
-@pytest.fixture(scope="session", autouse=True)
-def compiled(request):
-    """Fill the cache of compiled code before any test waits on it. The next test run finds it filled."""
-    os.environ["XDG_CACHE_HOME"] = str(request.config.cache.mkdir("compiled"))
-    cache.claim_first_start()  # or a second process would compile the same
-    for precision in (64, 32):
-        Plan.new({"data": "names", "precision": precision}).start().setup.network().warm_up()
+
+def pytest_configure(config):
+    """Set the environment of the tests, before any of them imports NumPy or matplotlib."""
+    os.environ["XDG_CACHE_HOME"] = str(config.cache.mkdir("compiled"))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The command does the same, since idle threads spin.
+    # Without bytecode, each of the many processes that the tests start would compile the package's source again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Start no workers for a single file, which they would only delay."""
+    files = {argument.partition("::")[0] for argument in config.args}
+    return 0 if len(files) == 1 and Path(files.pop()).is_file() else WORKERS
+
+
+@pytest.fixture(scope="session")
+def filled_cache():
+    from tests import compiled  # This loads Numba, which some tests never need.
+
+    compiled.fill()
+
+
+@pytest.fixture(autouse=True)
+def compiled_code(request):
+    """Fill the cache of compiled code before a test can wait on it."""
+    if not request.node.get_closest_marker("no_compiled_code"):
+        request.getfixturevalue("filled_cache")
 
 
 @pytest.fixture(autouse=True)
@@ -26,8 +47,10 @@ def own_folders(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def trained():
-    """The default run, finished. Tests may look at it, but not move it."""
-    run = Plan.new({"data": "names"}).start()
+def trained(filled_cache):
+    """Return the default run, finished. Tests may look at it, but not move it."""
+    from tests.support import plan_of
+
+    run = plan_of().start()
     run.seek(1000)
     return run

@@ -14,6 +14,7 @@ from microgpt_tui.data.reader import Reader, Reading, load
 from microgpt_tui.data.sources import Content
 from microgpt_tui.plan import Plan
 from microgpt_tui.settings.settings import flag
+from tests import in_process
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -84,15 +85,21 @@ def plan_of(content=None, **choices):
     return Plan.new(choices, text_of(content.encode(), is_prose=choices.get("prose", False)))
 
 
-def command(*arguments, **options):
+def command(*arguments, piped=""):
+    """Run the command in this process."""
+    return in_process.run(list(map(str, arguments)), piped)
+
+
+def process(*arguments, **options):
+    """Run the command in a process of its own, for a test of what only a process has, such as its environment."""
     return subprocess.run(
         [*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=120, **options
     )
 
 
-def refusal(*arguments, **options):
-    """The one line with which the command refuses."""
-    result = command(*arguments, **options)
+def refusal(*arguments, run=command, **options):
+    """Return the one line with which the command refuses."""
+    result = run(*arguments, **options)
     assert result.returncode != 0
     assert len(result.stderr.splitlines()) == 1, result.stderr
     return result.stderr

@@ -11,12 +11,12 @@ from xml.etree import ElementTree
 import pytest
 
 from microgpt_tui.figures.drawing import FIGURES
-from tests.support import CLEAN, COMMAND, FIXTURES, ODD_DATA, command, refusal
+from tests.support import CLEAN, COMMAND, FIXTURES, ODD_DATA, command, process, refusal
 
 
 def test_train_prints_the_originals_text():
     expected = json.loads((FIXTURES / "us-names-2024.json").read_text())
-    result = command("train")
+    result = process("train")
     assert result.stdout.splitlines() == [
         "num docs: 31904",
         "vocab size: 27",
@@ -131,7 +131,7 @@ def test_printed_samples_hold_no_control_characters():
 
 def test_piped_samples_are_utf_8_in_any_locale():
     Path("input.txt").write_text("さくら", encoding="utf-8")
-    assert "sample 20: さくら" in command("train", env=os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}).stdout
+    assert "sample 20: さくら" in process("train", env=os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}).stdout
 
 
 def test_figures_keep_users_text_as_text():

@@ -15,7 +15,7 @@ from microgpt_tui.experiments.experiment import Experiment
 from microgpt_tui.experiments.results import Outcome, Results, Row
 from microgpt_tui.training.history import Evaluation
 from tests.model.edits import edited, saved
-from tests.support import CLEAN, COMMAND, command, plan_of, refusal
+from tests.support import CLEAN, COMMAND, command, plan_of, process, refusal
 from tests.terminal.emulator import Terminal
 
 SHORT = "--steps", 100
@@ -42,7 +42,7 @@ def test_it_runs_every_combination_and_any_run_can_be_repeated_alone():
 def test_one_core_and_curves_give_the_same_table():
     flags = "compare", "--steps", 30, "--batch-size", 1, 64, "--seeds", 3
     one_core = {min(os.sched_getaffinity(0))}
-    alone = command(*flags, "--csv", "a.csv", preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+    alone = process(*flags, "--csv", "a.csv", preexec_fn=lambda: os.sched_setaffinity(0, one_core))
     assert alone.stdout == command(*flags, "--csv", "b.csv", "--figure", "b.svg").stdout
     assert rows_of("a.csv") == rows_of("b.csv") != []
 

@@ -6,7 +6,7 @@ import matplotlib
 import pytest
 from fontTools.ttLib import TTFont
 
-from tests.support import command, refusal
+from tests.support import process, refusal
 
 RARE = "\U00016a40"  # a letter of Mro
 
@@ -30,12 +30,12 @@ def test_figures_see_a_font_come_and_go_after_matplotlib_made_its_list(tmp_path)
     def with_list(name):
         return os.environ | {"XDG_DATA_HOME": str(tmp_path / "share"), "MPLCONFIGDIR": str(tmp_path / name)}
 
-    if command(*words, env=with_list("without")).returncode == 0:
+    if process(*words, env=with_list("without")).returncode == 0:
         pytest.skip("a font for Mro is installed")
     install_font(font)
-    assert command(*words, env=with_list("without")).returncode == 0
+    assert process(*words, env=with_list("without")).returncode == 0
     assert b"Rare" in Path("out/02_generated_names.pdf").read_bytes()
-    command(*words, "--word", "unknown", env=with_list("with"))
+    process(*words, "--word", "unknown", env=with_list("with"))
     assert "rare.ttf" in next((tmp_path / "with").glob("fontlist*")).read_text()
     font.unlink()
-    assert "no installed font has" in refusal(*words, env=with_list("with"))
+    assert "no installed font has" in refusal(*words, run=process, env=with_list("with"))

@@ -63,6 +63,7 @@ def talk():
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
+@pytest.mark.slow
 def test_it_moves_with_a_clicker_plays_and_keeps_text_as_text(talk):
     def test():
         with opened(talk, 1280, 720) as page:
@@ -84,6 +85,7 @@ def test_it_moves_with_a_clicker_plays_and_keeps_text_as_text(talk):
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
+@pytest.mark.slow
 def test_the_built_in_talk_fits_a_phone_and_prints_a_stop_on_each_page():
     command("tour", "--html", "talk.html")
 

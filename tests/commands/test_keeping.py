@@ -19,7 +19,7 @@ from microgpt_tui import folders
 from microgpt_tui.commands.common import quoted
 from microgpt_tui.storage import checkpoint, saves
 from microgpt_tui.storage.checkpoint import Checkpoint
-from tests.support import CLEAN, COMMAND, FIXTURES, ROOT, command, refusal, serving
+from tests.support import CLEAN, COMMAND, FIXTURES, ROOT, command, process, refusal, serving
 from tests.terminal.emulator import Terminal
 
 GOOD = Path("good.st")
@@ -196,8 +196,10 @@ def test_an_edited_model_is_another_run(tmp_path):
     new = leave_at(471)
     assert (checkpoint.read(old).step, checkpoint.read(new).step) == (600, 471)
     for path in (old, FIXTURES / "version-1.safetensors"):
-        assert "another model" in refusal("sample", path) and "another model" in refusal("train", "--resume", path)
+        assert "another model" in refusal("sample", path, run=process)
+        assert "another model" in refusal("train", "--resume", path, run=process)
     with Terminal("--resume", old) as terminal:
         assert terminal.finish() == 1 and "another model" in terminal.text
     model.write_text(source + "# only a comment\n")
-    assert "sample 20: jalie" in command("train", "--resume", old).stdout and "another model" in refusal("sample", new)
+    assert "sample 20: jalie" in process("train", "--resume", old).stdout
+    assert "another model" in refusal("sample", new, run=process)

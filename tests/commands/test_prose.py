@@ -103,6 +103,7 @@ def test_the_figures_have_the_passages_as_text(saved):
 
 
 @pytest.mark.skipif("TINY_SHAKESPEARE" not in os.environ, reason="needs the absolute path of a copy of that text")
+@pytest.mark.slow
 def test_the_default_recipe_beats_nanogpts_loss_on_shakespeare():
     result = command("train", "--prose", "--data", os.environ["TINY_SHAKESPEARE"])
     assert "111,540 held out" in result.stderr

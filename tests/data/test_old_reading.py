@@ -56,7 +56,7 @@ def test_a_kept_copy_serves_as_it_is(name):
 
 
 def test_piped_data_can_be_piped_again():
-    result = command("train", "--resume", SAVED / "piped.safetensors", "--data", "-", input=SAVED_BY_0_2_0["book.txt"])
+    result = command("train", "--resume", SAVED / "piped.safetensors", "--data", "-", piped=SAVED_BY_0_2_0["book.txt"])
     assert "held-out loss 3.74" in result.stderr
 
 

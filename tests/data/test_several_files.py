@@ -5,7 +5,7 @@ import pytest
 
 from microgpt_tui.data import reader, walk
 from microgpt_tui.errors import UserError
-from tests.support import command, load_data, refusal
+from tests.support import command, load_data, process, refusal
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_a_run_on_a_folder_resumes_after_the_folder_has_changed(folder):
 def test_repeated_data_and_standard_input_are_one_list():
     Path("a.txt").write_text("ann\nbo\n")
     Path("whole.txt").write_text("ann\nbo\ncy\n")
-    joined = command("train", "--data", "a.txt", "--data", "-", "--steps", 5, input="cy\n")
+    joined = command("train", "--data", "a.txt", "--data", "-", "--steps", 5, piped="cy\n")
     assert joined.stdout == command("train", "--data", "whole.txt", "--steps", 5).stdout != ""
 
 
@@ -78,4 +78,4 @@ def test_runs_on_whole_rows_and_on_a_column_resume_without_their_flags():
 
 def test_standard_input_that_cannot_be_read_is_named():
     with Path("out.txt").open("wb") as write_only:
-        assert "cannot read standard input" in refusal("train", "--data", "-", stdin=write_only)
+        assert "cannot read standard input" in refusal("train", "--data", "-", run=process, stdin=write_only)

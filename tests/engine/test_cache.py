@@ -11,7 +11,7 @@ from numba.core.errors import TypingError
 from microgpt_tui import folders
 from microgpt_tui.engine import cache, jit
 from tests.denied import deny
-from tests.support import COMMAND, ROOT, command
+from tests.support import COMMAND, ROOT, command, process
 
 EXPECTED = "step   20 /   20 | loss"
 DAMAGE = {
@@ -37,6 +37,13 @@ def files_in(folder):
             status = path.stat()
             files[path] = (status.st_ino, status.st_mtime_ns)
     return files
+
+
+def with_own_cache(folder):
+    """Return an environment with a copy of the shared cache, to which other tests may be adding meanwhile."""
+    partial_files = shutil.ignore_patterns(".*")
+    shutil.copytree(folders.cache(), folder / folders.NAME, ignore=partial_files)
+    return os.environ | {"XDG_CACHE_HOME": str(folder)}
 
 
 def double(x):
@@ -90,20 +97,20 @@ def test_closures_of_one_function_keep_their_own_code(folder):
     assert times(3)(5) == 15
 
 
+@pytest.mark.slow
 def test_two_starts_at_once_mend_a_damaged_cache(tmp_path):
     good = command("train", "--steps", 20).stdout
-    shutil.copytree(os.environ["XDG_CACHE_HOME"], "cache")
+    env = with_own_cache(tmp_path / "cache")
     before = files_in("cache")
     assert before
     for path in before:
         path.write_bytes(DAMAGE["a page of zeros"](path.read_bytes()))
-    env = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
     train = [*COMMAND, "train", "--steps", "20"]
     starts = [subprocess.Popen(train, env=env, stdout=subprocess.PIPE, encoding="utf-8") for _ in range(2)]
     assert [start.communicate()[0] for start in starts] == [good, good]
     mended = files_in("cache")
     assert mended.keys() == before.keys()
-    assert command("train", "--steps", 20, env=env).stdout == good
+    assert process("train", "--steps", 20, env=env).stdout == good
     assert files_in("cache") == mended
 
 
@@ -147,18 +154,20 @@ def test_an_edit_to_a_kernel_in_another_file_compiles_again():
     assert is_compiled() == "False"
 
 
+@pytest.mark.slow
 def test_a_home_that_cannot_be_written_costs_only_the_cache_even_on_a_generic_cpu():
     good = command("train").stdout
     nowhere = {"XDG_CACHE_HOME": os.devnull, "XDG_STATE_HOME": os.devnull, "NUMBA_CPU_NAME": "generic"}
     assert "sample 20: jalie" in good
-    assert command("train", env=os.environ | nowhere).stdout == good
+    assert process("train", env=os.environ | nowhere).stdout == good
 
 
-def test_no_change_of_shape_compiles_again():
+def test_no_change_of_shape_compiles_again(tmp_path):
     def cached():
-        return sorted(Path(os.environ["XDG_CACHE_HOME"]).rglob("*.nbc"))
+        return sorted(Path("cache").rglob("*.nbc"))
 
+    env = with_own_cache(tmp_path / "cache")
     before = cached()
-    assert EXPECTED in command("train", "--steps", 20, "--data", "sort", "--n-embd", 6, "--n-head", 3).stdout
+    assert EXPECTED in process("train", "--steps", 20, "--data", "sort", "--n-embd", 6, "--n-head", 3, env=env).stdout
     assert before
     assert cached() == before

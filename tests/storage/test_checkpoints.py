@@ -58,7 +58,7 @@ def test_files_of_the_first_release_sample_the_same_and_train_on(name, piped, sa
     path = FIXTURES / f"{name}.safetensors"
     assert command("sample", path, "--count", 4, "--temperature", 1).stdout.split() == sampled_by_0_1_0.split()
     data = ["--data", "-"] if piped else []
-    command("train", "--resume", path, *data, "--steps", 70, "--save", PATH, input=piped, check=True)
+    assert command("train", "--resume", path, *data, "--steps", 70, "--save", PATH, piped=piped or "").returncode == 0
     before = checkpoint.read(path)
     after = checkpoint.read(PATH)
     assert (after.step, after.settings.precision) == (70, 64)

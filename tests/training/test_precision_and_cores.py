@@ -103,12 +103,15 @@ NARROWER = {"haswell": "+avx,+avx2,+fma", "generic": ""}
 
 
 @pytest.mark.parametrize("cpu", NARROWER)
-def test_narrower_vectors_give_the_right_results(cpu):
+@pytest.mark.slow
+def test_narrower_vectors_give_the_right_results(cpu, cache):
     if not (target.IS_X86 and "+avx2" in target.FEATURES):
         pytest.skip("needs a CPU that can run them")
     environment = os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": NARROWER[cpu]}
     tests = ["tests/engine/test_replay.py", "tests/model/test_exactness.py"]
+    # With the cache of this run, that one would take this one's compiled code for stale, and remove it.
+    options = ["-qx", "-n0", "-m", "", "-o", f"cache_dir={cache.mkdir(cpu)}"]
     result = subprocess.run(
-        [sys.executable, "-m", "pytest", "-qx", *tests], cwd=ROOT, env=environment, capture_output=True
+        [sys.executable, "-m", "pytest", *options, *tests], cwd=ROOT, env=environment, capture_output=True
     )
     assert result.returncode == 0, result.stdout.decode()

@@ -17,8 +17,7 @@ from microgpt_tui.storage import checkpoint, saves
 from microgpt_tui.storage.checkpoint import Checkpoint
 from microgpt_tui.training.trainer import rewound
 from tests.support import CLEAN, FIXTURES, command, plan_of, serving
-
-from .test_run import same_state
+from tests.training.test_run import same_state
 
 PATH = Path("run.safetensors")
 

@@ -10,6 +10,15 @@ from pathlib import Path
 
 from tests.terminal.emulator import Terminal
 
+A_PANE_OF_EACH = {
+    "data": "Vocabulary",
+    "history": "Writing",
+    "prompt": "Completions",
+    "model": "Numbers",
+    "weights": "Matrix",
+    "graph": "Consumers",
+}
+
 program = [sys.argv[1]]
 os.environ.pop("PYTHONPATH", None)
 with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
@@ -19,8 +28,8 @@ with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
     assert len(list(Path("out").glob("*.svg"))) == 6
     with Terminal("--data", "japanese-names", "--pace", "max", program=program) as terminal:
         terminal.wait("done")
-        for title in ("Vocabulary", "Writing", "Completions", "Numbers", "Matrix", "Consumers"):
-            terminal.press("tab")
+        for view, title in A_PANE_OF_EACH.items():
+            terminal.open(view)
             terminal.wait(title)
             terminal.watch(0.3)
             assert "cannot show" not in terminal.text

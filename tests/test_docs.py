@@ -96,7 +96,7 @@ def test_the_worked_view_works(tmp_path):
     (views / "__init__.py").write_text(listed.replace("from .data", "from .sizes import SIZES\nfrom .data"))
     with Terminal("--pace", "max") as terminal:
         terminal.wait("done")
-        terminal.press("shift+tab")
+        terminal.open("sizes")
         terminal.wait(r"(?s)Deviations.*wte +0\.\d{3} █.*o sort")
         terminal.press("o")
         terminal.wait(lambda: (found := re.findall(r" (0\.\d{3}) █", terminal.text)) == sorted(found, reverse=True))

@@ -10,7 +10,7 @@ import psutil
 from microgpt_tui.screen.frame import keymap
 from microgpt_tui.screen.views import VIEWS
 from tests.support import stays_in_view
-from tests.terminal.emulator import Terminal
+from tests.terminal.emulator import Terminal, click_on_tab
 
 from .cases import CASES
 
@@ -62,11 +62,11 @@ def rows(arguments):
             middle = str(terminal.step * 6 // 10)
             moves = [(key, answer(terminal, key)) for key in ("home", "end", "g", middle, "enter", *sorted(TIME))]
             cells = []
-            arrival = None
             for view in VIEWS.values():
                 if view.name not in tabs:
                     cells.append("")
                     continue
+                arrival = answer(terminal, click_on_tab(view.name, terminal.text))
                 own = [
                     binding.key for shortcut in [*view.shortcuts, *keymap.EVERYWHERE] for binding in shortcut.bindings
                 ]
@@ -80,7 +80,7 @@ def rows(arguments):
                 stepping = ["enter", "down", "enter", "u"] if view.name == "Model" else []
                 pressed = [*(key for key in twice if stays_in_view(view, key)), *stepping, *typing, "right"]
                 cells.append(summary([("tab", arrival), *((key, answer(terminal, key)) for key in pressed)]))
-                arrival = answer(terminal, "tab")
+            answer(terminal, click_on_tab("live", terminal.text))
             forms = [(key, answer(terminal, key)) for key in ("n", "x", "esc", "f", "down", "esc", "ctrl+p", "esc")]
             files = [(key, answer(terminal, key)) for key in "se"]
             memory = psutil.Process(terminal.process.pid).memory_info().rss / 1e6

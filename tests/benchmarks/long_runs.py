@@ -8,7 +8,7 @@ from microgpt_tui.commands.batch_job import SLICE_SECONDS
 from microgpt_tui.storage.keeper import Keeper
 from microgpt_tui.storage.stored_states import PER_RUN
 from tests.support import plan_of
-from tests.terminal.emulator import Terminal
+from tests.terminal.emulator import Terminal, click_on_tab
 
 from .keys import answer
 
@@ -53,9 +53,8 @@ def looking_back(path: Path, last_step):
     """The milliseconds of History's first opening, and of a seek to just before a stored state."""
     with Terminal("--resume", path, answers=False) as terminal:
         terminal.wait("done")
-        answer(terminal, "tab")
-        history = answer(terminal, "tab")[1]
-        answer(terminal, "shift+tab")
+        history = answer(terminal, click_on_tab("history", terminal.text))[1]
+        answer(terminal, click_on_tab("data", terminal.text))
         answer(terminal, f"g{last_step * (PER_RUN - 1) // PER_RUN - 1}")
         return history, answer(terminal, "enter")[1]
 

@@ -23,9 +23,10 @@ from tests.support import PROSE, QUICK_PROSE, plan_of
 from tests.ui.driving import dashboard
 
 SCRIPT = """
-import sys, time
+import sys
 from microgpt_tui.charts.palette import palette_for
 from microgpt_tui.screen.core.context import Size
+from microgpt_tui.screen.core.navigation import show_view
 from microgpt_tui.screen.presenter import Presenter
 from microgpt_tui.worker.commands import Open
 from microgpt_tui.plan import Plan
@@ -35,13 +36,11 @@ worker = Worker(pace=1)
 worker.send(Open(Plan.new({"data": "names"}), play=False))
 worker.start()
 presenter = Presenter(worker, temperature=0.5)
-for key in ["", "right", "shift+tab", "d"]:
+presenter.settle(Size(80, 24))
+presenter.dispatch(show_view("graph"))
+for key in ["right", "d"]:
     presenter.press(key)
-    presenter.refresh(Size(80, 24))
-    while not (worker.idle and presenter.is_settled):
-        if presenter.resume() or presenter.needs_refresh:
-            presenter.refresh(Size(80, 24))
-        time.sleep(0.01)
+    presenter.settle(Size(80, 24))
 print(*("".join(row) for row in presenter.draw(Size(80, 24), palette_for("dark", 256)).chars), sep="\\n")
 assert "textual" not in sys.modules
 """

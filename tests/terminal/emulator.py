@@ -22,7 +22,14 @@ KEYS = {
     "shift+right": "\x1b[1;2C", "shift+left": "\x1b[1;2D",
     "home": "\x1b[H", "end": "\x1b[F", "pageup": "\x1b[5~", "pagedown": "\x1b[6~", "f5": "\x1b[15~",
 }  # fmt: skip
+TABS_ROW = 1
 UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[(?:[<>=?][\d;]*u|\?\d+\$p)")
+
+
+def click_on_tab(name, screen_text):
+    """Return what a terminal sends for a click on a view's tab."""
+    column = screen_text.splitlines()[TABS_ROW].index(name.title())
+    return "".join(f"\x1b[<0;{column + 1};{TABS_ROW + 1}{end}" for end in "Mm")
 
 
 class Screen(pyte.Screen):
@@ -75,6 +82,21 @@ class Terminal:
     def press(self, *keys):
         for key in keys:
             os.write(self.descriptor, key if isinstance(key, bytes) else KEYS.get(key, key).encode())
+
+    def open(self, name):
+        """Click on a view's tab, and wait until it is the one that stands out."""
+        self.press(click_on_tab(name, self.text))
+        self.wait(lambda: self._chosen_tabs == [name.title()])
+
+    @property
+    def _chosen_tabs(self):
+        cells = self.screen.buffer[TABS_ROW]
+        tabs = re.finditer("[A-Z][a-z]+", self.text.splitlines()[TABS_ROW])
+        return [
+            tab[0]
+            for tab in tabs
+            if cells[tab.start()].reverse or cells[tab.start()].bg != cells[self.screen.columns - 1].bg
+        ]
 
     def read(self, timeout):
         """Returns whether anything came."""

@@ -11,10 +11,10 @@ import psutil
 import pytest
 
 from microgpt_tui.storage import checkpoint, saves
-from tests.support import COMMAND, command
+from tests.support import COMMAND, command, process
 
 from . import ssh
-from .emulator import Terminal
+from .emulator import Terminal, click_on_tab
 
 needs_ssh = pytest.mark.skipif(not ssh.SSHD, reason="needs openssh-server")
 
@@ -24,6 +24,7 @@ def running(marker):
 
 
 @needs_ssh
+@pytest.mark.slow
 def test_a_dropped_connection_loses_nothing(tmp_path):
     with ssh.server(tmp_path) as port:
         with Terminal(program=ssh.client(tmp_path, port, "--steps", 876543, "--pace", 100)) as terminal:
@@ -40,6 +41,7 @@ def test_a_dropped_connection_loses_nothing(tmp_path):
 
 
 @needs_ssh
+@pytest.mark.slow
 def test_a_slow_line_builds_no_backlog(tmp_path):
     busy = "--steps", 10**6, "--pace", 2000, "--fps", 60
     with (
@@ -62,9 +64,9 @@ def test_in_tmux(tmp_path):
             ["tmux", "-u", "-S", "socket", "-f", "/dev/null", *arguments], capture_output=True, text=True
         ).stdout
 
-    def wait(text):
+    def wait(text, is_shown=True):
         end = time.monotonic() + 60
-        while text not in (screen := tmux("capture-pane", "-p")):
+        while (text in (screen := tmux("capture-pane", "-p"))) != is_shown:
             assert time.monotonic() < end, screen
             time.sleep(0.05)
         return screen
@@ -76,11 +78,15 @@ def test_in_tmux(tmp_path):
         tmux("send-keys", "Home", "Right", "+")
         wait("step 1/1000")
         assert all(len(row) == 80 for row in wait("temperature 0.55").splitlines()[2:23])
-        tmux("send-keys", "End", "BTab")
+        tmux("send-keys", "End")
+        tmux("send-keys", "-l", click_on_tab("graph", wait("step 1000/1000")))
         wait("Consumers")
+        tmux("send-keys", "BTab")
+        wait("Consumers", is_shown=False)
 
 
 @needs_ssh
+@pytest.mark.slow
 def test_a_detached_run_outlives_the_line_and_a_kill_and_ends_as_an_untouched_one(tmp_path):
     flags = "--steps", 1_200_000, "--seed", 9
     with ssh.server(tmp_path) as port:
@@ -101,7 +107,7 @@ def test_a_detached_run_outlives_the_line_and_a_kill_and_ends_as_an_untouched_on
             terminal.wait("trainer died")
     assert re.search(f"{name} .* died", command("runs").stdout)
     assert command("train", "--quiet", "--resume", name).returncode == 0
-    command(
+    process(
         "train",
         "--quiet",
         *flags,

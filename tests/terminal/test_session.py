@@ -16,6 +16,7 @@ from tests.support import CLEAN, COMMAND, ODD_DATA, command, serving
 from .emulator import Terminal
 
 SHELL_COMMAND = shlex.join(COMMAND)
+OTHER_VIEWS = ["data", "history", "prompt", "model", "weights", "graph"]
 
 
 def saved_step():
@@ -136,8 +137,8 @@ def test_control_characters_in_the_data_never_reach_the_terminal():
     Path("\x1b[31m.txt").write_text(ODD_DATA["coloured log"], encoding="utf-8")
     with Terminal("--data", "\x1b[31m.txt", "--pace", "max") as terminal:
         terminal.wait("done")
-        for _ in range(7):
-            terminal.press("tab")
+        for view in OTHER_VIEWS:
+            terminal.open(view)
             terminal.watch(0.2)
         terminal.press("n")
         terminal.wait("New run")
@@ -160,7 +161,10 @@ def test_control_characters_in_the_data_never_reach_the_terminal():
 def test_each_terminal_gets_only_what_it_can_show(arguments, env, absent, present):
     with Terminal("--pace", "max", *arguments, env=env) as terminal:
         terminal.wait("(?s)done.*q quit")
-        for key in [*["tab"] * 6, "?", "?"]:
+        for view in OTHER_VIEWS:
+            terminal.open(view)
+            terminal.watch(0.12)
+        for key in "??":
             terminal.press(key)
             terminal.watch(0.12)
         assert re.search(present, terminal.output) and not re.search(absent, terminal.output)

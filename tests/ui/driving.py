@@ -8,6 +8,8 @@ from textual import events
 from textual.keys import _character_to_key
 
 from microgpt_tui import folders
+from microgpt_tui.screen.core.navigation import show_view
+from microgpt_tui.screen.frame.keymap import offered_views
 from microgpt_tui.screen.presenter import Presenter
 from microgpt_tui.screen.tour.player import TourPlayer
 from microgpt_tui.ui.app import Dashboard
@@ -62,6 +64,22 @@ class User:
 
     async def go_to(self, step):
         await self.press("g", *str(step), "enter")
+
+    @property
+    def views(self):
+        """Return the views that have a tab now, by name."""
+        return offered_views(self.app.presenter.context)
+
+    def click_tab(self, name):
+        """Do what a click on a view's tab does, without waiting for the view."""
+        assert name in self.views, f"{name} has no tab\n{self.text}"
+        self.app._click(show_view(name))
+
+    async def open(self, name, *keys):
+        """Open a view by its name, and press the keys there."""
+        self.click_tab(name)
+        await self.settle()
+        await self.press(*keys)
 
     def place(self, text):
         return next((row.index(text), y) for y, row in enumerate(self.text.splitlines()) if text in row)

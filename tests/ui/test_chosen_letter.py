@@ -12,7 +12,7 @@ from .driving import dashboard
 async def prompt(prefix, size=(120, 36)):
     async with dashboard(size=size) as user:
         await user.go_to(1000)
-        await user.press("tab", "tab", "tab", "w", *prefix, "enter")
+        await user.open("prompt", "w", *prefix, "enter")
         yield user
 
 

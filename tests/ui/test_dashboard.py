@@ -26,7 +26,8 @@ from .driving import dashboard
 async def test_every_view_shows_at_a_rewound_step_what_it_showed_then():
     async def views(user):
         seen = []
-        for _ in keymap.offered_views(user.app.presenter.context):
+        for name in user.views:
+            await user.open(name)
             rows = user.text.splitlines()
             seen.append(
                 re.sub(
@@ -35,7 +36,7 @@ async def test_every_view_shows_at_a_rewound_step_what_it_showed_then():
                     "".join(rows[1:]),
                 )
             )
-            await user.press("tab")
+        await user.open("live")
         return seen
 
     async with dashboard() as user:
@@ -51,6 +52,24 @@ async def test_every_view_shows_at_a_rewound_step_what_it_showed_then():
         assert "step 350/1000" in user.text
         await user.press("end")
         assert "done" in user.text
+
+
+async def test_tab_goes_round_the_views_that_apply_in_the_order_of_their_tabs_and_shift_tab_goes_back():
+    async def visited(key, count):
+        names = []
+        for _ in range(count):
+            await user.press(key)
+            names.append(keymap.current_view(user.app.presenter.states).name)
+        return names
+
+    always = ["Live", "Data", "History", "Prompt", "Model", "Weights", "Graph"]
+    async with dashboard() as user:
+        for order in (always, [*always, "Task", "Runs"]):
+            assert re.findall("[A-Z][a-z]+", user.text.splitlines()[1]) == order
+            assert await visited("tab", len(order)) == [*order[1:], "Live"]
+            assert await visited("shift+tab", len(order)) == order[::-1]
+            user.worker.send(Open(plan_of(data="reverse"), play=False))
+            await user.settle()
 
 
 async def test_the_mouse_scrubs_sets_the_temperature_and_changes_the_view():
@@ -91,7 +110,8 @@ async def test_the_sparkline_stays_in_every_view_and_zoom_and_the_help_knows_eve
         user.worker.send(Open(plan_of(data="modular", n_embd=8, batch_size=4), play=False))  # so that all views apply
         await user.settle()
         await user.go_to(60)
-        for view in VIEWS.values():
+        for name, view in VIEWS.items():
+            await user.open(name)
             for number, pane in enumerate(view.panes, start=1):
                 await user.press(str(number))
                 assert re.search("loss [▁-█]{60}", user.text) and f" {number} {pane.title} " in user.text
@@ -100,7 +120,6 @@ async def test_the_sparkline_stays_in_every_view_and_zoom_and_the_help_knows_eve
             assert all(shortcut.label in user.text for shortcut in shortcuts) and view.panes[-1].about[:20] in user.text
             offered = {command.help for command in user.app.get_system_commands(user.app.screen)}
             assert {f"key: {binding.key}" for shortcut in shortcuts for binding in shortcut.bindings} <= offered
-            await user.press("tab")
 
 
 async def test_the_command_palette_runs_an_action():
@@ -193,7 +212,7 @@ async def test_a_pane_that_cannot_be_drawn_leaves_the_rest_running(monkeypatch):
 async def test_the_prompt_samples_step_by_step_and_switches_heads_off():
     async with dashboard(plan_of(data="reverse", seed=3), size=(80, 24)) as user:
         await user.go_to(1000)
-        await user.press(*["tab"] * 3, "w", *"abcde=", "enter", *"ddddd")
+        await user.open("prompt", "w", *"abcde=", "enter", *"ddddd")
         assert "prefix abcde=edcba" in user.text and "falls on the end" in user.text
         await user.press("down", "x")
         assert re.search(r"right 100% → \d%", user.text)
@@ -204,7 +223,7 @@ async def test_the_prompt_samples_step_by_step_and_switches_heads_off():
 async def test_from_a_weight_to_its_gradient_and_its_next_value():
     async with dashboard(size=(80, 24)) as user:
         await user.go_to(50)
-        await user.press("shift+tab", "shift+tab", "]", "]", "down", "l", "enter")
+        await user.open("weights", "]", "]", "down", "l", "enter")
         assert "lm_head[1,1]  a weight" in user.text
         gradient = re.search(r"gradient (\S+)", user.text.split("1 Node")[1])[1]
         assert f"add up to the gradient: {gradient}" in user.text
@@ -217,12 +236,12 @@ async def test_from_a_weight_to_its_gradient_and_its_next_value():
 
 async def test_a_view_that_is_not_shown_costs_nothing(monkeypatch):
     async with dashboard(faults=True) as user:
-        await user.press("tab")
+        await user.open("data")
         asked = []
         monkeypatch.setattr(forward, "scratch_network", lambda *arguments: asked.append(arguments))
         await user.press("right", "right")
         assert not asked
-        await user.press("shift+tab")
+        await user.open("live")
         assert asked and "cannot show this" in user.text
 
 
@@ -231,10 +250,10 @@ async def test_odd_data_lines_up_in_every_view(name):
     async with dashboard(plan_of(ODD_DATA[name], steps=20), size=(80, 24)) as user:
         await user.go_to(20)
         assert ("no held-out loss" in user.text) == (name != "thousand symbols")
-        for _ in VIEWS:
+        for view in user.views:
+            await user.open(view)
             assert "cannot show" not in user.text
             assert all(row[0] in "╭│╰" and row[79] in "╮│╯" for row in user.app.canvas_widget.canvas.chars[4:23])
-            await user.press("tab")
 
 
 async def test_a_paused_step_between_two_tests_shows_its_own_figures():
@@ -268,5 +287,5 @@ async def test_steps_that_cannot_be_replayed_are_named_and_skipped():
         assert "step 900/1000" in user.text and "Steps 40 to 899" in user.text
         await user.press("home", "space")
         await user.until("done")
-        await user.press("tab", "tab")
+        await user.open("history")
         assert "501 a replay differs from the saved run" in user.text

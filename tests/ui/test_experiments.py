@@ -27,7 +27,7 @@ async def test_runs_appears_with_the_second_and_repeats_them_as_compare_does():
         await user.go_to(200)
         assert "Runs" not in user.text and "Task" not in user.text
         await also_run(user, plan_of(steps=200, model="bigram"))
-        await user.press("shift+tab")
+        await user.open("runs")
         for run in user.worker.status.runs:
             best = min(run.history.evaluations, key=lambda each: each.loss)
             final = run.history.evaluations[-1].loss
@@ -45,7 +45,7 @@ async def test_a_fork_is_repeated_as_a_fork_and_a_long_repeat_can_be_stopped():
         await user.go_to(100)
         await user.press("f", *"0.05", "enter")
         await user.until("done")
-        await user.press("shift+tab", "m")
+        await user.open("runs", "m")
         await user.until("m doubles")
         status = user.worker.status
         assert status.experiment.results.rows[1].outcomes[42].evaluations[-1] == status.run.history.evaluations[-1]
@@ -62,7 +62,7 @@ async def test_runs_are_shown_hidden_from_the_figures_too_and_dropped_without_lo
         await user.go_to(50)
         await also_run(user, plan_of(steps=50, model="gelu"))
         await also_run(user, plan_of(steps=50, model="bigram", seed=1))
-        await user.press("shift+tab", "up", "v", "up", "enter")
+        await user.open("runs", "up", "v", "up", "enter")
         assert "hidden: gelu" in user.text and "● 1  original" in user.text and "* evaluated on other" in user.text
         await user.press("e")
         await user.until("Exported")
@@ -81,7 +81,7 @@ async def test_runs_copes_with_diverged_unstarted_and_untested_runs(size):
     async with dashboard(plan_of(CLEAN, steps=20), size=size) as user:
         for plan in (plan_of(CLEAN, lr=1000.0), plan_of(data="reverse", steps=20), plan_of(lr=1000.0)):
             await also_run(user, plan)
-        await user.press("shift+tab")
+        await user.open("runs")
         for _ in range(4):
             await user.press("down", "enter", "a", "x", "2", "3", "3", "m")
             await user.until(lambda: not user.worker.status.experiment.is_running)
@@ -91,7 +91,7 @@ async def test_runs_copes_with_diverged_unstarted_and_untested_runs(size):
 async def test_a_mistake_opens_where_it_first_goes_wrong():
     async with dashboard(plan_of(data="reverse"), size=(80, 24)) as user:
         await user.go_to(300)
-        await user.press("shift+tab", "down")
+        await user.open("task", "down")
         evaluation = held_out(user.worker.status.snapshot)
         assert f"{round(1000 * (1 - evaluation.accuracy))} of 1,000" in user.text and "Table" not in user.text
         question, answer, given = re.search(r"▸ (\w+=) +(\w+) +(\S+)", user.text).groups()
@@ -100,14 +100,14 @@ async def test_a_mistake_opens_where_it_first_goes_wrong():
         right = question + answer[:n_right]
         await user.press("enter")
         assert f"prefix {right} " in user.text
-        await user.press("tab", "tab", "tab", "tab", "m")
+        await user.open("task", "m")
         assert f"{right[:-1]}[{right[-1]}]" in user.text and f"next  {given[n_right]} " in user.text
 
 
 async def test_the_table_has_every_sum_and_agrees_with_the_accuracy():
     async with dashboard(plan_of(**SMALL_MODULAR), size=(200, 50)) as user:
         await user.go_to(400)
-        await user.press("shift+tab")
+        await user.open("task")
         evaluation = held_out(user.worker.status.snapshot)
         rows = [line[2:66].split()[1:] for line in user.text.splitlines()[5:36]]
     cells = {(a, b): cell for a, row in enumerate(rows) for b, cell in enumerate(row)}

@@ -36,8 +36,8 @@ def shows_the_fault(text):
 
 async def test_data_that_takes_no_cells_shows_in_every_view():
     async with dashboard(plan_of("\u200b\n")) as user:
-        for _ in VIEWS:
-            await user.press("tab")
+        for view in user.views:
+            await user.open(view)
             assert "cannot show" not in user.text
 
 
@@ -74,7 +74,7 @@ async def test_a_fault_in_a_view_leaves_the_footer_and_the_other_views(monkeypat
     monkeypatch.setitem(VIEWS, "live", replace(VIEWS["live"], **{part: broken}))
     async with dashboard(size=(80, 24), faults=True) as user:
         assert shows_the_fault(user.text) and "q quit" in user.text and times_logged()
-        await user.press("tab")
+        await user.open("data")
         assert "oops" not in user.text
 
 
@@ -88,7 +88,7 @@ async def test_a_fault_in_a_click(monkeypatch):
 async def test_a_fault_in_a_probe_that_a_key_waits_for(monkeypatch):
     monkeypatch.setattr(graph_keys, "trail_to_weight", broken)
     async with dashboard(faults=True) as user:
-        await user.press("shift+tab", "d")
+        await user.open("graph", "d")
         assert shows_the_fault(user.text) and times_logged() == 1
         await user.press("right")
         assert "step 1/1000" in user.text

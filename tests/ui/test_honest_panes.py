@@ -13,7 +13,6 @@ from microgpt_tui.charts import ascii, passage
 from microgpt_tui.charts.plot import Plot
 from microgpt_tui.model.sampling_options import SamplingOptions
 from microgpt_tui.probes.samples import Mark, Sample, samples
-from microgpt_tui.screen.views import VIEWS
 from microgpt_tui.screen.widgets import large
 from tests.support import PROSE, QUICK_PROSE, plan_of
 
@@ -34,8 +33,9 @@ async def test_a_fork_that_spikes_and_recovers_is_in_sight_in_live_runs_and_the_
         await user.settle()
         tests = [each.loss for each in user.worker.status.run.history.evaluations]
         assert max(tests) > 10 and tests[-1] < 3
-        for key in ("home", "shift+tab"):
-            await user.press(key)
+        await user.press("home")
+        for view in ("live", "runs"):
+            await user.open(view)
             assert plots[-1].low < tests[-1] < plots[-1].high < 6
             assert user.text.count("▲") > 1 and "▲ off the top" in user.text
         await user.press("end", "e")
@@ -47,8 +47,7 @@ async def test_a_fork_that_spikes_and_recovers_is_in_sight_in_live_runs_and_the_
 async def test_sums_that_are_known_by_heart_get_no_tick():
     async with dashboard(plan_of(data="modular"), size=(80, 24)) as user:
         await user.go_to(250)
-        while "Samples" not in user.text:
-            await user.press("tab")
+        await user.open("live")
         assert re.search(r"held-out [\d.]+, \d% right", user.text) and "● seen ✓ new ✗ wrong" in user.text
         assert len(re.findall(r"● \w\+\w=\w", user.text)) > 10
         assert len(re.findall(r"✓ \w\+\w=\w", user.text)) < 2
@@ -93,9 +92,9 @@ async def test_no_view_shows_a_blank_as_it_is(is_prose):
     async with dashboard(plan) as user:
         await user.go_to(200)
         texts = []
-        for _ in VIEWS:
+        for view in user.views:
+            await user.open(view)
             texts.append(user.text)
-            await user.press("tab")
     shown = "".join(texts)
     assert not set("\u202f\u3164\u00a0") & set(shown)
     assert "a▿b c▫d◦e" in shown and re.search(r"▿ +[\d,]+ U\+202F", shown) and re.search(r"▫ +[\d,]+ U\+3164", shown)

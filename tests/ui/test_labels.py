@@ -90,12 +90,14 @@ def test_cells_lie_where_the_legend_puts_their_numbers(absolute, first, last):
 
 
 @pytest.mark.parametrize(
-    "keys", [("2", "o"), ("2",), ("tab", "tab", "4"), ("tab", "tab", "5")], ids=["one head", "all", "heads", "summary"]
+    ("view", "keys"),
+    [("live", "2o"), ("live", "2"), ("history", "4"), ("history", "5")],
+    ids=["one head", "all", "heads", "summary"],
 )
-async def test_a_cell_s_number_and_colour_agree_on_both_scales(keys):
+async def test_a_cell_s_number_and_colour_agree_on_both_scales(view, keys):
     async with dashboard(size=(200, 50)) as user:
         await user.go_to(1000)
-        await user.press(*keys)
+        await user.open(view, *keys)
         for unit, legend in [("×", "4× an even share"), ("%", "100%")]:
             cells = numbered_cells(in_colour(user))
             assert_colours_follow_numbers(cells)
@@ -107,11 +109,11 @@ async def test_a_cell_s_number_and_colour_agree_on_both_scales(keys):
 async def test_a_layer_has_one_number_in_every_view():
     async with dashboard(plan_of(n_layer=2), size=(120, 32)) as user:
         assert "L0 H1" in user.text
-        await user.press("tab", "tab", "tab")
+        await user.open("prompt")
         for layer in (0, 1):
             assert chosen(user, r"L\d H\d") == f"L{layer} H1"
             await user.press("]")
-        await user.press("tab", "1")
+        await user.open("model", "1")
         rows = re.findall(r"attention +layer(\d).*?L(\d) H1", user.text, re.DOTALL)
         assert rows == [("0", "0"), ("1", "1")]
 

@@ -19,7 +19,6 @@ from tests.support import plan_of
 
 from .driving import dashboard
 
-TO_MODEL = ["tab"] * 4
 TO_SECOND_HEAD = ["]"] * 5
 FIGURE = r"[-+]?\d+\.\d+"
 
@@ -43,7 +42,7 @@ def why(user):
 
 async def test_it_steps_to_the_loss_and_back_through_the_same_lines():
     async with dashboard() as user:
-        await user.press(*TO_MODEL)
+        await user.open("model")
         forwards = [code(user)]
         while not forwards[-1].startswith("yield"):
             await user.press("down")
@@ -58,7 +57,7 @@ async def test_it_steps_to_the_loss_and_back_through_the_same_lines():
 
 async def test_it_steps_into_calls_and_out_and_keeps_its_line_through_training():
     async with dashboard(plan_of(n_layer=2), size=(200, 50)) as user:
-        await user.press(*TO_MODEL, *TO_SECOND_HEAD, "enter")
+        await user.open("model", *TO_SECOND_HEAD, "enter")
         assert "attend › softmax · L0 H2" in user.text
         await user.press("down", "}")
         assert "attend › softmax · L1 H2" in user.text and code(user).startswith("powers =")
@@ -73,7 +72,7 @@ async def test_it_steps_into_calls_and_out_and_keeps_its_line_through_training()
 async def test_a_head_can_be_checked_by_hand_from_the_screen():
     async with dashboard() as user:
         await user.go_to(1000)
-        await user.press(*TO_MODEL, "w", *"emma", "enter", *TO_SECOND_HEAD, "]", "]", "3")
+        await user.open("model", "w", *"emma", "enter", *TO_SECOND_HEAD, "]", "]", "3")
         rows = [found for line in user.text.splitlines()[3:] if len(found := figures(line))]
         attention = forward_pass(user.worker.status.snapshot, "emma").attention
     query, *table, mix = rows
@@ -87,7 +86,7 @@ async def test_a_head_can_be_checked_by_hand_from_the_screen():
 async def test_why_sums_to_the_logit_of_any_letter_with_parts_off_too():
     async with dashboard(size=(80, 24)) as user:
         await user.go_to(1000)
-        await user.press(*TO_MODEL, "t", "q")
+        await user.open("model", "t", "q")
         *parts, logit = why(user).values()
         assert "[q " in user.text and len(parts) == 6 and sum(parts) == pytest.approx(logit, abs=0.03)
         await user.click(*user.place("MLP"))
@@ -101,13 +100,13 @@ async def test_why_sums_to_the_logit_of_any_letter_with_parts_off_too():
 
 async def test_why_says_what_stands_in_its_way():
     async with dashboard(plan_of(model=saved(RNN))) as user:
-        await user.press(*TO_MODEL, "4")
+        await user.open("model", "4")
         assert re.search(r"not a sum .* tanh", " ".join(user.text.replace("│", " ").split()))
 
 
 async def test_an_edit_changes_the_diagram_and_the_code():
     async with dashboard(plan_of(model=saved(edited()))) as user:
-        await user.press(*TO_MODEL, *["]"] * 9)
+        await user.open("model", *["]"] * 9)
         assert user.text.count("+─╯") == 2
         saved(edited(("x = add(x, mlp(w, layer, rmsnorm(x)))", "x = mlp(w, layer, x)  # [/b]")))
         await user.until("Reloaded")
@@ -117,7 +116,7 @@ async def test_an_edit_changes_the_diagram_and_the_code():
 
 async def test_a_line_leads_to_its_scalars_and_back():
     async with dashboard() as user:
-        await user.press(*TO_MODEL, "w", *"zoe", "enter", *TO_SECOND_HEAD, "d")
+        await user.open("model", "w", *"zoe", "enter", *TO_SECOND_HEAD, "d")
         assert re.search(r"shares\[\d\]", user.text) and "softmax" in user.text and "z[o]e" in user.text
         await user.press("m")
         assert "softmax · head 2" in user.text and "·z[o]e" in user.text
@@ -126,7 +125,7 @@ async def test_a_line_leads_to_its_scalars_and_back():
 async def test_graph_takes_a_word_and_goes_to_a_weight_inside_the_transformer():
     async with dashboard() as user:
         await user.go_to(200)
-        await user.press("shift+tab", "w", *"zoe", "enter", "d")
+        await user.open("graph", "w", *"zoe", "enter", "d")
         assert "z[o]e" in user.text and "lm_head[" in user.text
         await user.press("d")
         assert re.search(r"layer0\.\w+\[\d+,\d+\]", user.text) and "a weight has no inputs" in user.text
@@ -136,7 +135,7 @@ async def test_the_help_explains_every_matrix():
     plan = plan_of()
     assert all(map(glossary.meaning_of, plan.recording.layout.sizes))
     async with dashboard(plan, size=(200, 50)) as user:
-        await user.press(*TO_MODEL, "?")
+        await user.open("model", "?")
         text = user.text
         await user.press(*["down"] * 20)
         assert all(f"{term}:" in text + user.text for term in ("softmax", "residual stream", "norm", "MLP", "attn_wq"))
@@ -155,9 +154,11 @@ async def test_no_lines_are_followed_until_they_are_shown(monkeypatch):
     trace = cache._traced
     monkeypatch.setattr(cache, "_traced", lambda *arguments: calls.append(arguments) or trace(*arguments))
     async with dashboard(plan_of(n_embd=12, n_head=3, block_size=19)) as user:
-        await user.press("right", "tab", "tab", "tab")
+        await user.press("right")
+        for name in ("data", "history", "prompt"):
+            await user.open(name)
         assert not calls
-        await user.press("tab")
+        await user.open("model")
         assert len(calls) == 1
 
 
@@ -167,7 +168,7 @@ async def test_the_screen_says_so_while_a_key_waits_for_the_lines(monkeypatch):
     monkeypatch.setattr(cache, "_traced", lambda *arguments: may_trace.wait(60) and trace(*arguments))
     monkeypatch.setattr(recording, "SLOW_FROM_NODES", 0)
     async with dashboard() as user:
-        await user.press("shift+tab")
+        await user.open("graph")
         user.app.keyboard.press("d")
         await user.until("following the model's lines…")
         assert "the mean of the token losses" in user.text
@@ -178,7 +179,7 @@ async def test_the_screen_says_so_while_a_key_waits_for_the_lines(monkeypatch):
 async def test_completions_are_whole():
     async with dashboard(plan_of(data="reverse"), size=(100, 28)) as user:
         await user.go_to(2000)
-        await user.press("tab", "tab", "tab")
+        await user.open("prompt")
         completions = user.text[user.text.index("Completions") :]
         assert re.search(r"\w+=\w+ ", completions) and "…" not in completions
 
@@ -201,22 +202,21 @@ async def test_leaving_the_view_cancels_the_following_of_its_lines(is_own_file, 
     monkeypatch.setattr(cache, "_traced", trace_after_leaving)
     monkeypatch.setattr(recording, "SLOW_FROM_NODES", 0)
     async with dashboard(plan_of(model=saved(edited()) if is_own_file else "original")) as user:
-        await user.press("tab", "tab", "tab")
-        user.app.keyboard.press("tab")
+        user.click_tab("model")
         await user.until("following the model's lines…")
-        user.app.keyboard.press("tab")
+        user.click_tab("weights")
         await user.until("Matrix")
         has_left.set()
         await user.until(lambda: outcomes)
         assert outcomes == ["cancelled"]
-        await user.press("shift+tab")
+        await user.open("model")
         assert "def gpt" in user.text
 
 
 async def test_a_model_whose_lines_cannot_be_followed_says_so_without_a_fault():
     elsewhere = edited(append="\nfrom microgpt_tui.model.gpt import losses\n")
     async with dashboard(plan_of(model=saved(elsewhere))) as user:
-        await user.press("tab", "tab", "tab", "tab")
+        await user.open("model")
         assert "The lines cannot be followed in my_gpt.py" in user.text
-        await user.press("tab", "tab", "d")
+        await user.open("graph", "d")
         assert "Adam moves it" in user.text

@@ -9,7 +9,6 @@ import pytest
 from microgpt_tui.errors import UserError
 from microgpt_tui.model.model import find_model
 from microgpt_tui.model.variants import VARIANTS
-from microgpt_tui.screen.frame.keymap import offered_views
 from microgpt_tui.screen.tour import script
 from microgpt_tui.storage import checkpoint
 from microgpt_tui.worker.commands import Seek
@@ -38,9 +37,9 @@ async def test_every_pane_works_with_every_model_or_says_what_is_absent(name):
     async with dashboard(plan_of(model=model, steps=30), size=(80, 24)) as user:
         await user.go_to(20)
         absent = set()
-        for view in offered_views(user.app.presenter.context).values():
+        for view_name, view in user.views.items():
             keys = [each.bindings[0].key for each in view.shortcuts]
-            await user.press(*(key for key in keys if stays_in_view(view, key)))
+            await user.open(view_name, *(key for key in keys if stays_in_view(view, key)))
             if view.name == "Model":
                 await user.press("4")  # y has zoomed on Why
             for number, pane in enumerate(view.panes, start=1):
@@ -48,7 +47,6 @@ async def test_every_pane_works_with_every_model_or_says_what_is_absent(name):
                 assert "cannot show" not in user.text and "working" not in user.text
                 if "This model has no" in user.text:
                     absent.add(pane.title)
-            await user.press("tab")
     expected = {"Attention", "Heads", "Summary", "Word"} if name in WITHOUT_ATTENTION else set()
     assert absent == (expected | {"Letters"} if name == "an RNN" else expected)
 
@@ -104,11 +102,12 @@ async def test_quick_runs_that_a_reload_replaced_are_neither_saved_nor_piled_up(
 
 async def test_a_reload_forgets_the_nodes_and_heads_that_are_gone():
     async with dashboard(plan_of(model=saved(edited()))) as user:
-        await user.press("tab", "tab", "tab", "x", "tab", "tab", "tab", "d")
+        await user.open("prompt", "x")
+        await user.open("graph", "d")
         assert "a weight has no inputs" in user.text
         await save(user, RNN, "Reloaded")
         assert "the mean of the token losses" in user.text
-        await user.press("shift+tab", "shift+tab", "shift+tab")
+        await user.open("prompt")
         assert "no attention" in user.text and "cannot show" not in user.text
 
 

@@ -8,7 +8,6 @@ from microgpt_tui.charts.palette import palette_for
 from microgpt_tui.model.sampling_options import SamplingOptions
 from microgpt_tui.probes.passages import passage, surprises
 from microgpt_tui.screen.core.context import Size
-from microgpt_tui.screen.views import VIEWS
 from tests.support import ODD_DATA, PROSE, QUICK_PROSE, plan_of
 from tests.ui.driving import dashboard
 
@@ -50,7 +49,7 @@ async def test_what_is_learned_by_heart_is_underlined():
 async def test_prompt_colours_a_passage_of_any_length_by_its_surprises():
     async with dashboard(plan_of(PROSE, **QUICK_PROSE)) as user:
         await user.go_to(200)
-        await user.press("tab", "tab", "tab", "w")
+        await user.open("prompt", "w")
         user.app.presenter.paste("KING:\r\n    the king is not what he was OOO")
         await user.press("ctrl+n", "enter")
         losses = surprises(user.worker.status.snapshot, "KING:\n    the king is not what he was OOO\n")
@@ -68,10 +67,10 @@ async def test_prompt_colours_a_passage_of_any_length_by_its_surprises():
 async def test_every_view_shows_prose(content):
     async with dashboard(plan_of(content, **QUICK_PROSE), size=(80, 24)) as user:
         await user.go_to(30)
-        for view in list(VIEWS.values())[:7]:
+        for name, view in user.views.items():
+            await user.open(name)
             for number in range(1, len(view.panes) + 1):
                 await user.press(str(number), "h", "l")
                 assert "cannot show" not in user.text
                 assert "working…" not in user.text
                 await user.press(str(number))
-            await user.press("tab")

@@ -73,7 +73,7 @@ async def test_random_use(case, seed, monkeypatch):
             await user.settle()
             await user.until(lambda: not user.worker.status.playing)
             await user.settle()
-            await user.press("shift+tab")
+            await user.open("runs")
         for _ in range(220):
             luck = rng.random()
             states = user.app.presenter.states

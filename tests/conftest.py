@@ -34,9 +34,11 @@ def filled_cache():
 
 
 @pytest.fixture(autouse=True)
-def compiled_code(request):
-    """Fill the cache of compiled code before a test can wait on it."""
-    if not request.node.get_closest_marker("no_compiled_code"):
+def compiled_code(request, monkeypatch):
+    """Fill the cache of compiled code before a test can wait on it, or make sure that the test runs no model."""
+    if request.node.get_closest_marker("no_compiled_code"):
+        monkeypatch.setitem(sys.modules, "microgpt_tui.model.runtime.network", None)  # Importing it now raises.
+    else:
         request.getfixturevalue("filled_cache")
 
 

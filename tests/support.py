@@ -1,6 +1,7 @@
 """What tests in several folders share."""
 
 import contextlib
+import functools
 import gzip
 import http.server
 import random
@@ -9,6 +10,8 @@ import sys
 import threading
 import unicodedata
 from pathlib import Path
+
+import pytest
 
 from microgpt_tui.data.reader import Reader, Reading, load
 from microgpt_tui.data.sources import Content
@@ -19,6 +22,7 @@ from tests import in_process
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
 COMMAND = [sys.executable, "-m", "microgpt_tui"]
+READING_CHOICES = {"data", "encoding", "prose", "column", "whole_rows"}
 
 NAMES = ["zoë", "renée", "anna", "björn", "mary ann", "o'neil", "josé", "liv"]
 CLEAN = "\n".join(NAMES) + "\n"
@@ -64,6 +68,11 @@ PROSE = _verses()
 QUICK_PROSE = {"prose": True, "n_layer": 1, "n_embd": 16, "block_size": 16, "batch_size": 4, "steps": 200, "warmup": 5}
 
 
+def slow_if(is_slow, *values):
+    """Return one case of a parametrized test, which is marked as slow or is not."""
+    return pytest.param(*values, marks=[pytest.mark.slow] if is_slow else [])
+
+
 def flags_of(choices):
     return [word for name, value in choices.items() for word in [flag(name)] + [value] * (value is not True)]
 
@@ -78,10 +87,16 @@ def load_data(*names, **reading):
     return load(names, Reading(**reading))
 
 
+@functools.cache
+def _names():
+    """Read the bundled names once. Runs on the very same text also share its corpus."""
+    return load_data("names")
+
+
 def plan_of(content=None, **choices):
-    """On the bundled names, or on `content`."""
+    """Plan a run on `content`, or on the data that is chosen, or else on the bundled names."""
     if content is None:
-        return Plan.new({"data": "names"} | choices)
+        return Plan.new({"data": "names"} | choices, None if choices.keys() & READING_CHOICES else _names())
     return Plan.new(choices, text_of(content.encode(), is_prose=choices.get("prose", False)))
 
 

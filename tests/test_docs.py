@@ -15,10 +15,11 @@ from microgpt_tui.model.variants import VARIANTS
 from microgpt_tui.probes.facts import FACTS
 from microgpt_tui.screen.tour import script
 from microgpt_tui.screen.views import VIEWS
-from tests.support import COMMAND, ROOT, command
+from tests.support import COMMAND, ROOT, command, slow_if
 from tests.terminal.emulator import Terminal
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+WITH_LONG_TRAININGS = {"commands.md", "long-runs.md", "talks.md"}
 DEFINITION = f'microgpt-tui() {{ {shlex.join(COMMAND)} "$@"; }}; set -o pipefail; '
 
 
@@ -30,7 +31,9 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", text(page), re.S)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh") and page != "README.md"])
+@pytest.mark.parametrize(
+    "page", [slow_if(page in WITH_LONG_TRAININGS, page) for page in PAGES if blocks(page, "sh") and page != "README.md"]
+)
 def test_the_examples_run(page):
     for line in "".join(blocks(page, "sh")).splitlines():
         if re.match(r"microgpt-tui( --|$)", line):

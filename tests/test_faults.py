@@ -6,6 +6,8 @@ import pytest
 
 from microgpt_tui import faults, folders
 
+pytestmark = pytest.mark.no_compiled_code
+
 
 def recorded(function, *arguments):
     try:

@@ -13,6 +13,8 @@ from microgpt_tui import files
 from microgpt_tui.errors import UserError
 from tests.denied import deny
 
+pytestmark = pytest.mark.no_compiled_code
+
 PATH = Path("run")
 KILLED_WHILE_WRITING = """
 import os, pathlib, signal, sys

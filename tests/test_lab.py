@@ -72,6 +72,7 @@ def test_more_training():
     assert answer(7)[1].line.endswith("better") and answer(7, which=1)[1].line.endswith("worse")
 
 
+@pytest.mark.slow
 def test_grokking():
     with_decay, without = answer(8)
     assert min(with_decay.mean("accuracy"), without.mean("accuracy")) > 0.99

@@ -1,5 +1,6 @@
 """Wherever a URL is given, its credentials, query and fragment appear in no message."""
 
+import functools
 import json
 import random
 import socket
@@ -10,10 +11,10 @@ import pytest
 from microgpt_tui import cli, urls
 from microgpt_tui.data.reader import Reading, load
 from microgpt_tui.errors import UserError
-from microgpt_tui.plan import Plan
 from microgpt_tui.screen.tour import script
-from microgpt_tui.storage.checkpoint import Checkpoint
-from tests.support import load_data, serving
+from tests.support import load_data
+
+pytestmark = pytest.mark.no_compiled_code
 
 SECRET = "SECRET"
 STARTS = ["http://", "https://", "HTTP://", " http://", "\thttps://", "ftp://", "s3://", "htps://", "https:/", "http//"]
@@ -82,7 +83,8 @@ def test_data_that_cannot_be_read_tells_no_secret_and_looks_up_no_other_host(loo
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
-def test_a_url_in_the_wrong_place_tells_no_secret(mistake):
+def test_a_url_in_the_wrong_place_tells_no_secret(mistake, monkeypatch):
+    monkeypatch.setattr(cli, "build_parser", functools.cache(cli.build_parser))  # Building it takes most of the time.
     for url in secret_urls(100):
         assert SECRET not in message_of(cli.parse, [word.replace("URL", url) for word in mistake.split()]), url
 
@@ -100,14 +102,6 @@ def test_a_tour_tells_no_secret(line, looked_up):
 def test_an_ambiguous_url_is_refused_before_any_look_up(password, looked_up):
     assert "%2F" in message_of(load_data, f"http://ann.lee:{password}@127.0.0.1/list.txt")
     assert looked_up == []
-
-
-def test_a_checkpoint_keeps_only_the_public_url():
-    with serving(b"anna") as (address, _):
-        plan = Plan.new({"data": f" http://ann:{SECRET}%2F @{address}/list.txt?key={SECRET}#{SECRET}"})
-    Checkpoint.of(plan.start().snapshot()).write(Path("run.st"))
-    assert plan.settings.data == (f"http://{address}/list.txt",)
-    assert SECRET.encode() not in Path("run.st").read_bytes()
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ def rows(arguments):
                 typing = ["w", "e", "m", "enter"] if "w" in own else []
                 stepping = ["enter", "down", "enter", "u"] if view.name == "Model" else []
                 pressed = [*(key for key in twice if stays_in_view(view, key)), *stepping, *typing, "right"]
-                cells.append(summary([("tab", arrival), *((key, answer(terminal, key)) for key in pressed)]))
+                cells.append(summary([("click", arrival), *((key, answer(terminal, key)) for key in pressed)]))
             answer(terminal, click_on_tab("live", terminal.text))
             forms = [(key, answer(terminal, key)) for key in ("n", "x", "esc", "f", "down", "esc", "ctrl+p", "esc")]
             files = [(key, answer(terminal, key)) for key in "se"]

@@ -2,6 +2,7 @@ import unicodedata
 from typing import NamedTuple
 
 import numpy as np
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -10,6 +11,8 @@ from microgpt_tui.charts import ascii, bars, dots
 from microgpt_tui.charts.canvas import Canvas, wrap
 from microgpt_tui.charts.palette import palette_for
 from microgpt_tui.charts.plot import Plot
+
+pytestmark = pytest.mark.no_compiled_code
 
 PALETTE = palette_for("dark", 256)
 TEXT = st.text(st.one_of(st.sampled_from("aさ👍\u0301\x1b \u200d"), st.characters()), max_size=8)

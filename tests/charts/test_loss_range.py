@@ -11,6 +11,8 @@ from microgpt_tui.charts.palette import palette_for
 from microgpt_tui.charts.plot import Named, Plot, steady_range
 from microgpt_tui.figures.clipping import mark_clipped
 
+pytestmark = pytest.mark.no_compiled_code
+
 PALETTE = palette_for("dark", 256)
 STEPS = np.arange(0, 1001, 20)
 CALM = 2.4 + 0.9 * np.exp(-STEPS / 50)

@@ -22,6 +22,7 @@ def install_font(path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="installs a font as on Linux")
+@pytest.mark.slow
 def test_figures_see_a_font_come_and_go_after_matplotlib_made_its_list(tmp_path):
     Path("input.txt").write_text(RARE, encoding="utf-8")
     font = tmp_path / "share" / "fonts" / "rare.ttf"

@@ -5,26 +5,20 @@ from pathlib import Path
 
 import pytest
 
-from microgpt_tui import cli
-from microgpt_tui.errors import UserError
 from microgpt_tui.plan import Plan
 from microgpt_tui.storage import checkpoint, saves
 from microgpt_tui.storage.autosave import Autosave
-from tests.support import FIXTURES, plan_of
+from tests.support import FIXTURES, command, plan_of, refusal
 from tests.ui.driving import dashboard
 
 FILE = Path("run.safetensors")
 
 
-@pytest.fixture
-def train(capsys):
-    """Run `train` in this process, and return what it said on stderr."""
-
-    def run(*words):
-        assert cli._run(["train", "--quiet", *map(str, words)]) == 0
-        return capsys.readouterr().err
-
-    return run
+def train(*words):
+    """Run `train`, and return what it said on stderr."""
+    result = command("train", "--quiet", *words)
+    assert result.returncode == 0, result.stderr
+    return result.stderr
 
 
 def held(step=20):
@@ -43,7 +37,7 @@ def id_in(said):
     return re.search(r"its id is (\S+)", said)[1]
 
 
-def test_a_run_that_the_first_release_saved_keeps_its_file_and_id(train):
+def test_a_run_that_the_first_release_saved_keeps_its_file_and_id():
     saves.private_folder(saves.RUNS)
     saves.own_file("run-85db82c2df").write_bytes((FIXTURES / "version-1-autosave.safetensors").read_bytes())
     assert id_in(train("--resume")) == "85db82"
@@ -51,7 +45,7 @@ def test_a_run_that_the_first_release_saved_keeps_its_file_and_id(train):
 
 
 @pytest.mark.parametrize("flags", [[], ["--save", FILE]])
-def test_the_second_of_two_like_runs_keeps_its_id(train, flags):
+def test_the_second_of_two_like_runs_keeps_its_id(flags):
     names = [saves.short_id(autosave.path) for autosave in [held(10), held(20)]]
     train("--resume", names[1], *flags)
     assert steps_by_id() == {names[0]: 10, names[1]: 60}
@@ -68,18 +62,18 @@ async def test_a_dashboard_keeps_the_id_of_a_resumed_run_and_gives_a_fork_anothe
     assert sorted(steps_by_id().values()) == [10, 30, 40]
 
 
-async def test_a_run_that_is_open_in_a_dashboard_goes_on_as_a_copy(train):
+async def test_a_run_that_is_open_in_a_dashboard_goes_on_as_a_copy():
     autosave = held()
     name = saves.short_id(autosave.path)
-    with pytest.raises(UserError, match="taken its file"):
-        train("--resume", name, "--handed-over")
+    refused = command("train", "--resume", name, "--handed-over")
+    assert refused.returncode == 1 and "taken its file" in refused.stderr
     assert f"goes on as a copy, {name}-2" in train("--resume", name)
     assert steps_by_id() == {name: 20, f"{name}-2": 60}
     async with dashboard(Plan.resume(autosave.path, {})) as user:
         await user.until(f"goes on as a copy, {name}-2")
 
 
-def test_training_on_is_kept_under_a_new_id_however_short_it_is(train):
+def test_training_on_is_kept_under_a_new_id_however_short_it_is():
     train("--steps", 200, "--save", FILE)
     before = FILE.read_bytes()
     first = id_in(train("--resume", FILE, "--steps", 260))
@@ -88,14 +82,14 @@ def test_training_on_is_kept_under_a_new_id_however_short_it_is(train):
     assert FILE.read_bytes() == before
 
 
-def test_going_on_from_a_file_is_kept_too(train):
+def test_going_on_from_a_file_is_kept_too():
     saves.save(plan_of(steps=60).start().seek(20), FILE)
     name = id_in(train("--resume", FILE))
     assert steps_by_id() == {name: 60}
 
 
 @pytest.mark.parametrize("flags", [[], ["--steps", 50], ["--lr", 0.01]])
-def test_with_nothing_to_train_it_says_so_and_saves_nothing(train, flags):
+def test_with_nothing_to_train_it_says_so_and_saves_nothing(flags):
     train("--steps", 50, "--save", FILE)
     before = FILE.stat().st_ino
     said = train("--resume", FILE, "--save", FILE, *flags)
@@ -114,7 +108,7 @@ def forked(start, step):
 @pytest.mark.parametrize("step", [30, 100])
 @pytest.mark.parametrize("start", [{}, {"steps": 50}])
 @pytest.mark.parametrize(("flag", "field", "value"), [("--lr", "lr", 0.01), ("--batch-size", "batch_size", 1)])
-def test_going_back_to_a_value_of_step_0_is_a_fork(train, start, step, flag, field, value):
+def test_going_back_to_a_value_of_step_0_is_a_fork(start, step, flag, field, value):
     forked(start, step)
     train("--resume", FILE, flag, value, "--save", FILE)
     saved = checkpoint.read(FILE)
@@ -130,7 +124,7 @@ def test_going_back_to_a_value_of_step_0_is_a_fork(train, start, step, flag, fie
         ({"steps": 50, "preset": "small"}, "--steps 50 --preset small"),
     ],
 )
-def test_the_command_that_started_a_run_goes_on_with_it(train, start, flags, step):
+def test_the_command_that_started_a_run_goes_on_with_it(start, flags, step):
     schedule = forked(start, step)
     said = train(*flags.split(), "--resume", FILE, "--save", FILE)
     saved = checkpoint.read(FILE)
@@ -138,7 +132,6 @@ def test_the_command_that_started_a_run_goes_on_with_it(train, start, flags, ste
     assert "stays as it was forked at step 10, with --steps 100" in said
 
 
-def test_another_preset_is_still_refused(train):
+def test_another_preset_is_still_refused():
     forked({}, 30)
-    with pytest.raises(UserError, match="--preset cannot change"):
-        train("--resume", FILE, "--preset", "small")
+    assert "--preset cannot change" in refusal("train", "--resume", FILE, "--preset", "small")

@@ -110,6 +110,7 @@ def test_tasks_tell_right_from_wrong():
 @pytest.mark.parametrize(
     ("task", "seed"), [(task, seed) for task in ("reverse", "sort", "addition") for seed in (42, 1)]
 )
+@pytest.mark.slow
 def test_each_task_is_learned_with_its_own_defaults(task, seed):
     run = plan_of(data=task, seed=seed).start()
     first, *_, last = run.seek(run.schedule.steps).history.evaluations

@@ -5,6 +5,8 @@ import pytest
 from tests.data.samples import END, HEADER, LICENCE, START, story, write
 from tests.support import load_data, text_of
 
+pytestmark = pytest.mark.no_compiled_code
+
 BOOK = story(40)
 SMALL_PRINT = "***START**THE SMALL PRINT!**FOR PUBLIC DOMAIN ETEXTS**START***\n" + LICENCE
 PRINT_END = "*END*THE SMALL PRINT! FOR PUBLIC DOMAIN ETEXTS*Ver.04.29.93*END*\n"

@@ -10,6 +10,8 @@ from microgpt_tui.errors import UserError
 from tests.data.samples import write
 from tests.support import load_data
 
+pytestmark = pytest.mark.no_compiled_code
+
 
 def files_named(*names):
     """Write files that each hold their own name."""

@@ -7,6 +7,8 @@ from microgpt_tui.errors import UserError
 from tests.data.samples import JSON_LINES, write
 from tests.support import NAMES, load_data, text_of
 
+pytestmark = pytest.mark.no_compiled_code
+
 FORMS = {
     "a.jsonl": JSON_LINES.encode(),
     "a.NDJSON": JSON_LINES.replace("\n", "\r\n\r\n").encode("utf-16"),

@@ -17,6 +17,8 @@ from microgpt_tui.errors import UserError
 from microgpt_tui.plan import Plan
 from tests.support import CLEAN, NAMES, SAVED_FORMS, load_data, serving, text_of
 
+pytestmark = pytest.mark.no_compiled_code
+
 
 def load(content, encoding="utf-8"):
     Path("list.txt").write_bytes(content)

@@ -9,6 +9,8 @@ from microgpt_tui.errors import UserError
 from tests.data.samples import PANDAS, QUOTES, TITLES
 from tests.support import NAMES, text_of
 
+pytestmark = pytest.mark.no_compiled_code
+
 ROWS = [("id", "Name", "note"), *((str(i), name, '"one, two"') for i, name in enumerate(NAMES))]
 
 

@@ -6,6 +6,8 @@ from microgpt_tui.engine.value import Value, dot
 
 from .random_graphs import Case
 
+pytestmark = pytest.mark.no_compiled_code
+
 
 @given(st.integers(0, 10**9))
 def test_gradients_agree_with_finite_differences(seed):

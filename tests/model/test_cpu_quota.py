@@ -6,6 +6,8 @@ import pytest
 
 from microgpt_tui.model.runtime import cpu_quota, threads
 
+pytestmark = pytest.mark.no_compiled_code
+
 
 def v1(folder, quota):
     return {f"{folder}/cpu.cfs_quota_us": quota, f"{folder}/cpu.cfs_period_us": 100_000}

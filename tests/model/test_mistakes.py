@@ -181,6 +181,7 @@ def test_a_file_that_is_no_model_says_where_to_start():
         ("b'x' * 2_000_000_000", "memory", "more memory than the limit"),
     ],
 )
+@pytest.mark.slow
 def test_time_and_memory_are_bounded_and_nothing_is_left_running(line, limit, reason, monkeypatch):
     if limit == "time":
         monkeypatch.setattr(child_process, "MIN_SECONDS", 2)

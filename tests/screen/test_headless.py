@@ -137,6 +137,7 @@ async def test_no_key_runs_the_model_on_the_screens_thread_and_drawing_changes_n
     assert len(runners) > 1
 
 
+@pytest.mark.slow
 async def test_no_stop_of_the_talk_runs_the_model_on_the_screens_thread(runners):
     stops = [replace(stop, seconds=0.01) for stop in script.read(script.BUILT_IN)]
     runners.clear()  # the command reads a tour before there is a screen

@@ -184,3 +184,11 @@ def test_a_full_disk_leaves_the_old_file_and_nothing_else(trained, monkeypatch):
 def test_saving_by_key_never_overwrites(trained):
     names = [saves.save_beside(trained.newest, Path()).name for _ in range(2)]
     assert names == ["microgpt-step-1000.safetensors", "microgpt-step-1000-2.safetensors"]
+
+
+def test_a_checkpoint_keeps_only_the_public_url():
+    with serving(b"anna") as (address, _):
+        plan = Plan.new({"data": f" http://ann:SECRET%2F @{address}/list.txt?key=SECRET#SECRET"})
+    Checkpoint.of(plan.start().snapshot()).write(Path("run.st"))
+    assert plan.settings.data == (f"http://{address}/list.txt",)
+    assert b"SECRET" not in Path("run.st").read_bytes()

@@ -120,6 +120,7 @@ def test_suspending_and_coming_back():
         assert terminal.finish() == 0 and terminal.restored
 
 
+@pytest.mark.slow
 def test_a_stalled_terminal_stalls_neither_training_nor_leaving():
     with Terminal("--pace", 3000, "--steps", 9000, "--fps", 60, size=(200, 50), answers=False) as terminal:
         terminal.wait(lambda: terminal.step > 0)

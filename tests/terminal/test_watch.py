@@ -2,11 +2,13 @@
 
 import contextlib
 import re
+import signal
 import subprocess
 import time
 from pathlib import Path
 
 from microgpt_tui import folders
+from microgpt_tui.commands import watch
 from microgpt_tui.storage import checkpoint, saved_runs, saves
 from tests.support import COMMAND, command, refusal
 
@@ -66,8 +68,12 @@ def test_two_watch_one_run_and_a_fork_is_the_watchers_own():
 
 
 def test_a_watcher_sees_the_end():
-    with training("--steps", 600_000), Terminal("watch") as terminal:
-        terminal.wait("(?s)step 600000/600000.*done.*The trainer has finished")
+    with training("--steps", 200_000) as trainer:
+        trainer.send_signal(signal.SIGSTOP)  # Otherwise it could be done before the watcher is there.
+        with Terminal("watch") as terminal:
+            terminal.wait("watching")
+            trainer.send_signal(signal.SIGCONT)
+            terminal.wait("(?s)step 200000/200000.*done.*The trainer has finished")
 
 
 def test_a_run_in_another_dashboard_can_be_watched_but_not_stopped():
@@ -134,5 +140,6 @@ def test_the_progress_bar_has_the_held_out_loss_and_a_sample_as_text():
         assert re.search(r"step 1000/1000.*held-out \d\.\d{3} \[/b\]\d", terminal.text)
 
 
-def test_with_nothing_to_watch_it_says_so():
+def test_with_nothing_to_watch_it_says_so(monkeypatch):
+    monkeypatch.setattr(watch, "START_SECONDS", 0.2)
     assert "no run is training" in refusal("watch")

@@ -3,9 +3,12 @@ import random
 import select
 
 import pyte
+import pytest
 
 from microgpt_tui.ui.terminal import writer
 from microgpt_tui.ui.terminal.screen_buffer import ScreenBuffer
+
+pytestmark = pytest.mark.no_compiled_code
 
 STYLES = ["38;5;81;48;5;233", "1;38;5;4;48;5;233", "7;31", "97;100", "48;2;1;2;3"]
 TEXTS = ["ab", "  ", "さ", "⠶ ", "é─"]

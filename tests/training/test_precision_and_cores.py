@@ -15,14 +15,9 @@ from microgpt_tui.model.runtime import crowding, threads
 from microgpt_tui.plan import Plan
 from microgpt_tui.storage import saves
 from microgpt_tui.training.run import Run
-from tests.support import PROSE, ROOT, command, plan_of, refusal
+from tests.support import ROOT, command, plan_of, refusal
 
 BATCHED = {"n_layer": 2, "n_embd": 32, "batch_size": 32, "steps": 60}
-
-
-def test_only_what_the_original_can_run_is_float64_by_default():
-    plans = plan_of(), plan_of(data="reverse"), plan_of(batch_size=2), plan_of(PROSE, prose=True, batch_size=1)
-    assert [plan.settings.precision for plan in plans] == [64, 64, 32, 32]
 
 
 def test_forks_and_saved_runs_keep_their_precision():

@@ -6,7 +6,6 @@ import pytest
 
 from microgpt_tui.data.tasks import TASKS
 from microgpt_tui.engine.target import IS_X86
-from microgpt_tui.errors import UserError
 from microgpt_tui.plan import Plan
 from microgpt_tui.probes.forward import forward_pass
 from microgpt_tui.settings.settings import PRESETS
@@ -98,25 +97,6 @@ def test_a_diverging_run_stops_and_can_be_wound_back(preset):
     last = run.seek(1000)
     assert run.diverges_at == last.step + 1 < 1000 and np.isfinite(last.history.losses).all()
     assert run.seek(0).step == 0 and same_state(run.seek(1000).state, last.state)
-
-
-@pytest.mark.parametrize(
-    ("choices", "expected"),
-    [
-        ({}, {"lr": 0.01, "steps": 1000, "n_embd": 16}),
-        ({"n_embd": 64, "n_layer": 4, "batch_size": 64}, {"lr": 0.005}),
-        ({"preset": "small", "steps": 7}, {"lr": 0.006, "steps": 7, "n_layer": 2}),
-        ({"data": "addition", "lr": 0.5}, {"lr": 0.5, "steps": 3000}),
-        ({"data": "addition", "preset": "original"}, {"lr": 0.01, "steps": 1000}),
-    ],
-)
-def test_flags_override_presets_and_recipes(choices, expected):
-    assert expected.items() <= vars(Plan.new(choices).settings).items()
-
-
-def test_a_model_too_large_to_record_is_refused_with_the_figure():
-    with pytest.raises(UserError, match=r"about \d+\.\d GB, over the limit of 2 GB"):
-        plan_of(n_embd=1024, n_layer=4)
 
 
 @pytest.mark.parametrize("batch_size", [1, 3, 64])

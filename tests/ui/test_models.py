@@ -138,6 +138,7 @@ async def test_the_new_run_form_takes_a_model_and_tells_its_mistakes_in_place():
 
 
 @pytest.mark.parametrize("model", ["bigram", "my_gpt.py"])
+@pytest.mark.slow
 async def test_the_built_in_talk_works_with_any_model(model):
     saved(RNN)
     stops = script.read(script.BUILT_IN, find_model(model))

@@ -15,7 +15,7 @@ from microgpt_tui.screen.core.navigation import Navigation
 from microgpt_tui.screen.frame import keymap
 from microgpt_tui.storage.keeper import Keeper
 from microgpt_tui.worker.commands import Follow, Open, Reload
-from tests.support import ODD_DATA, PROSE, plan_of
+from tests.support import ODD_DATA, PROSE, plan_of, slow_if
 
 from .driving import dashboard
 
@@ -40,6 +40,8 @@ CASES = {
     "many symbols": (ODD_DATA["thousand symbols"], {}),
 }
 ONCE_FAILED = [("a task", 7)]  # a click on the command palette asked for the editor
+SESSIONS = sorted({*itertools.product(CASES, range(ROUNDS)), *ONCE_FAILED})
+QUICK_CASES = {"default", "prose"}
 SIZES = [(80, 24), (80, 24), (120, 36), (200, 50), (60, 18), (40, 12), (20, 8), (3, 3), (250, 7), (30, 60)]
 
 
@@ -52,7 +54,7 @@ async def let_the_palette_finish(user):
         await user.settle()
 
 
-@pytest.mark.parametrize(("case", "seed"), sorted({*itertools.product(CASES, range(ROUNDS)), *ONCE_FAILED}))
+@pytest.mark.parametrize(("case", "seed"), [slow_if(case not in QUICK_CASES, case, seed) for case, seed in SESSIONS])
 async def test_random_use(case, seed, monkeypatch):
     monkeypatch.setenv("VISUAL", "true")  # the command palette can ask for it, whatever is installed
     content, choices = CASES[case]

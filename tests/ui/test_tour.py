@@ -1,4 +1,5 @@
 import codecs
+import functools
 import random
 import re
 from pathlib import Path
@@ -16,6 +17,7 @@ from microgpt_tui.probes.letter import Letter, letter_pass
 from microgpt_tui.screen.tour import script
 from microgpt_tui.screen.views.prompt.state import PromptState
 from microgpt_tui.storage import saves
+from microgpt_tui.worker import pace
 from microgpt_tui.worker.commands import Fork, Reload, Seek
 from tests.support import FIXTURES, PROSE, QUICK_PROSE, command, flags_of
 
@@ -37,23 +39,29 @@ def heads_off(stop):
 
 @pytest.fixture(scope="module")
 def talk():
-    """By title: the stop, its run, and the snapshot at its end."""
-    stops = script.read(script.BUILT_IN)
-    runs = {plan: plan.start() for plan in {stop.plan for stop in stops}}
-    return {stop.title: (stop, runs[stop.plan], runs[stop.plan].seek(stop.last_step)) for stop in stops}
+    """Return a function that gives a stop by its title, with its run and the snapshot at its end."""
+    stops = {stop.title: stop for stop in script.read(script.BUILT_IN)}
+    run_of = functools.cache(lambda plan: plan.start())
+
+    @functools.cache
+    def reach(title):
+        stop = stops[title]
+        return stop, run_of(stop.plan), run_of(stop.plan).seek(stop.last_step)
+
+    return reach
 
 
 def test_noise_turns_into_names_and_the_loss_passes_the_baselines(talk):
-    stop, _, start = talk["Noise"]
+    stop, _, start = talk("Noise")
     assert {sample.mark for sample in samples.shown_samples(start, stop.temperature).items} == {samples.Mark.NEW}
-    _, run, end = talk["Less and less surprised"]
+    _, run, end = talk("Less and less surprised")
     baselines = run.setup.corpus.baselines
     assert end.history.evaluations[0].loss > baselines["guessing"] > baselines["letter pairs"]
     assert end.history.evaluations[-1].loss < baselines["letter pairs"] - 0.05
 
 
 def test_the_letter_that_is_followed_is_what_the_captions_say(talk):
-    stop, run, end = talk["The blame goes back"]
+    stop, run, end = talk("The blame goes back")
     assert stop.word[stop.letter - 1 : stop.letter + 1] == "ri"
     assert run.setup.shape.n_embd == 16
     assert len(run.setup.model.source.splitlines()) < 100
@@ -62,31 +70,32 @@ def test_the_letter_that_is_followed_is_what_the_captions_say(talk):
     assert must_rise == run.setup.corpus.tokenizer.encode("i")
 
 
+@pytest.mark.slow
 def test_without_attention_reverse_fails_and_sums_are_grokked(talk):
-    stop, _, broken = talk["It cannot learn"]
+    stop, _, broken = talk("It cannot learn")
     assert broken.history.evaluations[-1].accuracy < 0.01
-    assert stop.beside == (talk["A job for attention"][0].plan,)
-    by_heart = forward.held_out(talk["By heart"][2])
+    assert stop.beside == (talk("A job for attention")[0].plan,)
+    by_heart = forward.held_out(talk("By heart")[2])
     assert by_heart.trained_accuracy > 0.9
     assert by_heart.accuracy < 0.1
-    assert forward.held_out(talk["Grokking"][2]).accuracy > 0.8
+    assert forward.held_out(talk("Grokking")[2]).accuracy > 0.8
 
 
 def test_the_weights_spread_and_the_vowels_gather(talk):
-    _, run, end = talk["The vowels gather"]
+    _, run, end = talk("The vowels gather")
     assert end.state.weights.std() > 1.5 * run.setup.initial_weights.std()
     order = "".join(run.setup.corpus.text.symbols[i] for i in np.argsort(embeddings.letter_map(end).points[:26, 0]))
     assert set("aeiouy") in (set(order[:6]), set(order[-6:]))
 
 
 def test_temperature_runs_from_one_answer_to_many(talk):
-    stop, _, end = talk["Temperature"]
+    stop, _, end = talk("Temperature")
     cold, hot = ({s.text for s in samples.samples(end, SamplingOptions(t), 20, 0, stop.prefix).items} for t in (0, 2))
     assert len(cold) == 1 and len(hot) >= 18
 
 
 def test_fifty_names_are_memorised(talk):
-    stop, run, end = talk["Memorising"]
+    stop, run, end = talk("Memorising")
     held = [evaluation.loss for evaluation in end.history.evaluations]
     assert (run.setup.corpus.n_train, run.setup.corpus.held_out.size) == (50, 200)
     assert end.history.smoothed_at(end.step) < 1 and held[-1] > min(held) + 1 and min(held) < held[0]
@@ -94,24 +103,26 @@ def test_fifty_names_are_memorised(talk):
 
 
 def test_one_head_draws_the_diagonal_and_does_the_work(talk):
-    stop, _, end = talk["A job for attention"]
+    stop, _, end = talk("A job for attention")
     head = forward.forward_pass(end, stop.word).attention[stop.head - 1]
-    assert min(head[6 + i, 5 - i] for i in range(5)) > 0.9 and talk["One head off"][0].head_off == stop.head
+    assert min(head[6 + i, 5 - i] for i in range(5)) > 0.9 and talk("One head off")[0].head_off == stop.head
     assert (
         forward.held_out(end, frozenset()).accuracy >= 0.99
-        and forward.held_out(end, heads_off(talk["One head off"][0])).accuracy < 0.2
+        and forward.held_out(end, heads_off(talk("One head off")[0])).accuracy < 0.2
     )
 
 
 def test_no_step_of_any_stop_shows_an_offensive_sample(talk):
     shown = set()
-    for stop, run, end in talk.values():
+    for stop in script.read(script.BUILT_IN):
         if stop.text:
             continue
         if stop.view == "live" and stop.zoom in (0, 4):
+            _, run, _ = talk(stop.title)
             for step in range(stop.step, stop.last_step + 1):
                 shown |= {s.text for s in samples.shown_samples(run.seek(step), stop.temperature, 20, stop.draws).items}
         elif stop.view == "prompt" and stop.zoom in (0, 3):
+            _, _, end = talk(stop.title)
             for temperature in np.arange(0, 2.1, 0.25):
                 shown |= {
                     s.text
@@ -122,7 +133,11 @@ def test_no_step_of_any_stop_shows_an_offensive_sample(talk):
     assert len(shown) > 1000 and not [text for text in shown if OFFENSIVE.search(text)]
 
 
-@pytest.mark.parametrize("path", [script.BUILT_IN, FIXTURES / "tour-0.1.0.toml"], ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(script.BUILT_IN, marks=pytest.mark.slow), FIXTURES / "tour-0.1.0.toml"],
+    ids=lambda path: path.name,
+)
 async def test_a_whole_talk_from_a_clicker_at_80_by_24(path):
     stops = script.read(path)
     async with dashboard(stops=stops, size=(80, 24)) as user:
@@ -257,7 +272,8 @@ async def test_a_name_from_the_floor_replaces_the_old_one_in_the_nearest_letters
         assert "the data" in user.text
 
 
-async def test_a_fork_and_an_edit_show_their_comparison_until_the_next_click():
+async def test_a_fork_and_an_edit_show_their_comparison_until_the_next_click(monkeypatch):
+    monkeypatch.setattr(pace, "AUTOMATIC_SECONDS", 0.5)
     stops = tour_of('[[stop]]\nzoom = "samples"\nstep = 200\ncaption = "one"\n[[stop]]\nzoom = "loss"\ncaption = "two"')
     async with dashboard(stops=stops, size=(100, 28)) as user:
         user.worker.send(Fork(user.worker.status.run.id, 200, {"lr": 0.05}))

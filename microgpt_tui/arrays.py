@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.signedinteger[Any]]
+Flags = NDArray[np.bool_]
 
 DTYPES = {32: np.float32, 64: np.float64}  # by precision
 
@@ -17,6 +18,8 @@ class Documents(NamedTuple):
     tokens: Ints  # int32
     starts: Ints  # int64 [document] the first token that is read
     ends: Ints  # int64 [document] the last token that is predicted
+    # int64 [document] how many of its first predictions are not trained on. If it is empty, all are.
+    skipped: Ints = np.empty(0, np.int64)
 
     @classmethod
     def single(cls, tokens: Ints) -> "Documents":
@@ -32,7 +35,8 @@ class Documents(NamedTuple):
         return self.ends - self.starts
 
     def select(self, which: Ints | slice) -> "Documents":
-        return Documents(self.tokens, self.starts[which], self.ends[which])
+        skipped = self.skipped[which] if len(self.skipped) else self.skipped
+        return Documents(self.tokens, self.starts[which], self.ends[which], skipped)
 
     def tokens_of(self, document: int) -> Ints:
         return self.tokens[self.starts[document] : self.ends[document] + 1]

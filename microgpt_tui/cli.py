@@ -213,6 +213,7 @@ def _add_model(parser: Parser) -> None:
         "which", type=_path, nargs="?", metavar="NAME|CHECKPOINT", help="a built-in model, or a checkpoint's (original)"
     )
     add("--list", action="store_true", help="describe the built-in models")
+    _add_options(parser, "optimizer", optimizer="also print this built-in rule, as the file's own update_weight")
 
 
 def build_parser() -> Parser:

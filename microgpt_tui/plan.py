@@ -8,6 +8,7 @@ from pathlib import Path
 from .data.text import Text
 from .data.tokenizer import Tokenizer
 from .model.model import Model, find_model
+from .model.recording import training_rules
 from .model.recording.recording import Recording, record_model
 from .model.variants import ORIGINAL
 from .settings.recipes import read_text, resolve
@@ -16,6 +17,7 @@ from .storage import checkpoint, saves, training_on
 from .storage.checkpoint import Checkpoint
 from .storage.restore import model_for, restored
 from .storage.saved_text import find_text, notes_on_repeats
+from .training import overrides
 from .training.run import Run
 from .training.schedule import Schedule
 from .training.setup import RunSetup
@@ -116,10 +118,16 @@ class Plan:
             notes.append(f"{original} is open elsewhere, so this run goes on as a copy, {saves.short_id(claimed)}")
         return notes
 
+    def check_chosen(self, choices: Choices) -> None:
+        """Refuse a choice that the model's own rules override. Only a file that may have such rules is recorded."""
+        may_have_rules = not self.model.is_built_in and training_rules.may_be_in(self.model.source)
+        if may_have_rules and not choices.keys().isdisjoint(overrides.MAY_BE_OVERRIDDEN):
+            overrides.check_chosen(self.recording, choices)
+
     def start(self, rewindable: bool = True) -> Run:
         return Run(self.first_snapshot(self.recording), rewindable)
 
     def first_snapshot(self, recording: Recording) -> Snapshot:
         setup = RunSetup.build(recording, self.settings, self.text)
         start = restored(self.saved, setup) if self.saved else Snapshot.initial(setup)
-        return replace(start, schedule=self.schedule or start.schedule)
+        return replace(start, schedule=setup.with_own_curve(self.schedule or start.schedule))

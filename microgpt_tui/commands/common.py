@@ -15,8 +15,12 @@ from .printing import note
 
 
 def plan_for(arguments: Namespace) -> Plan:
-    if "resume" not in arguments:
-        return Plan.new(arguments.choices)
+    plan = _resumed(arguments) if "resume" in arguments else Plan.new(arguments.choices)
+    plan.check_chosen(arguments.choices)
+    return plan
+
+
+def _resumed(arguments: Namespace) -> Plan:
     path = saved_runs.find(arguments.resume) if arguments.resume else saves.newest()
     live = saved_runs.being_trained_as(path)
     if live and holders.activity_of(live) is Activity.TRAINING:

@@ -41,6 +41,8 @@ def main(arguments: Namespace) -> int:
     figure = None if arguments.figure is None else Path(arguments.figure)
     _check_outputs(csv, figure)
     plans = _plans(combinations)
+    for plan in plans:
+        plan.check_chosen(values)
     if "precision" not in values and len({plan.settings.precision for plan in plans}) > 1:
         # All runs get one precision, so that only what was asked for differs.
         combinations = [choices | {"precision": 64} for choices in combinations]

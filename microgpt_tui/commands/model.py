@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 
 from ..errors import UserError
+from ..model.printed_rule import with_rule
 from ..model.variants import ORIGINAL, VARIANTS, source_of
 from .printing import printable
 
@@ -15,6 +16,8 @@ def main(arguments: Namespace) -> int:
         return 0
     which = ORIGINAL if arguments.which is None else arguments.which
     source = source_of(which) if which in VARIANTS else _saved_source(which)
+    if optimizer := arguments.choices.get("optimizer"):
+        source = with_rule(source, optimizer)
     # Control characters are shown, so that they cannot hide code from someone who reads it before running it.
     sys.stdout.write(printable(source.removesuffix("\n").split("\n")))
     return 0

@@ -32,9 +32,10 @@ class Cache(caching.NullCache):  # type: ignore[misc]
     Files are replaced in one move, and none refers to another, so processes need no lock to share them.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], source: str | None = None) -> None:
+        """`source` is that of a function which has no file."""
         self._name = function.__name__
-        source = Path(inspect.getfile(function)).read_bytes()
+        source = source or Path(inspect.getfile(function)).read_text(encoding="utf-8")
         closure = serialize.dumps([cell.cell_contents for cell in function.__closure__ or ()])
         self._identity = _digest(source, function.__code__.co_firstlineno, closure)
 

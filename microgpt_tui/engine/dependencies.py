@@ -1,11 +1,15 @@
 """Which of a graph's inputs each node is computed from, and so at which position it can be computed."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
-from ..arrays import Ints, ranges
-from .graph import LIST_OPERANDS, NOTHING, Graph
+from ..arrays import Flags, Ints, ranges
+from . import rules
+from .graph import LIST_OPERANDS, NOTHING, OUTPUT, Graph
+
+NO_GRADIENT: set[rules.Rule] = {rules.detach, rules.rounded, rules.less, rules.at_most, rules.equal, rules.rank}
+CONDITIONAL: set[rules.Rule] = {rules.keep_if, rules.keep_unless}
 
 
 def latest_inputs(graph: Graph) -> Ints:
@@ -48,6 +52,17 @@ def _first_uses(graph: Graph, outputs: list[int]) -> Ints:
         else:
             np.minimum.at(first, operands, first[nodes])
     return first
+
+
+def reached(graph: Graph, stops: Container[rules.Rule] = ()) -> Flags:
+    """Tell for each node whether an output is computed from it, other than through the rules in `stops`."""
+    is_reached = np.zeros(len(graph.group), bool)
+    is_reached[graph.named_nodes(OUTPUT)] = True
+    for nodes, operands, are_lists in reversed(list(_operands_by_depth(graph))):
+        if graph.rule_of[int(graph.group[nodes[0]])] not in stops:
+            used = operands[is_reached[nodes]]
+            is_reached[_distinct_lists(graph, used)[1] if are_lists else used] = True
+    return is_reached
 
 
 def first_user(graph: Graph, node: int) -> int:

@@ -4,7 +4,20 @@ import math
 
 from . import tape as t
 from .jit import inline
-from .lanes import Lanes, Pointer, first, if_less, is_single, load, low_bits_as_exponent, splat, sqrt, store, width
+from .lanes import (
+    Lanes,
+    Pointer,
+    first,
+    if_equal,
+    if_less,
+    is_single,
+    load,
+    low_bits_as_exponent,
+    splat,
+    sqrt,
+    store,
+    width,
+)
 
 LN2_HIGH = 0.693359375  # the leading bits of ln 2, so few that k times it is exact
 LN2_LOW = -2.1219444005469058e-4  # the rest of ln 2
@@ -43,6 +56,12 @@ def exp(x: Lanes) -> Lanes:
 @inline
 def add_into(at: Pointer, x: Lanes, count: int) -> None:
     store(at, load(at) + first(count, x))
+
+
+@inline
+def chained(g: Lanes, slope: Lanes) -> Lanes:
+    """Multiply a gradient by a slope. A gradient of 0 stays 0, so that a NaN on a side not taken cannot spread."""
+    return if_equal(g, splat(g, 0.0), g, g * slope)
 
 
 @inline
@@ -86,8 +105,8 @@ def backward(op: int, out: Pointer, a: Pointer, b: Pointer, g: Pointer, ga: Poin
             add_into(gb + i, load(g + i), count - i)
     elif op == t.MULTIPLY:
         for i in range(0, count, lanes):
-            add_into(ga + i, load(g + i) * load(b + i), count - i)
-            add_into(gb + i, load(g + i) * load(a + i), count - i)
+            add_into(ga + i, chained(load(g + i), load(b + i)), count - i)
+            add_into(gb + i, chained(load(g + i), load(a + i)), count - i)
     elif op == t.AFFINE:
         factor = b[0]
         for i in range(0, count, lanes):
@@ -97,9 +116,9 @@ def backward(op: int, out: Pointer, a: Pointer, b: Pointer, g: Pointer, ga: Poin
             add_into(ga + i, if_less(zero, load(out + i), load(g + i), zero), count - i)
     elif op == t.EXP:
         for i in range(0, count, lanes):
-            add_into(ga + i, load(g + i) * load(out + i), count - i)
+            add_into(ga + i, chained(load(g + i), load(out + i)), count - i)
     else:
         for i in range(0, count, lanes):
             y = load(out + i)
             factor = splat(y, -1.0) if op == t.RECIPROCAL else y * -0.5
-            add_into(ga + i, load(g + i) * y * y * factor, count - i)
+            add_into(ga + i, chained(chained(chained(load(g + i), y), y), factor), count - i)

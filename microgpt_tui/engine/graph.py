@@ -10,10 +10,15 @@ from . import rules
 
 OUTPUT = "output"
 NOTHING = -1
-CONSTANTS = 0  # their group
-LIST_OPERANDS = {rules.total: 1, rules.largest: 1, rules.log_sum_exp: 1, rules.pick: 1, rules.dot: 2}
+LIST_OPERANDS = {rules.total: 1, rules.largest: 1, rules.log_sum_exp: 1, rules.pick: 1, rules.rank: 1, rules.dot: 2}
 """How many of a rule's operands, from the first, are lists."""
 DEPTH = 1 << 32
+
+# The groups of leaves that are neither weights nor inputs.
+CONSTANTS = 0
+IS_TRAINING = DEPTH - 1  # 1 or 0
+DRAWS = DEPTH - 2  # random numbers from 0 up to 1
+TRAINING_DRAWS = DEPTH - 3  # the same, but they have no effect outside training
 
 
 @dataclass(frozen=True, eq=False)

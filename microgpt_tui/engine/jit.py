@@ -1,12 +1,14 @@
 """How functions are compiled."""
 
 import functools
+import hashlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import llvmlite.binding
 import numba
 import numba.extending
+import numpy as np
 from numba.core import codegen, compiler
 from numba.core.ccallback import CFunc
 
@@ -64,12 +66,32 @@ def entry(function: Function) -> Function:
 
 
 @functools.cache
-def routine(function: Callable[..., None], signature: Any) -> Any:
+def routine(function: Callable[..., None], signature: Any, source: str | None = None) -> Any:
     """Compile a large function on its own, to be called by `.address`. Numba would optimise it anew in each caller."""
     compiled = CFunc(function, (signature.args, signature.return_type), locals={}, options=dict(OPTIONS))
-    compiled._cache = cache.Cache(function)
+    compiled._cache = cache.Cache(function, source)
     compiled.compile()
     return compiled
+
+
+def routine_of(source: str, scope: dict[str, Any], signature: Any) -> Any:
+    """Compile as `routine` does the function `generated`, from source that this package has written."""
+    scope = dict(scope)
+    exec(source, scope)
+    function = scope["generated"]
+    # Machine code is linked by name, so two functions from the cache must not share one.
+    function.__qualname__ = f"generated_{hashlib.sha256(source.encode()).hexdigest()[:16]}"
+    return routine(function, signature, source)
+
+
+def pointer_to(dtype: Any) -> Any:
+    return numba.types.CPointer(numba.from_dtype(np.dtype(dtype)))
+
+
+def signature_of(*arguments: Any) -> Any:
+    """Describe a routine that returns nothing. Its arguments are pointers, `int` or `float`."""
+    kinds = {int: numba.types.int64, float: numba.types.float64}
+    return numba.types.none(*(kinds.get(argument, argument) for argument in arguments))
 
 
 def is_compiled() -> bool:

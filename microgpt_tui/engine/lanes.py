@@ -213,9 +213,28 @@ def first_or(builder: Builder, count: Code, x: Code, otherwise: Code) -> Code:
     return builder.select(_mask(builder, count, x.type.count), x, otherwise)
 
 
+def _selection(comparison: str) -> Callable[..., Any]:
+    """Make `f(x, y, then, otherwise)`, which compares x and y lane by lane."""
+    return primitive(_same)(
+        lambda builder, x, y, then, otherwise: builder.select(builder.fcmp_ordered(comparison, x, y), then, otherwise)
+    )
+
+
+if_less = _selection("<")
+if_at_most = _selection("<=")
+if_equal = _selection("==")
+lane = primitive(_number)(lambda builder, x, index: builder.extract_element(x, index))
+
+
 @primitive(_same)
-def if_less(builder: Builder, x: Code, y: Code, then: Code, otherwise: Code) -> Code:
-    return builder.select(builder.fcmp_ordered("<", x, y), then, otherwise)
+def with_lane(builder: Builder, x: Code, index: Code, number: Code) -> Code:
+    return builder.insert_element(x, builder.extract_element(spread(builder, number, x.type), index), index)
+
+
+@primitive(_same)
+def rounded(builder: Builder, x: Code) -> Code:
+    """Round to whole numbers, and halves to even ones, as Python does."""
+    return call_intrinsic(builder, f"llvm.rint.{_suffix(x.type)}", x.type, x)
 
 
 @primitive(lambda *_: types.int64)
@@ -266,14 +285,6 @@ def totals(builder: Builder, a: Code, b: Code, c: Code, d: Code) -> Code:
 @primitive(_same)
 def sqrt(builder: Builder, x: Code) -> Code:
     return call_intrinsic(builder, f"llvm.sqrt.{_suffix(x.type)}", x.type, x)
-
-
-@primitive(_same)
-def single_sqrt(builder: Builder, x: Code) -> Code:
-    """In single precision, which for doubles takes a third of the time."""
-    singles = ir.VectorType(ir.FloatType(), x.type.count)
-    root = call_intrinsic(builder, f"llvm.sqrt.{_suffix(singles)}", singles, builder.fptrunc(x, singles))
-    return builder.fpext(root, x.type)
 
 
 @primitive(_same)

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, ranges
-from . import rules
+from ..arrays import Flags, Floats, Ints, ranges
+from . import dependencies, rules
 from . import tape as t
-from .graph import CONSTANTS, Graph, unknown_rule
+from .graph import CONSTANTS, NOTHING, Graph, unknown_rule
 
 ELEMENTWISE = {
     rules.add: t.ADD,
@@ -27,6 +27,14 @@ ELEMENTWISE = {
     rules.sigmoid: t.SIGMOID,
     rules.sin: t.SIN,
     rules.cos: t.COS,
+    rules.erf: t.ERF,
+    rules.rounded: t.ROUND,
+    rules.detach: t.DETACH,
+    rules.less: t.LESS,
+    rules.at_most: t.AT_MOST,
+    rules.equal: t.EQUAL,
+    rules.keep_if: t.KEEP_IF,
+    rules.keep_unless: t.KEEP_UNLESS,
 }
 REDUCTIONS = {rules.total: t.TOTAL, rules.largest: t.LARGEST, rules.log_sum_exp: t.LOG_SUM_EXP}
 QUICK_POWERS = {-1.0: t.RECIPROCAL, -0.5: t.INVERSE_ROOT, 0.5: t.SQUARE_ROOT, 2.0: t.SQUARE, 3.0: t.CUBE}
@@ -60,6 +68,9 @@ class Lowering:
         self.slot = np.zeros(len(graph.group), np.int64)
         self.number = np.zeros(len(graph.group))
         self.number[list(graph.constants)] = list(graph.constants.values())
+        self.noise: list[Ints] = []
+        self.copies: list[tuple[Ints, Ints]] = []  # the slots and positions of each row that has been gathered
+        self.may_be_ignored = _may_be_ignored(graph)
 
     def tape(self) -> t.Tape:
         self._place_leaves()
@@ -88,6 +99,7 @@ class Lowering:
             n_shared=self.first_transpose + room,
             slot=moved(self.slot),
             blank=blank,
+            noise=moved(np.array(self.noise)),
         )
 
     def _place_transposes(self) -> tuple[Ints, int]:
@@ -115,6 +127,11 @@ class Lowering:
         for leaves in (inputs, constants):
             self.slot[leaves] = self._allocate(len(leaves))
         self.fixed.append((self.slot[constants], self.number[constants]))
+        for kind in t.NOISE_KINDS:
+            leaves = np.flatnonzero(graph.group == kind)
+            ends = np.searchsorted(graph.position[leaves], np.arange(graph.n_positions + 1))
+            self.noise.append(self.size + ends)
+            self.slot[leaves] = self._allocate(len(leaves))
 
     def _allocate(self, count: int) -> Ints:
         start = self.size
@@ -126,7 +143,14 @@ class Lowering:
         positions = self.graph.position[nodes]
         a, b = self.graph.operands[nodes].T
         if rule is rules.dot:
+            self.copies.clear()
             self._dots(out, positions, a, b)
+            if self.may_be_ignored[nodes].any():
+                self._scrub_copies()
+        elif rule is rules.rank:
+            terms = self._lists(a, positions)
+            indices = self._row(b, positions) + np.arange(len(out))
+            self._emit(t.RANK, np.arange(len(out)), positions, out=out, a=terms.start, b=indices, length=terms.length)
         elif rule is rules.pick:
             table = self._lists(a, positions, any_step=True)
             starts = _breaks(np.diff(table.start) != 1, table.step, b, positions)
@@ -162,15 +186,15 @@ class Lowering:
             self.fixed.append((slots, np.array([1.0, number] if op == t.ADD else [number, -0.0])))
             run[0, t.B] = slots[0]
             op = t.AFFINE
-        elif is_binary and (op in BROADCASTS or op == t.POWER):
+        elif is_binary and op not in QUICK_POWERS.values():
             run[0, t.B] = self._row(b, positions)
         self._append(op, positions, run, is_one_run=True)
 
     def _dots(self, out: Ints, positions: Ints, a: Ints, b: Ints) -> None:
         if np.count_nonzero(np.diff(a)) < np.count_nonzero(np.diff(b)):
             a, b = b, a  # neighbouring nodes share b, the vector; their a's make up the matrix
-        matrix = self._lists(a, positions, any_step=True)
-        vector = self._lists(b, positions)
+        matrix = self._lists(a, positions, any_step=True, for_product=True)
+        vector = self._lists(b, positions, for_product=True)
         gaps = np.diff(matrix.start)
         length = vector.length
         if (matrix.step != 1).any():
@@ -201,6 +225,14 @@ class Lowering:
         if one_matrix:
             self.matrices.setdefault((int(matrix.start[0]), rows, stride), []).append(self.runs[-1])
 
+    def _scrub_copies(self) -> None:
+        """Let a product's backward pass find no NaN in its operands, since a gradient of 0 would not stop that."""
+        for slots, positions in self.copies:
+            run = np.zeros((1, t.RUN), np.int32)
+            run[0, t.OUT] = slots[0]
+            run[0, t.COUNT] = len(slots)
+            self._append(t.SCRUB, positions, run, is_one_run=True)
+
     def _row(self, nodes: Ints, positions: Ints) -> int:
         """Return the first of consecutive slots that hold `nodes`, and copy them there if need be."""
         slots = self.slot[nodes]
@@ -211,7 +243,7 @@ class Lowering:
             slots = self._gather(slots, positions)
         return int(slots[0])
 
-    def _lists(self, lists: Ints, positions: Ints, any_step: bool = False) -> Lists:
+    def _lists(self, lists: Ints, positions: Ints, any_step: bool = False, for_product: bool = False) -> Lists:
         """Find where `lists` lie, in consecutive slots or with `any_step` in evenly spaced ones, or copy them so."""
         _, first_use, which = np.unique(lists, return_index=True, return_inverse=True)
         by_use = np.argsort(first_use)
@@ -230,7 +262,8 @@ class Lowering:
             step[has_second] = slots[first + 1] - slots[first]
         evenly_spaced = np.repeat(slots[offset], length) + rank * np.repeat(step, length)
         is_weight = members < self.graph.n_weights  # they lie apart from the rest, at no fixed distance
-        if (slots != evenly_spaced).any() or is_weight.any() != is_weight.all():
+        needs_own_copy = for_product and self.may_be_ignored[members].any()  # to be scrubbed
+        if needs_own_copy or (slots != evenly_spaced).any() or is_weight.any() != is_weight.all():
             slots = self._gather(slots, np.repeat(positions[first_use], length))
             step = np.ones_like(length)
         return Lists(start=slots[offset][which], step=step[which], length=length[which])
@@ -246,6 +279,7 @@ class Lowering:
             op = t.COPY
             jumps = gaps != 1
         self._emit(op, _breaks(jumps, positions), positions, out=row, a=slots)
+        self.copies.append((row, positions))
         return row
 
     def _emit(
@@ -290,6 +324,15 @@ class Lowering:
         self.code.append(np.concatenate([[op, self.n_runs, is_one_run], ends]))
         self.runs.append(runs)
         self.n_runs += len(runs)
+
+
+def _may_be_ignored(graph: Graph) -> Flags:
+    """Tell for each node whether it could be NaN while the outputs are not, as on a side that is not taken."""
+    stops = dependencies.NO_GRADIENT | dependencies.CONDITIONAL
+    if stops.isdisjoint(graph.rule_of.values()):
+        return np.zeros(len(graph.group), bool)
+    is_computed: Flags = graph.operands[:, 0] != NOTHING
+    return is_computed & ~dependencies.reached(graph, stops)
 
 
 def _whole_vectors(count: int) -> int:

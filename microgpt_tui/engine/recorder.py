@@ -20,13 +20,19 @@ Sizes = Mapping[str, tuple[int, int]]
 """The rows and columns of each matrix of weights."""
 
 
-def _refusal(action: str, advice: str = "use relu, abs, largest or pick") -> Any:
+_CHOOSE = "to choose, write `a if x > 0 else b`, max(xs), or top_k(xs, k) for a mask of the largest"
+
+
+def _refusal(action: str, advice: str = _CHOOSE) -> Any:
     """Make a method for `Symbol` that says what cannot be done."""
 
     def refuse(*_: object) -> NoReturn:
         raise RecordingError(f"cannot {action} while recording, since one graph must serve any numbers; {advice}")
 
     return refuse
+
+
+_refuse_branch = _refusal("branch on a Value, or sort by it,")
 
 
 class Symbol(Value):
@@ -38,16 +44,25 @@ class Symbol(Value):
         self.node = node
         self.group = group
 
-    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refusal("compare a Value")
-    __bool__ = _refusal("branch on a Value")
+    def __bool__(self) -> bool:
+        if decide := getattr(recorder.get(), "decide", None):
+            return bool(decide(self))
+        return bool(_refuse_branch())
+
     __float__ = _refusal(
-        "turn a Value into a number", "write x.exp(), not math.exp(x), and (x.log() * y).exp() for x ** y"
+        "turn a Value into a number", "write x.exp(), not float(x) or np.exp(x), and (x.log() * y).exp() for x ** y"
     )
-    __int__ = __round__ = __trunc__ = _refusal("round a Value", "a rounded number would have no gradient anyway")
-    __index__ = _refusal("index or count with a Value", "write pick(xs, token), not xs[token]")
+    __int__ = __trunc__ = _refusal("turn a Value into a whole number", "write round(x) or math.floor(x)")
+    __index__ = _refusal("index or count with a Value", "only a token can be an index; " + _CHOOSE)
     __hash__ = _refusal("look a Value up in a set or dict")
-    data: Any = property(_refusal("read a Value's .data"), _refusal("set a Value's .data"))
-    grad: Any = property(_refusal("read a Value's .grad"), _refusal("set a Value's .grad"))
+    data: Any = property(
+        _refusal("read a Value's .data", "use the Value itself, or x.detach() to stop its gradient"),
+        _refusal("set a Value's .data", "to change how weights move, define update_weight"),
+    )
+    grad: Any = property(
+        _refusal("read a Value's .grad", "update_weight is given each weight's gradient"),
+        _refusal("set a Value's .grad", "write x.detach() to stop a gradient, or use --clip"),
+    )
 
     def __repr__(self) -> str:
         return f"Value(node {self.node})"

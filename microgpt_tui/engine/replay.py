@@ -4,12 +4,11 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import from_dtype, types
 
 from ..arrays import Floats, Ints
 from . import elementwise, functions, products, row_runs, rows
 from . import tape as t
-from .jit import inline, routine
+from .jit import inline, pointer_to, routine, signature_of
 from .lanes import Pointer, address, call, wide
 
 PAGE_BYTES = 4096
@@ -36,11 +35,10 @@ def machine(tape: t.Tape, dtype: Any, sharing: Machine | None = None) -> Machine
     grad = math.ceil(size / page) * page + page // 2  # half a page out of step, or the CPU mistakes one for the other
     memory = aligned(grad + size, dtype)
     memory[tape.n_shared : size] = tape.blank[tape.n_shared :]
-    numbers = types.CPointer(from_dtype(np.dtype(dtype)))
-    whole = types.int64
-    tables = types.CPointer(types.int32), whole, whole, types.CPointer(types.int32)
-    common = *tables, whole, numbers, numbers, whole
-    multiply = numbers, whole, whole, numbers, whole, whole, numbers, whole, whole, whole
+    numbers = pointer_to(dtype)
+    tables = pointer_to(np.int32), int, int, pointer_to(np.int32)
+    common = *tables, int, numbers, numbers, int
+    multiply = numbers, int, int, numbers, int, int, numbers, int, int, int
     return Machine(
         code=tape.code,
         runs=tape.runs,
@@ -48,9 +46,9 @@ def machine(tape: t.Tape, dtype: Any, sharing: Machine | None = None) -> Machine
         values=memory[:size],
         grads=memory[grad:],
         shared=sharing.shared if sharing else memory[: tape.n_shared],
-        forward=routine(_forward, types.none(*common, whole, whole)).address,
-        backward=routine(_backward, types.none(*common, numbers, numbers, whole, whole)).address,
-        multiply=routine(products.multiply, types.none(*multiply)).address,
+        forward=routine(_forward, signature_of(*common, int, int)).address,
+        backward=routine(_backward, signature_of(*common, numbers, numbers, int, int)).address,
+        multiply=routine(products.multiply, signature_of(*multiply)).address,
     )
 
 

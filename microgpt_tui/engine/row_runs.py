@@ -39,6 +39,9 @@ def forward(op: int, out: Pointer, a: Pointer, b: Pointer, run: Pointer, times: 
     elif op == t.LOG_SUM_EXP:
         for i in range(times):
             out[i] = rows.log_sum_exp(a + i * a_step, length)
+    elif op == t.RANK:
+        for i in range(times):
+            out[i] = rows.rank(a + i * a_step, length, int(b[i * b_step]))
     elif op == t.ZERO:
         out[0] = 0.0
     else:
@@ -89,7 +92,7 @@ def backward(
             rows.log_sum_exp_backward(a + i * a_step, ga + i * a_step, length, out[i], g[i])
     elif op == t.ZERO:
         g[0] = 0.0
-    else:
+    elif op != t.RANK:
         for i in range(times):
             picked = int(b[i * b_step]) * run[t.STRIDE] if op == t.PICK else 0
             rows.add_row(ga + i * a_step + picked, g + i * size, size)

@@ -2,7 +2,7 @@
 
 import math
 
-from .elementwise import add_into, exp
+from .elementwise import add_into, chained, exp
 from .jit import inline
 from .lanes import (
     Lanes,
@@ -51,6 +51,14 @@ def row_index(row: Pointer, length: int, number: float) -> int:
 
 
 @inline
+def rank(row: Pointer, length: int, index: int) -> int:
+    count = 0
+    for k in range(length):
+        count += row[k] > row[index] or (row[k] == row[index] and k < index)
+    return count
+
+
+@inline
 def log_sum_exp(row: Pointer, length: int) -> float:
     peak = row_largest(row, length)
     parts = splat(row, 0.0)
@@ -62,7 +70,7 @@ def log_sum_exp(row: Pointer, length: int) -> float:
 @inline
 def log_sum_exp_backward(row: Pointer, row_grads: Pointer, length: int, result: float, g: float) -> None:
     for k in range(0, length, width(row)):
-        add_into(row_grads + k, g * exp(load(row + k) - result), length - k)
+        add_into(row_grads + k, chained(splat(row, g), exp(load(row + k) - result)), length - k)
 
 
 @inline
@@ -113,7 +121,7 @@ def scale_backward(source: Pointer, source_grads: Pointer, g: Pointer, length: i
     """Pass on the gradient `g` of row = source * factor, and return the factor's gradient."""
     parts = splat(g, 0.0)
     for k in range(0, length, width(g)):
-        parts += first(length - k, load(g + k) * load(source + k))
-        add_into(source_grads + k, load(g + k) * factor, length - k)
+        parts += first(length - k, chained(load(g + k), load(source + k)))
+        add_into(source_grads + k, chained(load(g + k), splat(g, factor)), length - k)
     result: float = total(parts)
     return result

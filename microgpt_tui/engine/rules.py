@@ -16,7 +16,8 @@ def multiply(a: float, b: float) -> Outcome:
 
 
 def power(a: float, exponent: float) -> Outcome:
-    return a**exponent, [exponent * a ** (exponent - 1) if exponent else 0.0, 0.0]  # the exponent is a constant
+    slope = exponent * math.pow(a, exponent - 1) if exponent else 0.0
+    return math.pow(a, exponent), [slope, 0.0]  # the exponent is a constant
 
 
 def exp(a: float) -> Outcome:
@@ -56,6 +57,38 @@ def cos(a: float) -> Outcome:
     return math.cos(a), [-math.sin(a)]
 
 
+def erf(a: float) -> Outcome:
+    return math.erf(a), [2 / math.sqrt(math.pi) * math.exp(-a * a)]
+
+
+def detach(a: float) -> Outcome:
+    return a, [0.0]
+
+
+def rounded(a: float) -> Outcome:
+    return float(round(a)), [0.0]
+
+
+def less(a: float, b: float) -> Outcome:
+    return float(a < b), [0.0, 0.0]
+
+
+def at_most(a: float, b: float) -> Outcome:
+    return float(a <= b), [0.0, 0.0]
+
+
+def equal(a: float, b: float) -> Outcome:
+    return float(a == b), [0.0, 0.0]
+
+
+def keep_if(a: float, condition: float) -> Outcome:
+    return (a, [1.0, 0.0]) if condition else (0.0, [0.0, 0.0])
+
+
+def keep_unless(a: float, condition: float) -> Outcome:
+    return keep_if(a, not condition)
+
+
 def total(xs: list[float]) -> Outcome:
     return sum(xs), [1.0] * len(xs)
 
@@ -76,6 +109,12 @@ def log_sum_exp(xs: list[float]) -> Outcome:
     peak = max(xs)
     result = peak + math.log(sum(math.exp(x - peak) for x in xs))
     return result, [math.exp(x - result) for x in xs]
+
+
+def rank(xs: list[float], index: float) -> Outcome:
+    """Count the numbers that come before xs[index] if the largest is first. Of equals, the earlier comes first."""
+    own = xs[int(index)]
+    return float(sum(x > own or (x == own and i < index) for i, x in enumerate(xs))), [0.0] * (len(xs) + 1)
 
 
 def _only(index: int, size: int) -> list[float]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .graph import NOTHING, Graph
+from .graph import DRAWS, IS_TRAINING, NOTHING, TRAINING_DRAWS, Graph
 
 # Element-wise: out[i] = f(a[i], b[i]). Each has a single run, and its `ends` count nodes.
 ADD = 0
@@ -24,26 +24,34 @@ SQUARE_ROOT = 9
 ABSOLUTE = 10
 TANH = 11
 SIGMOID = 12
-POWER = 13
-LOG = 14
-SIN = 15
-COS = 16
+ROUND = 13
+DETACH = 14
+LESS = 15
+AT_MOST = 16
+EQUAL = 17
+KEEP_IF = 18
+KEEP_UNLESS = 19
+SCRUB = 20  # on the way back only: out[i] = 0 where it is infinite or NaN
+POWER = 21
+LOG = 22
+SIN = 23
+COS = 24
+ERF = 25
 
 # The rest have a list of runs, and their `ends` count runs. i counts up to `count`, k up to `length`.
-MATMUL = (
-    17  # runs of MATVEC whose vectors follow each other, on one matrix of weights; `stride` is its transpose's slot
-)
-MATVEC = 18  # out[i] = sum of a[i * stride + k] * b[k]
-VECMAT = 19  # out[i] = sum of a[k * stride + i] * b[k]
-PICK = 20  # out[i] = a[b[0] * stride + i]
-COPY = 21  # out[i] = a[i]
-REPEAT = 22  # out[i] = a[0]
-SHIFT = 23  # out[i] = a[i] + b[0]
-SCALE = 24  # out[i] = a[i] * b[0]
-TOTAL = 25  # out[0] = sum of a[k]
-LARGEST = 26  # out[0] = max of a[k]
-LOG_SUM_EXP = 27  # out[0] = log of the sum of exp(a[k])
-ZERO = 28  # out[i] = 0, and no gradient passes
+MATMUL = 26  # runs of MATVEC with adjoining vectors, on one matrix of weights; `stride` is its transpose's slot
+MATVEC = 27  # out[i] = sum of a[i * stride + k] * b[k]
+VECMAT = 28  # out[i] = sum of a[k * stride + i] * b[k]
+PICK = 29  # out[i] = a[b[0] * stride + i]
+COPY = 30  # out[i] = a[i]
+REPEAT = 31  # out[i] = a[0]
+SHIFT = 32  # out[i] = a[i] + b[0]
+SCALE = 33  # out[i] = a[i] * b[0]
+TOTAL = 34  # out[0] = sum of a[k]
+LARGEST = 35  # out[0] = max of a[k]
+LOG_SUM_EXP = 36  # out[0] = log of the sum of exp(a[k])
+RANK = 37  # out[0] = how many of a[k] come before a[b[0]], with the largest first
+ZERO = 38  # out[i] = 0, and no gradient passes
 
 PADDING = 16  # slots: the widest vector
 
@@ -65,6 +73,9 @@ FIRST_RUN = 1
 IS_ONE_RUN = 2  # then its `ends` count the repeats of that run
 ENDS = 3  # a leading 0, then one for each position
 
+NOISE_KINDS = (IS_TRAINING, DRAWS, TRAINING_DRAWS)
+"""Each kind of leaf lies in one row of slots. Its columns are where that starts, and where each position's end."""
+
 
 def transposed_stride(rows: int) -> int:
     """Pad a row to an odd number of vectors, so that a column does not fall into one set of the cache."""
@@ -80,10 +91,16 @@ class Tape:
     n_shared: int  # the first slots, which hold the weights and those transposes
     slot: Ints  # [node]; weights and inputs keep their node numbers' order, from slot 0 and `first_input`
     blank: Floats  # [slot] the constants in place, zero elsewhere
+    noise: Ints  # [kind, column] the leaves that are filled before a replay: see NOISE_KINDS
 
     @property
     def first_input(self) -> int:
         return int(self.slot[self.graph.n_weights])
+
+    def count_of(self, kind: int) -> int:
+        """Count the leaves of one of the NOISE_KINDS."""
+        first, *_, stop = self.noise[NOISE_KINDS.index(kind)].tolist()
+        return int(stop - first)
 
     def slots(self, name: str, *positions: int) -> Ints:
         nodes: Ints = np.concatenate([self.graph.names[name][position] for position in positions])

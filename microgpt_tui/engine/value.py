@@ -6,7 +6,8 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from graphlib import TopologicalSorter
-from typing import NoReturn
+from numbers import Real
+from typing import Any
 
 from . import rules
 
@@ -31,7 +32,8 @@ class Value:
         self.grad = 1.0
         for value in reversed([*TopologicalSorter(graph).static_order()]):
             for source, slope in zip(value.inputs, value.slopes):
-                source.grad += slope * value.grad  # the chain rule
+                if slope and value.grad:  # or a NaN on a side that was not taken would spread
+                    source.grad += slope * value.grad  # the chain rule
 
     # fmt: off
     def __add__(self, other: Value | float) -> Value: return apply(rules.add, self, lift(other))
@@ -45,24 +47,55 @@ class Value:
     def sigmoid(self) -> Value: return apply(rules.sigmoid, self)
     def sin(self) -> Value: return apply(rules.sin, self)
     def cos(self) -> Value: return apply(rules.cos, self)
+    def erf(self) -> Value: return apply(rules.erf, self)
     def __abs__(self) -> Value: return apply(rules.absolute, self)
+
+    # These pass no gradient. A comparison gives 1 or 0.
+    def detach(self) -> Value: return apply(rules.detach, self)
+    def round(self) -> Value: return apply(rules.rounded, self)
+    def __lt__(self, other: Value | float) -> Value: return apply(rules.less, self, lift(other))
+    def __gt__(self, other: Value | float) -> Value: return apply(rules.less, lift(other), self)
+    def __le__(self, other: Value | float) -> Value: return apply(rules.at_most, self, lift(other))
+    def __ge__(self, other: Value | float) -> Value: return apply(rules.at_most, lift(other), self)
 
     def __neg__(self) -> Value: return self * -1
     def __sub__(self, other: Value | float) -> Value: return self + -other
     def __truediv__(self, other: Value | float) -> Value: return self * other**-1
     def __rsub__(self, other: float) -> Value: return -self + other
-    def __rpow__(self, base: float) -> Value: return (self * math.log(base)).exp()
+    def __rpow__(self, base: float) -> Value: return (self * math.log(base)).exp() if base else lift(self == 0)
     def __pos__(self) -> Value: return self
     def __rtruediv__(self, other: float) -> Value: return self**-1 * other
+    def __floor__(self) -> Value: return self // 1
+    def __ceil__(self) -> Value: return -(-self // 1)
+    def __mod__(self, other: Value | float) -> Value: return self - self // other * other
     __radd__ = (__add__)
     __rmul__ = (__mul__)
     # fmt: on
 
-    def _refuse_test(self, *_: object) -> NoReturn:
-        raise TypeError("a Value is a node of a graph, not a number: compare or test its .data")
+    def __floordiv__(self, other: Value | float) -> Value:
+        nearest = (self / other).round()  # a product with 1 / other may fall just short of a whole number
+        return nearest - ((nearest * other - self) * other > 0)
 
-    # Python would otherwise find every Value true, and unequal to every number.
-    __bool__ = __eq__ = _refuse_test
+    def __round__(self, digits: int = 0) -> Value:
+        return (self * 10**digits).round() / 10**digits if digits else self.round()
+
+    def __eq__(self, other: object) -> Any:
+        if not isinstance(other, Value | Real):
+            return NotImplemented
+        return apply(rules.equal, self, other if isinstance(other, Value) else Value(float(other)))
+
+    def __ne__(self, other: object) -> Any:
+        return 1 - (self == other) if isinstance(other, Value | Real) else NotImplemented
+
+    def __bool__(self) -> bool:
+        return bool(self.data)
+
+    def __float__(self) -> float:
+        raise TypeError("a Value would lose its gradient as a number: write x.exp(), not math.exp(x), or read .data")
+
+    def __index__(self) -> int:
+        return int(self.data)
+
     __hash__ = object.__hash__
 
 
@@ -84,7 +117,10 @@ def apply(rule: rules.Rule, *operands: Value | Iterable[Value]) -> Value:
             members = [lift(member) for member in operand]
             numbers.append([member.data for member in members])
             inputs += members
-    data, slopes = rule(*numbers)
+    try:
+        data, slopes = rule(*numbers)
+    except (ArithmeticError, ValueError):  # as the log of a negative number, which a replay gives as NaN
+        data, slopes = math.nan, [math.nan] * len(inputs)
     return Value(data, inputs, slopes)
 
 

@@ -1,7 +1,7 @@
 """The GPT of Andrej Karpathy's microgpt, one scalar at a time.
 
 Change it, and the gradients follow: microgpt-tui --model FILE trains a copy of this file, and again each time you save.
-It runs once, on Values that hold no numbers yet, to record its graph. So it cannot branch on a Value.
+It runs once, on Values without numbers, to record its graph. To branch on one, write `a if x > 0 else b`.
 `matrices` lists the weights, `losses` yields one loss for each position, and `named` labels what the views show.
 """
 
@@ -94,3 +94,16 @@ def losses(w: Weights, shape: Shape, tokens: Vector) -> Iterator[Value]:
     for position, (token, following) in enumerate(pairwise(tokens)):
         logits = gpt(w, shape, token, position, memory)
         yield log_sum_exp(logits) - pick(logits, following)
+
+
+# A file may also say how each weight moves, and what the rate is at each step. These two are momentum and a cosine;
+# remove the # before their lines to use them. To start from the built-in rule: microgpt-tui model --optimizer adam
+#
+# def update_weight(weight, gradient, step, rate, velocity=0.0):
+#     velocity = 0.9 * velocity + gradient  # kept for each weight, and returned after it
+#     return weight - rate * velocity, velocity
+#
+# import math
+#
+# def rate_at(step, steps, lr):
+#     return lr * (1 + math.cos(math.pi * step / steps)) / 2

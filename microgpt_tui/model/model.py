@@ -19,8 +19,8 @@ class Model:
     is_built_in: bool = False  # any other runs only in a process of its own
     path: Path | None = None  # the file that the user named
     revision: int = 1  # counts the saves of that file while the dashboard watches it
-    # A run of release 0.2.0 goes on with the random numbers that its `losses` drew as it was recorded.
-    keeps_its_draws: bool = field(default=False, compare=False)
+    # A run that release 0.2.0 began is recorded as it was then: its sums keep their order, and its draws stay fixed.
+    is_legacy: bool = field(default=False, compare=False)
 
     @property
     def sha256(self) -> str:

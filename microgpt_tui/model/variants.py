@@ -49,6 +49,61 @@ _GELU_FUNCTION = '''def gelu(x: Value) -> Value:
 
 '''
 _GELU = (("def mlp(", _GELU_FUNCTION + "def mlp("), ("unit.relu()", "gelu(unit)"))
+_IMPORT_MATH = ("from collections import", "import math\nfrom collections import")
+_DROPOUT = (
+    ("pick, total\n", "pick, total\nfrom microgpt_tui.api import dropout\n"),
+    ("\nMemory = ", "\nDROPOUT = 0.1  # the share of numbers that training zeroes, anew for each document\nMemory = "),
+    (f"add(x, {_ATTENTION})", f"add(x, dropout({_ATTENTION}, DROPOUT))"),
+    (f"add(x, {_MLP})", f"add(x, dropout({_MLP}, DROPOUT))"),
+)
+_ROTATE_FUNCTION = '''def rotate(x: Vector, position: int) -> Vector:
+    """Turn pairs of numbers by angles that grow with the position, so that a score depends on the distance."""
+    half = len(x) // 2
+    angles = [position / 10_000 ** (i / half) for i in range(half)]
+    firsts = [a * math.cos(angle) - b * math.sin(angle) for a, b, angle in zip(x, x[half:], angles)]
+    seconds = [a * math.sin(angle) + b * math.cos(angle) for a, b, angle in zip(x, x[half:], angles)]
+    return [*firsts, *seconds, *x[2 * half :]]
+
+
+'''
+_ROPE = (
+    _IMPORT_MATH,
+    *_NO_POSITION,
+    ("def attend(", _ROTATE_FUNCTION + "def attend("),
+    ("x: Vector, memory: Memory) -> Vector:", "x: Vector, position: int, memory: Memory) -> Vector:"),
+    (".append(k[part])", ".append(rotate(k[part], position))"),
+    ("attend(head, q[part],", "attend(head, rotate(q[part], position),"),
+    (_ATTENTION, _ATTENTION.replace("memory", "position, memory")),
+)
+_EXPERT_MATRICES = """        sizes[f"layer{i}.router"] = Matrix(EXPERTS, width)
+        for name in (f"layer{i}.expert{e}" for e in range(EXPERTS)):
+            sizes |= {f"{name}.fc1": Matrix(2 * width, width), f"{name}.fc2": Matrix(width, 2 * width)}
+"""
+_EXPERT_FUNCTION = '''def expert(w: Weights, name: str, x: Vector) -> Vector:
+    """One of several small MLPs."""
+    hidden = [unit.relu() for unit in linear(w[f"{name}.fc1"], x)]  # [2 * width]
+    return linear(w[f"{name}.fc2"], hidden)  # [width]
+
+
+'''
+_MLP_BODY = """\
+    hidden = named(f"{layer}.hidden", [unit.relu() for unit in linear(w[f"{layer}.mlp_fc1"], x)])  # [4 * width]
+    return named(f"{layer}.mlp_out", linear(w[f"{layer}.mlp_fc2"], hidden))  # [width]
+"""
+_MIXTURE_BODY = """    scores = linear(w[f"{layer}.router"], x)  # [expert]
+    kept = [where(is_chosen, score, -math.inf) for score, is_chosen in zip(scores, top_k(scores, CHOSEN))]
+    shares = named(f"{layer}.experts", softmax(kept))  # [expert]
+    outputs = [expert(w, f"{layer}.expert{e}", x) for e in range(EXPERTS)]
+    return named(f"{layer}.mlp_out", [dot(shares, column) for column in zip(*outputs)])  # [width]
+"""
+_MOE = (
+    _IMPORT_MATH,
+    ("pick, total\n", "pick, total\nfrom microgpt_tui.api import top_k, where\n"),
+    ("\nMemory = ", "\nEXPERTS = 4\nCHOSEN = 2  # experts for each token\nMemory = "),
+    (_NO_MLP[0][0], _EXPERT_MATRICES),
+    ("def mlp(", _EXPERT_FUNCTION + "def mlp("),
+    (_MLP_BODY, _MIXTURE_BODY),
+)
 
 VARIANTS = {
     ORIGINAL: Variant("Andrej Karpathy's microgpt", ()),
@@ -62,6 +117,9 @@ VARIANTS = {
         (*_NO_POSITION, *_NO_ATTENTION, *_NO_MLP, *_NO_LAYERS),
     ),
     "gelu": Variant("GPT-2's smooth GELU in place of ReLU", _GELU),
+    "dropout": Variant("training zeroes a tenth of each block's output, so that it learns less by heart", _DROPOUT),
+    "rope": Variant("rotary positions: queries and keys are turned, in place of a position embedding", _ROPE),
+    "moe": Variant("a mixture of experts: a router picks two of four small MLPs for each letter", _MOE),
 }
 
 

@@ -108,7 +108,7 @@ def _terms(graph: Graph, values: Floats, node: int) -> list[tuple[int, float]]:
     if rule in (rules.multiply, rules.dot):
         left, right = sources.reshape(2, -1)
         for factors, others in ((left, right), (right, left)):
-            if (graph.operands[factors, 0] == NOTHING).all():
+            if (graph.operands[factors, 0] == NOTHING).all() or (graph.latest_input[factors] == NOTHING).all():
                 return list(zip(others.tolist(), values[factors].tolist()))
     raise NotASum(node)
 

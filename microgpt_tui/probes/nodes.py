@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..arrays import Floats, Ints
 from ..caching import weak_lru_cache
 from ..engine import rules
-from ..engine.graph import LIST_OPERANDS, NOTHING, OUTPUT, Graph
+from ..engine.graph import CONSTANTS, DRAWS, IS_TRAINING, LIST_OPERANDS, NOTHING, OUTPUT, TRAINING_DRAWS, Graph
 from ..engine.value import Value, Vector, apply
 from ..model.recording.labels import LOGITS
 from ..training.snapshot import Snapshot
@@ -22,6 +22,7 @@ from .scratch import scratch_network
 LOSS = -1  # This stands for the mean of the losses that count, which the training loop takes outside the tape.
 MAX_EDGES = 60
 MAX_TRAIL = 30  # Only this many of a trail's last nodes are described.
+LEAVES = {CONSTANTS: "constant", IS_TRAINING: "is training", DRAWS: "random draw", TRAINING_DRAWS: "random draw"}
 
 Subject = int | Letter
 """An index into the next batch, modulo its size, or a letter whose loss alone counts."""
@@ -128,7 +129,7 @@ class DocumentGraph:
         setup = self._setup
         batch = next_documents(snapshot)
         network = scratch_network(snapshot)
-        network.backward_pass(batch, member % batch.size)
+        network.backward_pass(batch, snapshot.schedule.document(snapshot.step), member % batch.size)
         self.tokens = batch.tokens_of(member % batch.size)
         self.batch_size = batch.size
         self.n_positions = min(len(self.tokens) - 1, setup.shape.block_size)
@@ -170,7 +171,7 @@ class DocumentGraph:
             return Node(node, f"{matrix}[{row},{column}]", "weight", value, self.grad(node))
         rule = self.rule(node)
         if rule is None and node not in self._off:
-            operation = "constant" if node in self._graph.constants else "token"
+            operation = LEAVES.get(int(self._graph.group[node]), "token")
             return Node(node, "", operation, value, grad=0.0, requires_grad=False)
         position = int(self._graph.position[node])
         name = self._own_name(node, position)
@@ -186,7 +187,7 @@ class DocumentGraph:
 
     def inputs(self, node: int) -> Edges:
         sources, slopes = self.slopes(node)
-        contributions = slopes * self.grad(node)
+        contributions = _chained(slopes, self.grad(node))
         is_fixed = _is_fixed(self._graph)[sources]  # Nothing flows into constants and tokens, so they come last.
         return self._edges(sources, slopes, contributions, rank=np.where(is_fixed, -1, np.abs(contributions)))
 
@@ -195,7 +196,7 @@ class DocumentGraph:
         users = self._users(node) if has_consumers else []
         slopes = np.array([slopes[sources == node].sum() for sources, slopes in map(self.slopes, users)])
         grads = np.array([self.grad(user) for user in users])
-        contributions = slopes * grads
+        contributions = _chained(slopes, grads)
         return self._edges(np.array(users, np.int64), slopes, contributions, rank=np.abs(contributions))
 
     def _own_name(self, node: int, position: int) -> str:
@@ -249,6 +250,12 @@ class DocumentGraph:
         if node in self._outputs:
             users.append(LOSS)
         return users
+
+
+def _chained(slopes: Floats, grads: Floats | float) -> Floats:
+    """Multiply as a replay does, where a gradient of 0 stays 0 even if the slope is NaN."""
+    with np.errstate(invalid="ignore"):
+        return np.where(np.equal(grads, 0), 0.0, slopes * grads)
 
 
 @weak_lru_cache(maxsize=1)

@@ -58,7 +58,7 @@ def next_documents(snapshot: Snapshot) -> Documents:
 def gradients(snapshot: Snapshot) -> Floats:
     """Return every weight's gradient in the next update."""
     network = scratch_network(snapshot)
-    network.gradient(next_documents(snapshot))
+    network.gradient(next_documents(snapshot), snapshot.schedule.document(snapshot.step))
     return network.grads[: len(network.weights)].copy()
 
 

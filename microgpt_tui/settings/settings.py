@@ -5,7 +5,7 @@ from dataclasses import MISSING, dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 from ..errors import UserError
-from ..model.optimizers import ADAM, OPTIMIZERS
+from ..model.optimizers import OPTIMIZERS
 from ..model.variants import ORIGINAL
 from ..shape import MAX_RECORDING_BYTES, Shape
 from .parsers import AnyText, Number, OneOf, OneOfNumbers, Parser, SomeTexts, WholeNumber, YesOrNo
@@ -19,6 +19,7 @@ MIN_CONTEXT = 16
 MAX_CONTEXT = 128
 MAX_HOLDOUT = 1000
 DEFAULT_SEEDS = 5
+SCHEDULES = ("linear", "cosine", "constant")
 DEFAULT_FILE = "input.txt"
 DEFAULT_DATA = "names"
 
@@ -131,7 +132,7 @@ class Settings:
         form_label="model",
         free_on_resume=True,
     )
-    optimizer: str = setting(OneOf(tuple(OPTIMIZERS)), " or ".join(OPTIMIZERS), ADAM.name, label="optimizer")
+    optimizer: str = setting(OneOf(tuple(OPTIMIZERS)), " or ".join(OPTIMIZERS), "adam", label="optimizer")
     precision: int = setting(
         OneOfNumbers((32, 64)),
         "bits of each number, 32 or 64",
@@ -142,6 +143,12 @@ class Settings:
         Number(0, 1000), "each step shrinks the weights by the rate times this", 0.0, label="decay"
     )
     warmup: int = setting(WholeNumber(0, MAX_STEPS), "steps over which the rate first rises", 0, label="warmup")
+    schedule: str = setting(
+        OneOf(SCHEDULES), "how the rate falls: linear, cosine or constant", SCHEDULES[0], run_label="schedule"
+    )
+    clip: float = setting(
+        Number(0, MAX_LR), "the longest that a step's gradient may be; 0 is no limit", 0.0, run_label="clip"
+    )
     init_std: float = setting(Number(0, 1000), "spread of the first weights", 0.08, label="init std")
     seed: int = setting(SEED, "for the shuffle, the first weights and the samples", 42, label="seed")
     split_seed: int | None = setting(

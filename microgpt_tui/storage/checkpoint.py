@@ -16,14 +16,16 @@ from ..api import Shape
 from ..arrays import DTYPES, Floats
 from ..errors import UserError
 from ..files import write_whole
-from ..model.optimizers import OPTIMIZERS, Optimizer
+from ..model.optimizers import OWN
 from ..model.recording.layout import WeightLayout
+from ..model.recording.training_rules import Optimizer, built_in_optimizer
 from ..model.runtime.fingerprint import MAX_TOKENS, Fingerprint, outputs_at
 from ..settings.settings import Settings, checked
 from ..training.best import best_weights
 from ..training.history import Evaluation, best_of
 from ..training.schedule import FORKABLE, Schedule, Segment
 from ..training.snapshot import Best, Snapshot, State
+from .rule_fingerprints import RATES, UPDATE, rule_fingerprints
 
 FORMAT = "microgpt-tui"
 VERSION = 3
@@ -47,6 +49,8 @@ class Checkpoint:
     model_source: str | None  # for people to read; it never runs. Version 1 has none
     fingerprint: Fingerprint
     outputs: Floats | None  # what the model computes from the saved weights. Versions 1 and 2 have none
+    rule_fingerprints: dict[str, Floats]  # of the model's own optimiser and schedule, if it has them
+    optimizer_arrays: tuple[str, ...]  # how the names of the optimiser's tensors begin
     state_tensors: dict[str, Floats]  # the weights and the optimiser's state, by name
     best_tensors: dict[str, Floats]  # the weights at the best evaluation, by name; none if they were not at hand
     losses: Floats
@@ -60,7 +64,7 @@ class Checkpoint:
         state = snapshot.state
         history = snapshot.history.until(state.step)
         state_tensors = {}
-        for prefix, flat in zip(_prefixes(setup.optimizer), (state.weights, *state.optimizer)):
+        for prefix, flat in zip(("", *_arrays_of(setup.optimizer)), (state.weights, *state.optimizer)):
             for name, matrix in setup.layout.matrices(flat).items():
                 state_tensors[prefix + name] = matrix
         best = best_weights(snapshot)
@@ -72,6 +76,8 @@ class Checkpoint:
             model_source=setup.model.source,
             fingerprint=setup.fingerprint,
             outputs=outputs_at(setup.recording, state.weights),
+            rule_fingerprints=rule_fingerprints(setup.recording, snapshot.schedule),
+            optimizer_arrays=_arrays_of(setup.optimizer),
             state_tensors=state_tensors,
             best_tensors=setup.layout.matrices(best.weights) if best else {},
             losses=history.losses,
@@ -90,7 +96,7 @@ class Checkpoint:
 
     def state(self, layout: WeightLayout) -> State | None:
         """Return the saved state, or None if its matrices are not those of `layout`."""
-        flats = _flattened(self.state_tensors, _prefixes(OPTIMIZERS[self.settings.optimizer]), layout)
+        flats = _flattened(self.state_tensors, ["", *self.optimizer_arrays], layout)
         return None if flats is None else State(self.step, weights=flats[0], optimizer=flats[1:])
 
     def best(self, layout: WeightLayout) -> Best | None:
@@ -121,6 +127,7 @@ class Checkpoint:
             "history.held_out": np.array(self.evaluations, np.float64).reshape(-1, len(Evaluation._fields)),
             "model.fingerprint": self.fingerprint.values,
         }
+        tensors |= self.rule_fingerprints
         if self.outputs is not None:
             tensors[OUTPUTS] = self.outputs
         facts = {
@@ -129,6 +136,7 @@ class Checkpoint:
             "shown_step": self.shown_step,
             "settings": asdict(self.settings),
             "schedule": [segment._asdict() for segment in self.schedule.segments],
+            "optimizer_arrays": self.optimizer_arrays,
             "vocabulary": list(self.symbols),
             "data_sha256": self.data_sha256,
             "model_source": self.model_source,
@@ -150,9 +158,8 @@ def _flattened(tensors: dict[str, Floats], prefixes: list[str], layout: WeightLa
     return flats
 
 
-def _prefixes(optimizer: Optimizer) -> list[str]:
-    """List how the tensors' names begin: with nothing for the weights, and then for each array of the optimiser."""
-    return ["", *(f"{optimizer.name}.{array.name}." for array in optimizer.state)]
+def _arrays_of(optimizer: Optimizer) -> tuple[str, ...]:
+    return tuple(f"{optimizer.name}.{array.name}." for array in optimizer.state)
 
 
 def read(path: Path) -> Checkpoint:
@@ -200,7 +207,8 @@ def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
         precision = 64 if name.startswith(("history.", "model.")) else settings.precision
         if tensor.dtype != DTYPES[precision]:
             raise ValueError(f"its {name} is not float{precision}")
-    schedule = _schedule(facts["schedule"], settings.warmup)
+    schedule = _schedule(facts["schedule"], settings.warmup, curve=OWN if RATES in tensors else settings.schedule)
+    optimizer_arrays = facts.get("optimizer_arrays", _arrays_of(built_in_optimizer(settings.optimizer)))
     step = int(facts["step"])
     shown_step = int(facts["shown_step"])
     if not 0 <= shown_step <= step <= schedule.steps:
@@ -226,6 +234,8 @@ def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
         model_source=model_source,
         fingerprint=fingerprint,
         outputs=_outputs(tensors, settings.block_size),
+        rule_fingerprints={name: tensors[name] for name in (UPDATE, RATES) if name in tensors},
+        optimizer_arrays=tuple(map(str, optimizer_arrays)),
         state_tensors={name: tensor for name, tensor in tensors.items() if not name.startswith(NOT_STATE)},
         best_tensors={name.removeprefix(BEST): tensor for name, tensor in tensors.items() if name.startswith(BEST)},
         losses=_tensor(tensors, "history.loss", step),
@@ -265,10 +275,10 @@ def _settings(given: dict[str, Any], symbols: str) -> Settings:
     return settings
 
 
-def _schedule(segments: list[dict[str, object]], warmup: int) -> Schedule:
+def _schedule(segments: list[dict[str, object]], warmup: int, curve: str) -> Schedule:
     if not segments:
         raise ValueError("its schedule is empty")
-    schedule = Schedule((), warmup)
+    schedule = Schedule((), warmup, curve)
     for given in segments:
         first_step = int(str(given["first_step"]))
         choices = checked({name: given[field] for name, field in FORKABLE.items() if field in given})
@@ -281,5 +291,5 @@ def _schedule(segments: list[dict[str, object]], warmup: int) -> Schedule:
         if not follows or first_step >= choices["steps"]:
             raise ValueError("its schedule is out of order")
         segment = Segment.of(choices, first_step, first_document=schedule.document(first_step) if first_step else 0)
-        schedule = Schedule((*schedule.segments, segment), warmup)
+        schedule = Schedule((*schedule.segments, segment), warmup, curve)
     return schedule

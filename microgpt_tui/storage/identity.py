@@ -72,7 +72,7 @@ def settings_text(settings: Settings) -> str:
 
 def _schedule_text(schedule: Schedule) -> str:
     segments = tuple(_Verbatim(_segment_text(segment)) for segment in schedule.segments)
-    return _text("Schedule", vars(schedule) | {"segments": segments}, _defaults(schedule), SCHEDULE)
+    return _text("Schedule", vars(schedule) | {"segments": segments, "rate_at": None}, _defaults(schedule), SCHEDULE)
 
 
 def _segment_text(segment: Segment) -> str:

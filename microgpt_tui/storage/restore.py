@@ -9,6 +9,7 @@ from ..arrays import Floats
 from ..errors import UserError
 from ..model.model import Model, built_in, find_model
 from ..model.recording.recording import Recording, record_model
+from ..model.recording.training_rules import UPDATE_WEIGHT
 from ..model.runtime.fingerprint import gives_outputs, outputs_at
 from ..model.variants import VARIANTS
 from ..training.history import History, HistoryRecorder, best_of
@@ -17,11 +18,12 @@ from ..training.snapshot import Snapshot
 from ..training.trainer import ReplayMismatch, Trainer
 from . import saves, stored_states
 from .checkpoint import Checkpoint
+from .rule_fingerprints import first_difference, rule_fingerprints
 
 
 def model_for(saved: Checkpoint, path: Path, given: str | None) -> Model:
     """Find the model to run the checkpoint at `path` with. The source in a checkpoint never runs."""
-    return replace(_named_model(saved, path, given), keeps_its_draws=saved.settings.is_legacy)
+    return replace(_named_model(saved, path, given), is_legacy=saved.settings.is_legacy)
 
 
 def _named_model(saved: Checkpoint, path: Path, given: str | None) -> Model:
@@ -58,6 +60,8 @@ def weights_for(saved: Checkpoint, recording: Recording, best: bool = False) -> 
 
 def restored(saved: Checkpoint, setup: RunSetup) -> Snapshot:
     initial = Snapshot.initial(setup)
+    schedule = setup.with_own_curve(saved.schedule)
+    _check_rules(saved, setup)
     state = saved.state(setup.layout)
     has_own_fingerprint = saved.model_source is not None
     if state is None or not _starts_alike(saved, initial):
@@ -66,8 +70,20 @@ def restored(saved: Checkpoint, setup: RunSetup) -> Snapshot:
         raise _another_model(saved, setup.model)
     _check_outputs(saved, setup.recording, state.weights)
     history = _history(saved, setup)
-    snapshot = replace(initial, schedule=saved.schedule, state=state, history=history, best=saved.best(setup.layout))
+    snapshot = replace(initial, schedule=schedule, state=state, history=history, best=saved.best(setup.layout))
     return replace(snapshot, keyframes=(*initial.keyframes, *stored_states.load(snapshot)))
+
+
+def _check_rules(saved: Checkpoint, setup: RunSetup) -> None:
+    """Refuse a model whose own optimiser or schedule is not the one that the run was trained with."""
+    name = first_difference(saved.rule_fingerprints, rule_fingerprints(setup.recording, saved.schedule))
+    if name is None and len(saved.optimizer_arrays) != len(setup.optimizer.state):
+        name = UPDATE_WEIGHT
+    if name:
+        raise UserError(
+            f"{setup.model.name} differs in its {name} from the model that this checkpoint was trained with; "
+            "microgpt-tui model CHECKPOINT prints its source, for --model FILE"
+        )
 
 
 def _check_outputs(saved: Checkpoint, recording: Recording, weights: Floats) -> None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ..model.runtime.steps import DIVERGED
 from ..settings.settings import Choices
+from . import overrides
 from .best import best_weights
 from .evaluation import evaluate, evaluation_steps
 from .history import Evaluation, History, HistoryRecorder
@@ -140,6 +141,7 @@ class Run:
 
     def fork(self, step: int, changes: Choices) -> Run:
         """Return a run that shares this one's past up to `step`, and then goes its own way."""
+        overrides.check_fork(self.setup.recording, self.schedule, step, changes)
         there = self.seek(step)
         schedule = self.schedule.forked(there.step, changes)
         pinned = tuple(state for state in self.keyframes.pinned if state.step < there.step)

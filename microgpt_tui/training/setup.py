@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import functools
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,12 +19,15 @@ from ..data.split import split_lines
 from ..data.tasks import task_of
 from ..data.text import Text
 from ..model.model import Model
-from ..model.optimizers import OPTIMIZERS, Optimizer
+from ..model.optimizers import OWN
 from ..model.recording.layout import WeightLayout
 from ..model.recording.recording import Recording
+from ..model.recording.training_rules import Optimizer, built_in_optimizer
 from ..model.runtime.fingerprint import Fingerprint, fingerprint
 from ..model.runtime.threads import usable_cores
 from ..settings.settings import DataSettings, Settings
+from . import overrides
+from .schedule import Schedule
 
 if TYPE_CHECKING:
     from ..model.runtime.network import Network
@@ -50,13 +53,15 @@ class RunSetup:
 
     @classmethod
     def build(cls, recording: Recording, settings: Settings, text: Text) -> RunSetup:
+        overrides.check_settings(recording, settings)
         corpus, after_shuffle = _corpus(
             text, settings.data_settings, settings.block_size, settings.seed, settings.is_legacy
         )
         rng = copy.copy(after_shuffle)  # one generator for the shuffle, the weights and the draws, as in the original
         weights = recording.layout.initial(rng, settings.init_std).astype(DTYPES[settings.precision])
         draws = np.array([rng.random() for _ in range(FINAL_SAMPLES * settings.block_size)])
-        return cls(recording, OPTIMIZERS[settings.optimizer], settings, corpus, weights, draws)
+        optimizer = recording.recorded.optimizer or built_in_optimizer(settings.optimizer)
+        return cls(recording, optimizer, settings, corpus, weights, draws)
 
     @property
     def model(self) -> Model:
@@ -70,6 +75,11 @@ class RunSetup:
     def layout(self) -> WeightLayout:
         return self.recording.layout
 
+    def with_own_curve(self, schedule: Schedule) -> Schedule:
+        """Give a schedule the curve that this run's rate follows, which its model may define."""
+        rate_at = self.recording.recorded.rate_at
+        return replace(schedule, curve=OWN if rate_at else self.settings.schedule, rate_at=rate_at)
+
     def is_like(self, other: RunSetup) -> bool:
         """Tell whether both have the same shape and data, so that a word means the same in each."""
         return self.shape == other.shape and self.corpus.text.sha256 == other.corpus.text.sha256
@@ -77,7 +87,7 @@ class RunSetup:
     def network(self, n_threads: int | None = None) -> Network:
         from ..model.runtime.network import Network  # here, so that Numba loads after the first frame
 
-        return Network(self.recording, self.settings.precision, n_threads or usable_cores())
+        return Network(self.recording, self.settings.precision, n_threads or usable_cores(), self.settings.seed)
 
     def n_shards(self, batch_size: int) -> int:
         """Count the cores that can share a batch. It follows from the settings alone, so that the numbers do too.

@@ -49,9 +49,10 @@ class Snapshot:
     @classmethod
     def initial(cls, setup: RunSetup) -> Snapshot:
         segment = Segment.of(vars(setup.settings))
-        zeros = np.zeros((len(setup.optimizer.state), setup.layout.size), setup.initial_weights.dtype)
-        state = State(0, setup.initial_weights, zeros)
-        return cls(setup, Schedule((segment,), setup.settings.warmup), state, History.empty(), keyframes=(state,))
+        schedule = setup.with_own_curve(Schedule((segment,), setup.settings.warmup))
+        first_values = np.array([array.initial for array in setup.optimizer.state], setup.initial_weights.dtype)
+        state = State(0, setup.initial_weights, np.repeat(first_values[:, None], setup.layout.size, axis=1))
+        return cls(setup, schedule, state, History.empty(), keyframes=(state,))
 
     @property
     def step(self) -> int:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Floats
-from ..model.runtime.steps import Batches, Steps, Updates
+from ..model.runtime.steps import Batches, Steps
 from .keyframes import nearest
 from .schedule import Schedule
 from .setup import RunSetup
@@ -39,18 +39,17 @@ class Trainer:
         self.setup = setup
         self.schedule = schedule
         self.network = network or setup.network()
-        self._optimizer_memory = self.network.optimizer_memory(setup.optimizer)
-        self._optimizer_state = self._optimizer_memory[:, : setup.layout.size]
+        self._updater = self.network.updater(setup.optimizer, setup.settings.clip)
         self._measured_seconds: dict[int, float] = {}  # of a step, by the size of its batch
         self.restore(state)
 
     def restore(self, state: State) -> None:
         self.step = state.step
         self.network.weights[:] = state.weights
-        self._optimizer_state[:] = state.optimizer
+        self._updater.state[:] = state.optimizer
 
     def state(self) -> State:
-        return State(self.step, self.network.weights.copy(), self._optimizer_state.copy())
+        return State(self.step, self.network.weights.copy(), self._updater.state.copy())
 
     def steps_in(self, seconds: float) -> int:
         """Count the steps that fit a time. Slicing changes no number, so this may go by the clock."""
@@ -62,9 +61,10 @@ class Trainer:
         start = self.step
         segment, end = next((segment, end) for segment, end in self.schedule.spans() if start < end)
         rates = self.schedule.rates(start, min(stop, end))
-        documents = self.setup.corpus.training_documents(segment.document(start), len(rates) * segment.batch_size)
-        batches = Batches(documents, segment.batch_size, self.setup.n_shards(segment.batch_size))
-        updates = Updates(self.setup.optimizer.kernel, self._optimizer_memory, start, rates, segment.weight_decay)
+        first_document = segment.document(start)
+        documents = self.setup.corpus.training_documents(first_document, len(rates) * segment.batch_size)
+        batches = Batches(documents, segment.batch_size, self.setup.n_shards(segment.batch_size), first_document)
+        updates = self._updater.updates(start, rates, segment.weight_decay)
         began = time.perf_counter()
         steps = self.network.train(batches, updates)
         if not steps.diverged:
@@ -75,9 +75,8 @@ class Trainer:
     def next_loss(self) -> float:
         """Return the loss of the next batch, without an update."""
         batch_size = self.schedule.at(self.step).batch_size
-        return self.network.gradient(
-            self.setup.corpus.training_documents(self.schedule.document(self.step), batch_size)
-        )
+        first_document = self.schedule.document(self.step)
+        return self.network.gradient(self.setup.corpus.training_documents(first_document, batch_size), first_document)
 
     def replay(self, stop: int, known_losses: Floats) -> None:
         """Take steps that the run has taken before, and raise `ReplayMismatch` if their losses differ."""

@@ -169,11 +169,12 @@ def test_a_model_that_differs_only_at_trained_weights_is_refused(saved_by):
     assert command("sample", path, "--model", saved(UNUSUAL["the original's sums"])).returncode == 0
 
 
-def test_a_run_of_release_0_2_keeps_its_fixed_draws_and_a_new_one_is_refused():
+def test_a_run_of_release_0_2_keeps_its_fixed_draws_and_a_new_one_has_noise():
     old = FIXTURES / "version-2-dropout.safetensors"
     model = saved(checkpoint.read(old).model_source)
     assert command("sample", old, "--model", model, "--count", 4).stdout.split() == ["zida", "vea", "gejer", "kaana"]
     trained_on = command("train", "--resume", old, "--model", model, "--steps", 80, "--save", "on")
     assert "held-out loss 2.6370" in trained_on.stderr
     assert command("sample", "on", "--model", model).returncode == 0
-    assert re.search(r"my_gpt.py, line \d+.*drawn only once", refusal("train", "--model", model))
+    fixed = checkpoint.read(old).losses
+    assert plan_of(model=model, n_embd=4, n_head=1, steps=60).start().seek(60).history.losses[0] != fixed[0]

@@ -3,6 +3,7 @@
 import itertools
 import random
 
+from microgpt_tui.engine.choices import top_k, where
 from microgpt_tui.engine.value import Value, dot, largest, log_sum_exp, pick, total
 
 N_STAGES = 6
@@ -98,6 +99,11 @@ class Case:
             scores = [dot(x, earlier) for earlier in past]
             return [dot(scores, column) * 0.1 for column in zip(*past)]
 
+        def not_taken():
+            nans = [(-1 - a * a).sqrt() for a in x]
+            wrong = [dot(row, nans) * dot(nans, y) + log_sum_exp(nans) for row in w["b"]]
+            return [where(largest(x) <= 1e30, a, b) for a, b in zip(x, wrong)]
+
         size = len(x)
         operations = [
             lambda: [dot(row, x) for row in w["a"]],
@@ -114,9 +120,17 @@ class Case:
             lambda: [total(x[: i + 1]) * 0.3 for i in range(size)],
             lambda: [dot([anything() for _ in range(3)], [anything() for _ in range(3)]) for _ in x],
             lambda: [pick([anything() for _ in x], token) + a for a in x],
+            lambda: [a.erf() + b.tanh() for a, b in zip(x, y)],
             attention,
         ]
         if not self.smooth:
             operations.append(lambda: [v.relu() ** 2 for v in x])
             operations.append(lambda: [v - largest(y) for v in x])
+            operations += [
+                lambda: [where(a > b + 0.01, a * b, b.sin()) for a, b in zip(x, y)],
+                lambda: [a + ((round(a * 3.7) / 3.7) - a).detach() for a in x],
+                lambda: [a * keep for a, keep in zip(x, top_k(w["b"][0], 2))],
+                lambda: [where(a >= 0.01, a.log() * 0.1 + a.sqrt(), a) for a in x],
+                not_taken,
+            ]
         return operations

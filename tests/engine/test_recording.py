@@ -9,17 +9,13 @@ from microgpt_tui.engine.recorder import record
 from microgpt_tui.engine.value import Value, apply, dot, total
 
 REASONS = {
-    "compare a Value": [
-        "x == 0",
-        "0 == x",
-        "x != 0",
-        "x < 0",
-        "x <= y",
-        "0 < x",
-        "x >= 0.5",
-        "x == y",
-        "Value(0.0) == x",
-        "np.float64(0) < x",
+    "branch on a Value": [
+        "x if x else y",
+        "x if x == 0 else y",
+        "x if Value(0.0) != x else y",
+        "not x",
+        "x or y",
+        "any([x])",
         "max(x, 0)",
         "min([x, y])",
         "sorted([x, y])",
@@ -28,13 +24,11 @@ REASONS = {
         "[y].index(x)",
         "x in range(3)",
     ],
-    "branch on a Value": ["x if x else y", "not x", "x or y", "any([x])"],
-    "round a Value": ["int(x)", "round(x)", "round(x, 2)", "math.trunc(x)"],
+    "turn a Value into a whole number": ["int(x)", "math.trunc(x)"],
     "turn a Value into a number": [
         "float(x)",
         "complex(x)",
         "math.exp(x)",
-        "math.floor(x)",
         "math.isnan(x)",
         "np.array([x], float)",
         "f'{x:.2f}'",

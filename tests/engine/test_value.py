@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -46,10 +48,20 @@ def test_a_dot_product_of_unequal_lengths_is_refused():
         dot([Value(1.0)], [Value(1.0), Value(2.0)])
 
 
-@pytest.mark.parametrize("test", ["bool(x)", "not x", "x == 0", "0 != x", "x == Value(0.0)", "x in [0, 1]"])
-def test_a_value_does_not_pass_for_its_number(test):
-    with pytest.raises(TypeError, match=r"compare or test its \.data"):
-        eval(test, {"x": Value(0.0), "Value": Value})
+@pytest.mark.parametrize("test", ["x", "not x", "x == 0", "0 != x", "x == y", "x in [0, 1]", "x < y", "1 >= x"])
+@pytest.mark.parametrize("number", [0.0, 1.0, 2.5])
+def test_a_value_is_tested_as_its_number_is(test, number):
+    assert bool(eval(test, {"x": Value(number), "y": Value(1.0)})) == bool(eval(test, {"x": number, "y": 1.0}))
+
+
+@given(st.integers(-1000, 1000), st.integers(-60, 60).filter(bool))
+def test_whole_numbers_divide_as_in_python(a, b):
+    assert ((Value(a) // b).data, (Value(a) % b).data) == divmod(a, b)
+
+
+def test_a_value_does_not_lose_its_gradient_by_passing_for_a_number():
+    with pytest.raises(TypeError, match="would lose its gradient"):
+        math.exp(Value(1.0))
 
 
 def test_values_can_be_kept_in_a_set():

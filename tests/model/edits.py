@@ -198,3 +198,53 @@ REORDERED = {
         )
     ),
 }
+
+_IMPORTS = (
+    "\nimport math\nimport random\nfrom microgpt_tui.api import detach, dropout, erf, is_training, top_k, where\n"
+)
+
+
+def with_imports(*edits, append=""):
+    return edited(*edits, append=_IMPORTS + append)
+
+
+PLAIN_PYTHON = edited(
+    ("dot(row, x) for", "sum(a * b for a, b in zip(row, x)) for"),
+    ("dot(x, x)", "sum(part * part for part in x)"),
+    ("dot(query, key)", "sum([query[j] * key[j] for j in range(len(key))])"),
+    (
+        "[dot(shares, column) for column in zip(*values)]",
+        "[sum(shares[t] * values[t][j] for t in range(len(values))) for j in range(len(query))]",
+    ),
+    ("largest(scores)", "max(scores)"),
+    (_LOOKUP, 'w["wte"][token]'),
+    ("pick(logits, following)", "logits[following]"),
+)
+CHOICES = {
+    "a leaky ReLU": with_imports(("unit.relu()", "(unit if unit > 0 else 0.1 * unit)")),
+    "and, or, not and a range": with_imports(
+        ("unit.relu()", "(unit if -0.2 < unit <= 0.3 and not unit > 0.2 or unit > 0.5 else 0 if unit < 0 else -unit)")
+    ),
+    "max and min": with_imports(("unit.relu()", "min(max(unit, 0), 0.4, x[0]) + min(x) * max(part for part in x)")),
+    "math": with_imports(
+        ("unit.relu()", "unit * (1 + math.erf(unit / math.sqrt(2))) + math.log(1 + math.exp(unit), 2)")
+    ),
+    "a log that is not taken": with_imports(("unit.relu()", "(math.log(unit) * unit if unit > 0 else unit)")),
+    "quantising": with_imports(("unit.relu()", "unit + detach(round(unit * 8) / 8 - unit)")),
+    "a block that may be skipped": with_imports(
+        (
+            "add(x, mlp(w, layer, rmsnorm(x)))",
+            "add(x, mlp(w, layer, [part.sqrt() for part in x])) if min(x) > 0 else x",
+        ),
+        ('named(f"{layer}.mlp_out", linear(w[f"{layer}.mlp_fc2"], hidden))', 'linear(w[f"{layer}.mlp_fc2"], hidden)'),
+    ),
+    "the largest units": with_imports(
+        ('linear(w[f"{layer}.mlp_fc2"], hidden)', 'linear(w[f"{layer}.mlp_fc2"], keep(hidden))'),
+        append="def keep(xs):\n    return [x * is_kept for x, is_kept in zip(xs, top_k(xs, 5))]\n",
+    ),
+    "tables of plain numbers": with_imports(
+        (LOSS, f"({LOSS}) * WEIGHTS[following] + sum(a * b for a, b in zip(ROWS[token], logits))"),
+        append="WEIGHTS = [1 + i / 99 for i in range(99)]\nROWS = [[i / 500, 0.01] for i in range(99)]\n",
+    ),
+    "a token that is compared": with_imports((LOSS, f"({LOSS}) * (0.5 if following == shape.vocab_size - 1 else 1)")),
+}

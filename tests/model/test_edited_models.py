@@ -17,13 +17,14 @@ from microgpt_tui.probes.forward import forward_pass
 from tests.support import plan_of
 
 from .eager import loss_and_gradient
-from .edits import REORDERED, UNUSUAL, USUAL, edited, saved, with_matrices
+from .edits import CHOICES, PLAIN_PYTHON, REORDERED, UNUSUAL, USUAL, edited, saved, with_matrices
 
 SHAPE = Shape(vocab_size=7, n_layer=2, n_embd=8, n_head=2, block_size=6)
-MODELS = {name: built_in(name) for name in VARIANTS} | {
-    name: Model("my_gpt.py", source) for name, source in (USUAL | UNUSUAL | REORDERED).items()
+MODELS = {name: built_in(name) for name in VARIANTS if name != "dropout"} | {
+    name: Model("my_gpt.py", source)
+    for name, source in (USUAL | UNUSUAL | REORDERED | CHOICES | {"plain Python": PLAIN_PYTHON}).items()
 }
-SAME_AS_THE_ORIGINAL = {"original", "k before q", "the original's sums", "chains of +", *REORDERED}
+SAME_AS_THE_ORIGINAL = {"original", "k before q", "the original's sums", "chains of +", "plain Python", *REORDERED}
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -32,7 +33,7 @@ def test_replayed_gradients_are_the_eager_ones(name):
     network = Network(recording)
     network.weights[:] = np.random.default_rng(0).normal(0, 0.3, recording.layout.size)
     for tokens in ([6, 1, 0, 3, 3, 5, 6], [6, 2, 6], [6, 4, 4, 1, 6]):
-        found = network.backward_pass(Documents.single(np.array(tokens, np.int32)), 0)
+        found = network.backward_pass(Documents.single(np.array(tokens, np.int32)), 0, 0)
         loss, gradient = loss_and_gradient(recording, network.weights, tokens)
         assert found == pytest.approx(loss, rel=1e-11)
         np.testing.assert_allclose(network.grads[: len(gradient)], gradient, rtol=1e-8, atol=1e-11)
@@ -43,6 +44,55 @@ def test_replayed_gradients_are_the_eager_ones(name):
 def test_the_usual_edits_keep_their_matrix_products(name):
     tape = record_model(MODELS[name], SHAPE).tape
     assert np.count_nonzero(tape.code[:, t.OP] == t.MATMUL) >= 6 * SHAPE.n_layer + 1
+
+
+@pytest.mark.parametrize("name", [*CHOICES, "moe", "rope"])
+def test_choices_give_nearly_the_same_in_single_precision(name):
+    recording = record_model(MODELS[name], SHAPE)
+    network = Network(recording, precision=32)
+    network.weights[:] = np.random.default_rng(1).normal(0, 0.3, recording.layout.size)
+    tokens = [6, 1, 0, 3, 3, 5, 6]
+    found = network.backward_pass(Documents.single(np.array(tokens, np.int32)), 0, 0)
+    loss, gradient = loss_and_gradient(recording, network.weights, tokens)
+    assert found == pytest.approx(loss, rel=1e-4)
+    np.testing.assert_allclose(network.grads[: len(gradient)], gradient, atol=1e-4 * np.abs(gradient).max())
+
+
+def test_plain_python_has_the_built_in_models_tape():
+    ours = record_model(built_in(), SHAPE).tape
+    theirs = record_model(MODELS["plain Python"], SHAPE).tape
+    for part in ("code", "runs", "slot", "blank"):
+        np.testing.assert_equal(getattr(theirs, part), getattr(ours, part))
+
+
+def test_rewriting_leaves_ordinary_python_as_it_is():
+    ordinary = """
+import dataclasses, typing
+calls = []
+def noted(x):
+    calls.append(x)
+    return x
+class Base:
+    def name(self):
+        return "base"
+@dataclasses.dataclass
+class Derived(Base):
+    size: typing.ClassVar[int] = 3
+    doubled = size * 2 if size else 0
+    def name(self):
+        return super().name() if self.size else ""
+def counting():
+    yield (yield 1) if calls else 0
+assert (noted(0) and noted(1), noted([]) or noted(2) or noted(3), 1 < noted(5) < 9) == (0, 2, True)
+assert calls == [0, [], 2, 5] and Derived().name() == "base" and Derived.doubled == 6 and next(counting()) == 1
+assert ((n := 4) if calls else 0) == n and not 3 < n < 4
+assert sum((a * b for a, b in [([1], 2)]), []) == [1, 1] and sum(a * b for a, b in []) == 0
+assert max([], default=3) == 3 and min("ab", "b", key=len) == "b" and max(2, 5, 3) == 5
+def shadowed(sum):
+    return sum(a * b for a, b in [(2, 3), (4, 5)])
+assert shadowed(list) == [6, 20]
+"""
+    assert fingerprint(record_model(built_in(), SHAPE)).matches(Model("a.py", edited(append=ordinary)))
 
 
 def test_an_unedited_copy_has_the_built_in_models_tape():
@@ -63,6 +113,8 @@ def test_every_weight_of_a_variant_is_used(name):
     recording = record_model(built_in(name), SHAPE)
     weights = recording.layout.initial(random.Random(0), 0.3)
     _, gradient = loss_and_gradient(recording, weights, [6, 1, 0, 3, 3, 5, 6])
+    for tokens in ([6, 2, 4, 5, 0, 1, 6], [6, 5, 5, 2, 4, 0, 3]):  # so that a router chooses every expert
+        gradient += loss_and_gradient(recording, weights, tokens)[1]
     assert all(matrix.any() for matrix in recording.layout.matrices(gradient).values())
 
 

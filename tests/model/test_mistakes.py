@@ -14,6 +14,7 @@ from microgpt_tui.model.recording.recording import record_model
 from .edits import LAST_MATRIX, LOGITS, LOSS, REORDERED, edited
 
 SHAPE = Shape(vocab_size=7, n_embd=8, n_head=2, block_size=6)
+ATTENTION = "attention(w, layer, shape.n_head, rmsnorm(x), memory)"
 HIDDEN = "    hidden = named"
 MATRICES = ("-> dict[str, Matrix]:", "-> dict[str, Matrix]:  # here")
 LOSSES = ("-> Iterator[Value]:", "-> Iterator[Value]:  # here")
@@ -41,16 +42,49 @@ MISTAKES = {
         r"called from lines \d+, \d+, \d+\): these vectors need equal lengths",
     ),
     "an empty list": (in_mlp("total([])"), "list of Values is empty"),
-    "a branch": (in_mlp("x = [u if u > 0 else -u for u in x]"), "cannot compare a Value.*use relu, abs"),
-    "math": (in_mlp("__import__('math').tanh(x[0])"), r"write x.exp\(\), not math.exp"),
-    "a token as an index": (
-        edited(("    meaning = ", '    w["wte"][token]  # here\n    meaning = ')),
-        r"write pick\(xs, token\)",
+    "a branch": (in_mlp("if x[0] > 0: x = x[::-1]"), "cannot branch on a Value.*a if x > 0 else b"),
+    "sorting": (in_mlp("sorted(range(8), key=lambda i: x[i])"), r"or sort by it.*top_k\(xs, k\)"),
+    "a filter": (in_mlp("[u for u in x if u > 0]"), "cannot branch on a Value"),
+    "a number": (in_mlp("__import__('numpy').exp([float(x[0])])"), r"write x.exp\(\), not float"),
+    "data": (in_mlp("x[0].data"), r"x.detach\(\)"),
+    "a choice between words": (in_mlp("'a' if x[0] > 0 else 'b'"), "between numbers.* a str and a str"),
+    "a choice between lengths": (in_mlp("x if x[0] > 0 else x[1:]"), "a list of 8 and a list of 7"),
+    "a choice that appends": (in_mlp("seen = []; seen.append(1) if x[0] > 0 else None"), "changes a list"),
+    "a choice with attention on one side": (
+        edited((f"add(x, {ATTENTION})", f"add(x, {ATTENTION}) if x[0] > 0 else x  # here")),
+        "changes a list, a dict or a variable",
     ),
-    "a pick by a weight": (in_mlp("pick(x, x[0])"), "pick takes one of the tokens"),
+    "a token for a word": (
+        edited(("    meaning = ", '    list("abcdefg")[token]  # here\n    meaning = ')),
+        "a number or a row from a list, but not a str",
+    ),
+    "a pick by a weight": (in_mlp("x[x[0]]"), r"only a token or a plain number can be an index.*top_k"),
+    "a dropout of all": (in_mlp("__import__('microgpt_tui.api').api.dropout(x, 1)"), "from 0 up to 1"),
+    "a seed": (in_mlp("__import__('random').Random(0).random()"), "every document's draws alike"),
+    "an update without a rate": (edited(append="def update_weight(w, g):  # here\n    return w\n"), "must be update_w"),
+    "state without a first value": (
+        edited(append="def update_weight(w, g, step, rate, m=None):  # here\n    return w, m\n"),
+        "with its first value",
+    ),
+    "state that is not returned": (
+        edited(append="def update_weight(w, g, step, rate, m=0):  # here\n    return w - g\n"),
+        "must return the new weight, m",
+    ),
+    "a rate on one path only": (
+        edited(append="def rate_at(step, steps, lr):  # here\n    if step < 5:\n        return lr\n"),
+        "rate_at must return the rate, on every path",
+    ),
+    "a loop in a rate": (
+        edited(append="def rate_at(step, steps, lr):\n    while step > 9:  # here\n        step -= 9\n    return lr\n"),
+        "over 256 paths",
+    ),
+    "noise in an update": (
+        edited(append="import random\ndef update_weight(w, g, step, rate):\n    return w + random.random()  # here\n"),
+        "only losses can draw",
+    ),
     "a pick from too few": (
         edited(("    meaning = ", '    pick(w["wpe"][0][:3], token)  # here\n    meaning = ')),
-        "each of the 7 tokens, but this list has 3",
+        "each of the 7 tokens, not 3",
     ),
     "too few logits": (
         edited((f"{LOGITS})  #", '[dot(row, x) for row in w["wpe"]])  # here'), (LOSS, "total(logits)")),
@@ -108,7 +142,6 @@ def test_a_mistake_is_told_by_its_line(name):
 GENERATORS = """
 import os, random, secrets, time
 import numpy as np
-from random import random as uniform
 seeded = random.Random(1)
 numpy_seeded = np.random.default_rng(1)
 numpy_unseeded = np.random.default_rng()
@@ -120,12 +153,8 @@ chosen = np.random.Generator(np.random.Philox(1))
 @pytest.mark.parametrize(
     "draw",
     [
-        "random.random() < 1e-9",
-        "uniform()",
-        "random.gauss(0, 1)",
         "random.shuffle(x)",
-        "seeded.choice(x)",
-        "random.Random().randint(0, 3)",
+        "seeded.sample(x, 2)",
         "secrets.randbelow(5)",
         "np.random.rand(3)",
         "numpy_seeded.binomial(1, 0.5)",
@@ -135,7 +164,7 @@ chosen = np.random.Generator(np.random.Philox(1))
         "chosen.integers(3)",
     ],
 )
-def test_a_draw_while_losses_runs_is_refused_with_its_line(draw):
+def test_a_draw_that_cannot_be_noise_is_refused_with_its_line(draw):
     source = in_mlp(draw) + GENERATORS
     assert re.match(rf"mine\.py, line {marked_line(source)}\b.*drawn only once.*top level", message_of(source))
 

@@ -73,7 +73,7 @@ def test_every_variable_of_the_trained_model_agrees_with_eager_values(trained, p
     assert_agrees_with_eager_values(trained.newest, Letter("emma", position))
 
 
-@pytest.mark.parametrize("model", VARIANTS)
+@pytest.mark.parametrize("model", [name for name in VARIANTS if name != "dropout"])  # eager Values always train
 def test_every_variable_of_a_variant_with_two_layers_agrees_with_eager_values(model):
     assert_agrees_with_eager_values(snapshot_of(model=model, n_layer=2), LETTER)
 

@@ -83,7 +83,7 @@ WAYS_TO_RUN = {
     "letter_pass": lambda snapshot: letter_pass(snapshot, Letter("emma", 1)),
     "samples": lambda snapshot: samples(snapshot, SamplingOptions(1.0), 1),
     "gradients": gradients,
-    "trace_lines": lambda snapshot: trace_lines(snapshot.setup.model.source, snapshot.setup.shape, 1),
+    "trace_lines": lambda snapshot: trace_lines(snapshot.setup.model, snapshot.setup.shape, 1),
 }
 
 

@@ -79,7 +79,7 @@ def test_every_view_looks_as_it_did(run):
 def view_and_panes(screen, name, view):
     screen.open(name)
     screens = {f"{width}×{height}": screen.picture((width, height)) for width, height in [(80, 24), (120, 36)]}
-    screen.press("question_mark")
+    screen.press("?")
     screens["help"] = screen.picture()
     for number, pane in enumerate(view.panes, start=1):
         screen.open(name, zoom=number)

@@ -56,7 +56,7 @@ def _traced(recording: Recording, n_positions: int) -> LineTrace:
 
     model = recording.model
     graph = recording.tape.graph
-    work = functools.partial(trace_lines, model.source, recording.shape, n_positions)
+    work = functools.partial(trace_lines, model, recording.shape, n_positions)
     source, passes = run_source(work, model, recording.shape)
     if passes[-1].n_made != graph.n_made[n_positions - 1]:
         raise Mistake("it made another graph when it ran again")

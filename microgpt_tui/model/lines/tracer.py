@@ -14,6 +14,7 @@ from ...api import Shape, Value, Vector, Weights
 from ...arrays import Ints
 from ...engine.graph import OUTPUT
 from ...engine.recorder import Recorder, Row, Symbol, run
+from ..model import Model
 from ..recording import source_to_tape
 from ..recording.mistakes import FILE_NAME, Mistake
 from .calls import LOSS, RESULT, Call, Line, Pass, Variable
@@ -23,12 +24,12 @@ MAX_LINES = 500  # in a call, and calls in a line. The rest of a longer loop cou
 IS_GENERATOR = 0x20  # a flag of code objects
 
 
-def trace_lines(text: str, shape: Shape, n_positions: int) -> tuple[Source, list[Pass]]:
+def trace_lines(model: Model, shape: Shape, n_positions: int) -> tuple[Source, list[Pass]]:
     """Follow the model until it has given that many losses. Raises `Mistake`."""
     try:
-        module = source_to_tape.load(text)
+        module = source_to_tape.load(model.source, model.is_legacy)
         sizes = source_to_tape.sizes_of(source_to_tape.matrices_of(module, shape))
-        tracer = LineTracer(Source(text))
+        tracer = LineTracer(Source(model.source))
 
         def program(w: Weights, tokens: Vector) -> Iterator[Value]:
             losses = None

@@ -13,7 +13,10 @@ from ...engine.graph import OUTPUT, Graph
 from ...shape import BYTES_PER_NODE, MAX_RECORDING_BYTES
 from .labels import LOGITS
 
-RESERVED_PREFIXES = ("adam.", "best.", "history.", "model.")  # of other tensors in a checkpoint
+RESERVED_PREFIXES = ("adam.", "best.", "history.", "model.", "own.")  # of other tensors in a checkpoint
+NOT_A_TOKEN = (
+    "only a token or a plain number can be an index; to route by a score, weigh each choice by top_k(scores, 1)"
+)
 
 
 class Breach(NamedTuple):
@@ -81,10 +84,10 @@ def _wrong_pick(graph: Graph, shape: Shape) -> Breach | None:
     lengths = np.diff(graph.list_starts)[lists]
     is_token = (indices >= graph.n_weights) & (indices < graph.n_weights + graph.n_inputs)
     if not is_token.all():
-        return Breach("pick takes one of the tokens as its index; for a plain number, write xs[i]", picks[~is_token][0])
+        return Breach(NOT_A_TOKEN, picks[~is_token][0])
     if (lengths < shape.vocab_size).any():
         worst = lengths.argmin()
-        reason = f"pick needs a Value for each of the {shape.vocab_size} tokens, but this list has {lengths[worst]}"
+        reason = f"a token's list needs an item for each of the {shape.vocab_size} tokens, not {lengths[worst]}"
         return Breach(reason, picks[worst])
     return None
 

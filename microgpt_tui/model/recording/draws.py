@@ -1,26 +1,30 @@
-"""Notice the random numbers that a model draws while it is recorded. They would be the same for every document.
+"""Turn the random numbers that a model draws while it is recorded into noise, so that they are not fixed in its graph.
 
 This changes `random` and `numpy.random` for good, so it is only for the process in which a user's model runs.
 """
 
 import contextlib
-import functools
+import math
 import pickle
 import random
 import sys
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
+from ...engine import noise
+from ...engine.choices import where
 from ...engine.graph import RecordingError
-from ...engine.value import recorder
+from ...engine.value import Value, recorder, total
+
+T = TypeVar("T")
 
 FROZEN = (
-    "a random number that is drawn while losses runs would be drawn only once, and stay the same for every document "
-    "and step; for a fixed one, draw it at the top level of the file"
+    "this would be drawn only once, and stay the same for every document and step; within losses, draw with dropout "
+    "or with random's random, uniform, gauss, randint or choice, and draw fixed numbers at the top level of the file"
 )
-SOURCES_OF_RANDOM = ("random", "getrandbits", "gauss", "randbytes")  # every other method calls one of these
+SEEDED = "a seed would make every document's draws alike; for fixed numbers, draw at the top level of the file"
 NOT_DRAWS = ("seed", "get_state", "set_state", "bit_generator", "spawn")
 
 
@@ -30,14 +34,58 @@ def seed() -> None:
     np.random.seed(0)
 
 
-@functools.cache
-def refuse_draws() -> None:
-    """Make the generators of Python and NumPy raise while a graph is recorded. Call it before the model's imports."""
-    for kind in (random.Random, random.SystemRandom):
-        for name in SOURCES_OF_RANDOM:
-            setattr(kind, name, _guarded(getattr(kind, name)))
-    for name in SOURCES_OF_RANDOM:  # the module's functions were bound before that
-        setattr(random, name, _guarded(getattr(random, name)))
+def as_noise(work: Callable[[], T]) -> T:
+    """Do `work`, while draws within a recording become noise in its graph, or raise where they cannot."""
+    _redirect_python()
+    _guard_numpy()
+    return work()
+
+
+def _redirect_python() -> None:
+    stand_ins: dict[str, Callable[..., Any]] = {
+        "random": lambda _: noise.uniform(),  # `uniform` calls this, and `shuffle` and `sample` call `getrandbits`
+        "gauss": _normal,
+        "normalvariate": _normal,
+        "randrange": _whole_number,
+        "randint": lambda generator, a, b: _whole_number(generator, a, b + 1),
+        "choice": _choice,
+        "getrandbits": _refuse,
+        "randbytes": _refuse,
+        "seed": _seed,
+    }
+    shared = random.seed.__self__  # type: ignore[attr-defined]
+    for name, stand_in in stand_ins.items():
+        for kind in (random.SystemRandom, random.Random):
+            setattr(kind, name, _guarded(getattr(kind, name), stand_in))
+        setattr(random, name, getattr(shared, name))  # the module's functions were bound before that
+
+
+def _normal(_: random.Random, mu: float = 0.0, sigma: float = 1.0) -> Value:
+    return mu + sigma * noise.normal()
+
+
+def _whole_number(_: random.Random, start: int, stop: int | None = None, step: int = 1) -> Value:
+    numbers = range(start) if stop is None else range(start, stop, step)
+    return numbers[0] + numbers.step * math.floor(noise.uniform() * len(numbers))
+
+
+def _choice(generator: random.Random, seq: Sequence[Any]) -> Value:
+    if not all(isinstance(each, Value | int | float) for each in seq):
+        raise RecordingError("within losses, random.choice can choose only among numbers")
+    index = _whole_number(generator, len(seq))
+    return total([where(index == i, each, 0) for i, each in enumerate(seq)])
+
+
+def _seed(_: random.Random, a: object = None, version: int = 2) -> None:
+    if a is not None:
+        raise RecordingError(SEEDED)
+
+
+def _refuse(*_: object, **_keywords: object) -> NoReturn:
+    raise RecordingError(FROZEN)
+
+
+def _guard_numpy() -> None:
     for name in _draws_of(np.random.RandomState):
         if hasattr(np.random, name):
             setattr(np.random, name, _guarded(getattr(np.random, name)))
@@ -67,11 +115,9 @@ def _shared_states() -> list[bytes]:
     return states
 
 
-def _guarded(draw: Callable[..., Any]) -> Callable[..., Any]:
+def _guarded(draw: Callable[..., Any], stand_in: Callable[..., Any] = _refuse) -> Callable[..., Any]:
     def guarded(*arguments: Any, **keywords: Any) -> Any:
-        if recorder.get():
-            raise RecordingError(FROZEN)
-        return draw(*arguments, **keywords)
+        return (stand_in if recorder.get() else draw)(*arguments, **keywords)
 
     return guarded
 

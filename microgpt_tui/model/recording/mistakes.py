@@ -41,6 +41,12 @@ class Mistake(Exception):
         return UserError(f"{place}: {reason}")
 
 
+def definition_of(function: object) -> list[int]:
+    """Return the line on which the model defines a function, if it does."""
+    code = getattr(function, "__code__", None)
+    return [code.co_firstlineno] if code and code.co_filename == FILE_NAME else []
+
+
 def _reason(error: BaseException) -> str:
     if isinstance(error, UserError):
         return str(error)

@@ -8,6 +8,7 @@ from typing import TypeVar
 from ...api import Shape
 from ...engine.tape import Tape
 from ..model import Model
+from . import draws
 from .contract import is_cross_entropy
 from .labels import EMBEDDING_TABLE, Head, find_heads, find_switches, find_vectors
 from .layout import WeightLayout
@@ -61,7 +62,7 @@ def record_model(model: Model, shape: Shape) -> Recording:
 
     A mistake in the model raises `UserError` with its file and line. A user's model may raise `Cancelled`.
     """
-    key = model.source, model.is_built_in, model.keeps_its_draws, shape  # the file's name makes no difference
+    key = model.source, model.is_built_in, model.is_legacy, shape  # the file's name makes no difference
     try:
         recorded = _TAPES.get(key, lambda: _recorded(model, shape))
     except Mistake as mistake:
@@ -81,9 +82,9 @@ def record_model(model: Model, shape: Shape) -> Recording:
 
 
 def _recorded(model: Model, shape: Shape) -> RecordedSource:
-    is_trusted = model.is_built_in or model.keeps_its_draws
-    work = record_source if is_trusted else record_repeatable
-    return run_source(functools.partial(work, model.source, shape), model, shape)
+    if model.is_built_in or model.is_legacy:
+        return run_source(functools.partial(record_source, model.source, shape, model.is_legacy), model, shape)
+    return run_source(functools.partial(record_repeatable, model.source, shape), model, shape)
 
 
 def run_source(work: Callable[[], T], model: Model, shape: Shape) -> T:
@@ -92,7 +93,7 @@ def run_source(work: Callable[[], T], model: Model, shape: Shape) -> T:
         return work()
     from .child_process import run_apart  # slow to import, and seldom needed
 
-    return run_apart(work, shape)
+    return run_apart(work if model.is_legacy else functools.partial(draws.as_noise, work), shape)
 
 
 def file_name_of(model: Model) -> str:

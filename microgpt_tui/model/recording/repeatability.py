@@ -12,8 +12,9 @@ from ...api import Shape
 from ...engine.graph import Graph
 from . import draws, source_to_tape
 from .contract import Breach
-from .mistakes import Mistake
+from .mistakes import Mistake, definition_of
 from .source_to_tape import RecordedSource
+from .training_rules import RATE_AT, UPDATE_WEIGHT
 
 VARIES = (
     "this computes something else each time that the file runs, so its run could not be repeated, sampled or "
@@ -31,12 +32,11 @@ def record_repeatable(source: str, shape: Shape) -> RecordedSource:
     """Record a user's model, or raise `Mistake`. This must run in a process of its own."""
     if not _can_vary(source):
         return source_to_tape.record_source(source, shape)
-    draws.refuse_draws()
     first = source_to_tape.record_source(source, shape)
     draws.seed()
     try:
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):  # it has spoken
-            _compare(source_to_tape.load(source), shape, first)
+            _compare(source_to_tape.load(source), source, shape, first)
     except (Exception, SystemExit) as error:
         raise Mistake.of(error) from None
     return first
@@ -55,13 +55,17 @@ def _can_vary(source: str) -> bool:
     return bool(packages - STEADY_MODULES or names & UNSTEADY_NAMES)
 
 
-def _compare(module: types.ModuleType, shape: Shape, first: RecordedSource) -> None:
+def _compare(module: types.ModuleType, source: str, shape: Shape, first: RecordedSource) -> None:
     matrices = source_to_tape.matrices_of(module, shape)
     if list(matrices.items()) != list(first.matrices.items()):
-        raise Mistake(VARIES, source_to_tape.definition_of(module.matrices))
+        raise Mistake(VARIES, definition_of(module.matrices))
+    optimizer, rate_at = source_to_tape.own_rules(module, source)
+    for name, is_same in ((UPDATE_WEIGHT, optimizer == first.optimizer), (RATE_AT, rate_at == first.rate_at)):
+        if not is_same:
+            raise Mistake(VARIES, definition_of(getattr(module, name, None)))
 
     def refuse_draw() -> NoReturn:
-        raise Mistake(draws.FROZEN, source_to_tape.definition_of(module.losses))
+        raise Mistake(draws.FROZEN, definition_of(module.losses))
 
     with draws.noticing_draws(refuse_draw):
         graph = source_to_tape.record_losses(module, matrices, shape)

@@ -1,18 +1,22 @@
 """Run a model's source, in this process, and turn it into a tape."""
 
+import ast
 import sys
 import types
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from ...api import Matrix, Shape, Value, Vector, Weights, total
+from ...api import Matrix, Shape, Value, Vector, Weights
+from ...engine.formula import Formula
 from ...engine.graph import Graph
 from ...engine.lowering import lower
 from ...engine.recorder import FailingRecorder, Recorder, record
 from ...engine.tape import Tape
-from . import contract
-from .mistakes import FILE_NAME, Mistake
+from . import contract, plain_python, training_rules
+from .mistakes import FILE_NAME, Mistake, definition_of
+from .rewriting import rewritten
+from .training_rules import RATE_AT, UPDATE_WEIGHT, Optimizer
 
 MODULE_NAME = "microgpt_model"
 
@@ -21,20 +25,33 @@ MODULE_NAME = "microgpt_model"
 class RecordedSource:
     matrices: dict[str, Matrix]
     tape: Tape
+    optimizer: Optimizer | None = None  # the file's own
+    rate_at: Formula | None = None  # the file's own schedule
     printed: str = ""  # the end of what the model printed
 
 
-def record_source(source: str, shape: Shape) -> RecordedSource:
+def record_source(source: str, shape: Shape, is_legacy: bool = False) -> RecordedSource:
     """Run a model's source and lower its graph to a tape, or raise `Mistake`."""
     try:
-        module = load(source)
+        module = load(source, is_legacy)
         matrices = matrices_of(module, shape)
         graph = record_losses(module, matrices, shape)
         if breach := contract.find_breach(graph, shape):
             blame(module, matrices, shape, breach)
-        return RecordedSource(matrices, lower(graph))
+        rules = (None, None) if is_legacy else own_rules(module, source)
+        return RecordedSource(matrices, lower(graph), *rules)
     except (Exception, SystemExit) as error:
         raise Mistake.of(error) from None
+
+
+def own_rules(module: types.ModuleType, source: str) -> tuple[Optimizer | None, Formula | None]:
+    """Record the file's own update and schedule, if it has them."""
+    update_weight = getattr(module, UPDATE_WEIGHT, None)
+    rate_at = getattr(module, RATE_AT, None)
+    return (
+        None if update_weight is None else training_rules.own_optimizer(update_weight, source),
+        None if rate_at is None else training_rules.own_rate(rate_at),
+    )
 
 
 def blame(module: types.ModuleType, matrices: dict[str, Matrix], shape: Shape, breach: contract.Breach) -> NoReturn:
@@ -44,24 +61,17 @@ def blame(module: types.ModuleType, matrices: dict[str, Matrix], shape: Shape, b
     raise Mistake(breach.reason, definition_of(module.losses))
 
 
-def load(source: str) -> types.ModuleType:
+def load(source: str, is_legacy: bool = False) -> types.ModuleType:
+    """Run a model's file. That of a legacy run is not rewritten, so that its sums keep their order."""
+    tree = ast.parse(source, FILE_NAME)
     module = types.ModuleType(MODULE_NAME)
-    vars(module)["sum"] = _sum
+    vars(module)["__builtins__"] = plain_python.scope()
     sys.modules[MODULE_NAME] = module  # a dataclass looks itself up there
-    exec(compile(source, FILE_NAME, "exec", dont_inherit=True), vars(module))
+    exec(compile(tree if is_legacy else rewritten(tree), FILE_NAME, "exec", dont_inherit=True), vars(module))
     for signature in ("matrices(shape)", "losses(w, shape, tokens)"):
         if not callable(getattr(module, signature.partition("(")[0], None)):
             raise Mistake(f"it must define {signature}; microgpt-tui model prints a file to start from")
     return module
-
-
-def _sum(items: Iterable[Any], /, start: Any = 0) -> Any:
-    """Sum as Python does, but make one node of `Value`s. A chain of + would be right too, but far slower."""
-    items = list(items)
-    if not (items and all(isinstance(item, Value) for item in items)):
-        return sum(items, start)
-    is_plain_zero = not isinstance(start, Value) and start == 0
-    return total(items) if is_plain_zero else start + total(items)
 
 
 def matrices_of(module: types.ModuleType, shape: Shape) -> dict[str, Matrix]:
@@ -105,11 +115,6 @@ def _call(function: Callable[..., Any], *arguments: object) -> Any:
     except Exception as error:
         mistake = Mistake.of(error)
         raise Mistake(mistake.reason, mistake.lines or definition_of(function)) from None
-
-
-def definition_of(function: object) -> list[int]:
-    code = getattr(function, "__code__", None)
-    return [code.co_firstlineno] if code and code.co_filename == FILE_NAME else []
 
 
 def _last_yield(generator: object) -> list[int]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...api import Shape
 from ...arrays import Documents, Floats
-from ...engine.graph import OUTPUT
+from ...engine.graph import IS_TRAINING, OUTPUT
 from ..model import Model
 from ..recording.labels import LOGITS
 from ..recording.recording import Recording, record_model
@@ -32,7 +32,7 @@ def fingerprint(recording: Recording) -> Fingerprint:
     shape = recording.shape
     rng = np.random.RandomState(0)  # NumPy promises never to change this generator
     weights = rng.uniform(-1, 1, recording.layout.size) / np.sqrt(shape.n_embd)
-    return Fingerprint(shape, _outputs(recording, weights, rng, n_documents=1)[0])
+    return Fingerprint(shape, _outputs(recording, weights, rng, n_documents=1, with_noise=True)[0])
 
 
 def outputs_at(recording: Recording, weights: Floats, n_documents: int | None = None) -> Floats:
@@ -51,7 +51,10 @@ def gives_outputs(recording: Recording, weights: Floats, expected: Floats) -> bo
     return np.allclose(found, expected, rtol=0, atol=TRAINED_TOLERANCE * scale, equal_nan=True)
 
 
-def _outputs(recording: Recording, weights: Floats, rng: np.random.RandomState, n_documents: int) -> Floats:
+def _outputs(
+    recording: Recording, weights: Floats, rng: np.random.RandomState, n_documents: int, with_noise: bool = False
+) -> Floats:
+    """Run the model on fixed documents and, `with_noise`, as in training."""
     from .network import Network  # here, so that Numba loads after the first frame
 
     shape = recording.shape
@@ -63,7 +66,10 @@ def _outputs(recording: Recording, weights: Floats, rng: np.random.RandomState, 
     logits = network.tape.table(LOGITS)
     outputs = []
     for tokens in documents:
-        network.losses(Documents.single(tokens))
+        if with_noise and network.tape.count_of(IS_TRAINING):
+            network.backward_pass(Documents.single(tokens), first_document=0, member=0)
+        else:
+            network.losses(Documents.single(tokens))
         with np.errstate(all="ignore"):  # a diverged run's logits may be anything
             outputs.append(np.column_stack([network.values[losses], network.values[logits] @ mix]))
     return np.array(outputs)

@@ -1,25 +1,25 @@
 """A recorded model with memory to run in. Importing this loads Numba."""
 
 import contextlib
-import math
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import DTYPES, Documents, Floats, Ints
+from ...arrays import DTYPES, Documents, Flags, Floats, Ints
 from ...engine import phases, replay
-from ...engine.graph import OUTPUT
+from ...engine.graph import DRAWS, OUTPUT
 from ...engine.replay import Machine
-from ...engine.tape import PADDING
+from ...engine.tape import NOISE_KINDS
 from ..context_window import window_start
-from ..optimizers import Optimizer
 from ..recording.labels import LOGITS, PartsOff
 from ..recording.recording import Recording
+from ..recording.training_rules import Optimizer, built_in_optimizer
 from ..sampling_options import SamplingOptions
 from . import compile_ahead, loops, sampling, threads
 from .crowding import Crowding
+from .optimizer_kernels import Updater, rows_like
 from .steps import Batches, Steps, Updates
 
 NO_END = -1
@@ -37,7 +37,7 @@ class Runner(NamedTuple):
 class Network:
     """A recorded model with weights. One thread uses it at a time, and may call on up to `n_threads` in all."""
 
-    def __init__(self, recording: Recording, precision: int = 64, n_threads: int = 1) -> None:
+    def __init__(self, recording: Recording, precision: int = 64, n_threads: int = 1, seed: int = 0) -> None:
         compile_ahead.start(precision)
         tape = recording.tape
         self.recording = recording
@@ -52,7 +52,8 @@ class Network:
             until_logits=tape.instructions_until(LOGITS),
             first_readers=tape.first_readers(LOGITS),
             are_cross_entropy=recording.trains_on_cross_entropy,
-            counted_from=0,
+            noise=tape.noise if any(map(tape.count_of, NOISE_KINDS)) else tape.noise[:0],
+            seed=seed % 2**63,
             scratch=replay.aligned(recording.shape.vocab_size),
         )
         self._runners = [Runner(self._whole, self._whole_slots)]
@@ -75,13 +76,8 @@ class Network:
         self._slots = self._whole_slots._replace(until_logits=tape.instructions_until(LOGITS))
         self._off = parts
 
-    def optimizer_memory(self, optimizer: Optimizer) -> Floats:
-        """Allocate [array, weight] zeros for an optimiser's state, with the padding that the kernels need."""
-        return self._rows_of_weights(len(optimizer.state))
-
-    def _rows_of_weights(self, count: int) -> Floats:
-        padded = math.ceil(len(self.weights) / PADDING) * PADDING
-        return replay.aligned(count * padded, self.values.dtype).reshape(count, padded)
+    def updater(self, optimizer: Optimizer, clip: float = 0.0, frozen: Flags | None = None) -> Updater:
+        return Updater(optimizer, self.weights, clip, frozen)
 
     def _team(self, n_tasks: int) -> list[Runner]:
         """Return a runner for each thread that takes part, with this thread's first."""
@@ -94,12 +90,13 @@ class Network:
 
     def train(self, batches: Batches, updates: Updates) -> Steps:
         """Take a step for each of the rates, unless the loss diverges first."""
-        count = len(updates.rates)
+        count = len(updates.shared)
         n_shards = batches.n_shards
         if self._shard_grads is None or len(self._shard_grads) != n_shards:
-            self._shard_grads = self._rows_of_weights(n_shards)
+            self._shard_grads = rows_like(self.weights, n_shards)
         losses = np.zeros((count, n_shards))
-        work = loops.Work(phases.board(n_shards), self._shard_grads, losses, np.zeros((count, batches.size)))
+        document_losses = np.zeros((count, batches.size))
+        work = loops.Work(phases.board(n_shards), self._shard_grads, losses, document_losses, np.zeros(n_shards))
         team = self._team(1 if self._crowding.is_crowded else n_shards)
 
         def work_on(member: int) -> int:
@@ -118,28 +115,27 @@ class Network:
             self._shard_grads = None
         return Steps(losses[:taken].sum(axis=1), work.document_losses[:taken], diverged=taken < count)
 
-    def gradient(self, batch: Documents) -> float:
-        """Leave a batch's gradient in the weights' `grads`. Returns its loss."""
-        self.grads[:] = 0
-        return self._add_gradient(batch, 0, batch.size, np.empty(batch.size))
+    def gradient(self, batch: Documents, first_document: int) -> float:
+        """Leave a batch's gradient in the weights' `grads`, and return its loss.
 
-    def backward_pass(self, batch: Documents, document: int) -> float:
-        """Leave in `values` and `grads` every node of one document of a batch. Returns its own loss."""
-        self.grads[:] = 0
-        return self._add_gradient(batch, document, batch.size, np.empty(1), keep=True) * batch.size
+        `first_document` is how many the run has read before it, so that it gets the noise that it has in training.
+        """
+        return self._backward(self._whole, Batches(batch, batch.size, 1, first_document), range(batch.size), keep=False)
+
+    def backward_pass(self, batch: Documents, first_document: int, member: int) -> float:
+        """Leave in `values` and `grads` every node of one member of a batch, and return that member's own loss."""
+        batches = Batches(batch, batch.size, 1, first_document)
+        return self._backward(self._whole, batches, range(member, member + 1), keep=True) * batch.size
 
     def backward_pass_at(self, tokens: Ints, position: int) -> None:
         """Leave in `values` every node up to `position`, and in `grads` the gradients of that position's loss alone."""
+        document = Documents.single(tokens[: position + 2])._replace(skipped=np.array([position]))
+        self._backward(self._machine, Batches(document, 1, 1, loops.NOT_TRAINING), range(1), keep=True)
+
+    def _backward(self, machine: Machine, batches: Batches, members: range, keep: bool) -> float:
         self.grads[:] = 0
         loops.prepare(self._whole)
-        document = Documents.single(tokens[: position + 2])
-        loops.gradient(self._machine, self._slots._replace(counted_from=position), document, 0, 1, True, np.empty(1))
-
-    def _add_gradient(
-        self, documents: Documents, first: int, batch: int, document_losses: Floats, keep: bool = False
-    ) -> float:
-        loops.prepare(self._whole)
-        return loops.gradient(self._whole, self._slots, documents, first, batch, keep, document_losses)
+        return loops.gradient(machine, self._slots, batches, members.start, keep, np.empty(len(members)))
 
     def losses(self, documents: Documents) -> Floats:
         """Return the cross-entropy of every token. Afterwards `values` holds the last document."""
@@ -194,6 +190,10 @@ class Network:
         return tokens
 
     def _sample(self, start: Ints, end: int, draws: Floats, options: SamplingOptions) -> Ints:
+        if len(draws) > 1 and self.tape.count_of(DRAWS):  # each sample has noise of its own, so none shares a replay
+            return np.concatenate([self._sample(start, end, row[None], options) for row in draws])
+        if len(self._slots.noise) and draws.size:
+            loops.draw_noise(self._machine, self._slots, int(draws[0, -1] * 2**53))
         vocab_size = self.recording.shape.vocab_size
         out = np.full(draws.shape, end, np.int32)
         out[:, : len(start) - 1] = start[1:]
@@ -216,9 +216,10 @@ class Network:
         """Compile or load every loop now, so that no key has to wait for one."""
         documents = Documents.single(np.zeros(2, np.int32))
         block_size, vocab_size = self._slots.logits.shape
-        no_updates = Updates(kernel=0, state=self._rows_of_weights(0), step=0, rates=np.empty(0), weight_decay=0.0)
-        self.train(Batches(documents, size=1, n_shards=1), no_updates)
-        self.backward_pass(documents, 0)
+        no_updates = self.updater(built_in_optimizer("adam")).updates(0, np.empty(0), 0.0)
+        self.train(Batches(documents, size=1, n_shards=1, first_document=0), no_updates)
+        self.backward_pass(documents, 0, 0)
+        loops.draw_noise(self._whole, self._slots._replace(noise=self.tape.noise), 0)
         self.losses(documents)
         self.sample(np.zeros((1, block_size)), SamplingOptions(1.0))
         self.distribution(np.zeros(vocab_size), SamplingOptions(1.0))

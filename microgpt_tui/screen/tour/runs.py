@@ -59,7 +59,9 @@ def _plan(choices: Choices, folder: Path, model: Model | None) -> Plan:
             raise ValueError("first_lines is for a list, not for prose")
         text = texts.from_documents([f"the start of {text.name}"], text.documents[:first_lines])
         text = replace(text, transient=True)
-    return Plan.new(choices, text, model)
+    plan = Plan.new(choices, text, model)
+    plan.check_chosen(choices)
+    return plan
 
 
 def _named_model(name: str, folder: Path, given: Model | None) -> Model:

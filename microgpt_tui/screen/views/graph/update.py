@@ -20,7 +20,7 @@ def draw_update(canvas: Canvas, context: ViewContext, around: Neighbourhood, upd
     palette = canvas.palette
     optimizer = context.setup.optimizer
     if context.snapshot.done:
-        state = [f"{array.name} {array.format(number)}, " for array, number in zip(optimizer.state, update.state)]
+        state = [f"{array.name} {number:+z.4g}, " for array, number in zip(optimizer.state, update.state)]
         before = "".join(state) + "and " if state else ""
         canvas.put(0, 0, f"The run is over: {before}no update follows.", palette.dim)
         return Captions()
@@ -40,11 +40,11 @@ def _rows(context: ViewContext, around: Neighbourhood, update: Update) -> list[R
         source = "of the next batch, not of this word"
     rows = [Row("gradient", f"{update.gradient:+z.6g}", source)]
     for array, before, after in zip(optimizer.state, update.state, update.next_state):
-        rows.append(Row(array.name, f"{array.format(before)} → {array.format(after)}", array.meaning))
+        rows.append(Row(array.name, f"{before:+z.4g} → {after:+z.4g}", array.meaning))
     schedule = context.run.schedule
     trend = "rises during the warm-up" if context.step + 1 < schedule.warmup else "falls to 0 over the run"
     rows.append(Row("rate", f"{update.rate:.4g}", trend))
-    formula = optimizer.formula
+    formula = optimizer.about
     if decay := schedule.at(context.step).weight_decay:
         rows.append(Row("decay", f"{-update.rate * decay * value:+z.6g}", f"-rate × {decay:g} × weight"))
         formula = f"decay {formula}"

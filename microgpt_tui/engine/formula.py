@@ -1,0 +1,158 @@
+"""A function of a few scalars, recorded once so that it can be applied to whole arrays.
+
+Such a function is small and has no side effects, so it may branch freely: every path through it is recorded.
+"""
+
+import functools
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from . import rules
+from .choices import where
+from .graph import RecordingError
+from .recorder import Symbol
+from .value import Value, lift, recorder
+
+MAX_PATHS = 256
+ON_ARRAYS: dict[rules.Rule, Callable[..., Any]] = {
+    rules.add: np.add,
+    rules.multiply: np.multiply,
+    rules.power: np.power,
+    rules.exp: np.exp,
+    rules.log: np.log,
+    rules.relu: lambda a: np.maximum(a, 0.0),
+    rules.sqrt: np.sqrt,
+    rules.absolute: np.abs,
+    rules.tanh: np.tanh,
+    rules.sigmoid: lambda a: (1 + np.tanh(a / 2)) / 2,
+    rules.sin: np.sin,
+    rules.cos: np.cos,
+    rules.erf: np.vectorize(math.erf, otypes=[float]),
+    rules.detach: np.positive,
+    rules.rounded: np.rint,
+    rules.less: lambda a, b: 1.0 * (a < b),
+    rules.at_most: lambda a, b: 1.0 * (a <= b),
+    rules.equal: lambda a, b: 1.0 * (a == b),
+    rules.keep_if: lambda a, condition: np.where(condition, a, 0.0),
+    rules.keep_unless: lambda a, condition: np.where(condition, 0.0, a),
+}
+
+
+class Argument(NamedTuple):
+    number: int
+
+
+class Operation(NamedTuple):
+    rule: rules.Rule
+    operands: tuple[int, ...]  # earlier nodes
+
+
+Node = Argument | Operation | float
+
+
+class Formula(NamedTuple):
+    nodes: tuple[Node, ...]
+    results: tuple[int, ...]
+
+    def needed_for(self, wanted: Iterable[int]) -> list[int]:
+        """List in their order the nodes that these are computed from, with themselves."""
+        needed = set(wanted)
+        for index, node in reversed(list(enumerate(self.nodes))):
+            if index in needed and isinstance(node, Operation):
+                needed.update(node.operands)
+        return sorted(needed)
+
+    def arguments_of(self, wanted: Iterable[int]) -> set[int]:
+        """Return the numbers of the arguments that these nodes depend on."""
+        return {node.number for index in self.needed_for(wanted) if isinstance(node := self.nodes[index], Argument)}
+
+    def apply(self, arguments: Sequence[Floats | float], wanted: Sequence[int] | None = None) -> Floats:
+        """Return [node, element] the values of the wanted nodes, or else of the results."""
+        wanted = self.results if wanted is None else wanted
+        values: dict[int, Any] = {}
+        with np.errstate(all="ignore"):  # a side that is not taken may be anything
+            for index in self.needed_for(wanted):
+                match self.nodes[index]:
+                    case Argument(number):
+                        values[index] = arguments[number]
+                    case Operation(rule, operands):
+                        values[index] = ON_ARRAYS[rule](*(values[operand] for operand in operands))
+                    case constant:
+                        values[index] = constant
+        found = np.empty((len(wanted), *np.broadcast_shapes((1,), *map(np.shape, arguments))))
+        for row, index in zip(found, wanted):
+            row[:] = values[index]
+        return found
+
+
+def record_formula(function: Callable[..., Sequence[Value | float]], n_arguments: int) -> Formula:
+    """Record a function that always returns as many numbers."""
+    notes = _FormulaRecorder()
+    token = recorder.set(notes)
+    try:
+        arguments = [notes.symbol(Argument(number)) for number in range(n_arguments)]
+        results = notes.merged_paths(lambda: function(*arguments), {})
+        nodes = tuple(notes.node_of(result) for result in results)
+    finally:
+        recorder.reset(token)
+    return Formula(tuple(notes.nodes), nodes)
+
+
+class _Undecided(BaseException):
+    def __init__(self, condition: Symbol) -> None:
+        self.condition = condition
+
+
+class _FormulaRecorder:
+    """A recorder in which equal expressions are one node, so that paths share their work."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self._index: dict[tuple[type, Node], int] = {}
+        self._decisions: dict[int, bool] = {}  # by the node of the condition
+        self._n_branches = 0
+
+    def __call__(self, rule: rules.Rule, *operands: Any) -> Value:
+        if rule in ON_ARRAYS:
+            return self.symbol(Operation(rule, tuple(map(self.node_of, operands))))
+        if rule is rules.total:
+            return functools.reduce(Value.__add__, map(lift, operands[0]))
+        if rule is rules.dot:
+            return self(rules.total, [lift(x) * y for x, y in zip(*operands)])
+        if rule is rules.largest:
+            return functools.reduce(lambda x, y: where(y > x, y, x), map(lift, operands[0]))
+        raise RecordingError(f"{rule.__name__} is for the model; here, work with single numbers")
+
+    def symbol(self, node: Node) -> Symbol:
+        index = self._index.setdefault((type(node), node), len(self.nodes))
+        if index == len(self.nodes):
+            self.nodes.append(node)
+        return Symbol(index, group=0)
+
+    def node_of(self, value: Value | float) -> int:
+        return (value if isinstance(value, Symbol) else self.symbol(float(lift(value).data))).node
+
+    def decide(self, condition: Symbol) -> bool:
+        if condition.node not in self._decisions:
+            raise _Undecided(condition)
+        return self._decisions[condition.node]
+
+    def merged_paths(
+        self, run: Callable[[], Sequence[Value | float]], decisions: dict[int, bool]
+    ) -> Sequence[Value | float]:
+        """Run with these decisions. At a new branch, run both sides and choose between their results."""
+        self._decisions = decisions
+        try:
+            return run()
+        except _Undecided as branch:
+            self._n_branches += 1
+            if self._n_branches >= MAX_PATHS:
+                error = RecordingError(f"there are over {MAX_PATHS} paths through this; write a loop as a formula")
+                raise error.with_traceback(branch.__traceback__) from None
+            condition = branch.condition
+        sides = [self.merged_paths(run, decisions | {condition.node: taken}) for taken in (True, False)]
+        return [a if self.node_of(a) == self.node_of(b) else where(condition, a, b) for a, b in zip(*sides)]

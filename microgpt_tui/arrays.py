@@ -18,7 +18,7 @@ class Documents(NamedTuple):
     tokens: Ints  # int32
     starts: Ints  # int64 [document] the first token that is read
     ends: Ints  # int64 [document] the last token that is predicted
-    # int64 [document] how many of its first predictions are not trained on. If it is empty, all are.
+    # int64 [document] how many of its first predictions do not count in the loss. If it is empty, all count.
     skipped: Ints = np.empty(0, np.int64)
 
     @classmethod
@@ -33,6 +33,11 @@ class Documents(NamedTuple):
     def lengths(self) -> Ints:
         """Count the tokens that each document has to predict."""
         return self.ends - self.starts
+
+    def scored_ranges(self, block_size: int) -> tuple[Ints, Ints]:
+        """Return the first position of each document that counts in the loss, and how many count from there."""
+        first = self.skipped if len(self.skipped) else np.zeros(self.size, np.int64)
+        return first, self.lengths.clip(max=block_size) - first
 
     def select(self, which: Ints | slice) -> "Documents":
         skipped = self.skipped[which] if len(self.skipped) else self.skipped

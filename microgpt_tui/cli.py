@@ -62,7 +62,9 @@ def _add_options(parser: Any, *names: str, several: bool = False, **about: str) 
     for name in names:
         option = OPTIONS[name]
         details: dict[str, Any] = {"type": _checked(option.parser), "metavar": option.parser.metavar or name.upper()}
-        if isinstance(option.parser, parsers.YesOrNo):
+        if isinstance(option.parser, parsers.YesOrNo) and several and name not in SHARED_BY_COMPARED:
+            details |= {"nargs": "*", "action": "extend", "metavar": "yes|no"}
+        elif isinstance(option.parser, parsers.YesOrNo):
             details = {"action": "store_true"}
         elif isinstance(option.parser, parsers.SomeTexts):
             details["action"] = "extend"
@@ -146,7 +148,7 @@ def _add_sample(parser: Parser) -> None:
     add("--new-only", action="store_true", help="leave out repeats, and samples that are in the data")
     _add_options(parser, "temperature", temperature="0 is greedy (the run's)")
     _add_options(parser, "seed", seed="for the draws (the run's)")
-    _add_options(parser, "data", data="where the data is now, for --new-only")
+    _add_options(parser, "data", data="where the data is now, for --new-only or for questions to answer")
     _add_options(parser, "encoding")
     _add_options(parser, "model", model="the file of the model, if the checkpoint was trained with your own")
 

@@ -82,6 +82,8 @@ def columns_of(results: Results) -> list[Column]:
 def notes_of(results: Results) -> list[str]:
     """Explain what the table holds, and nothing that it lacks."""
     notes = [f"Mean ± standard deviation {scope_of(results)}." if results.has_deviations else single_runs(results)]
+    if results.scores_answers:
+        notes.append("In every row, the loss covers only the answers.")
     if len(results.rows) > 1 and len(results.seeds) < MIN_SEEDS:
         notes.append(f"Differences and verdicts need at least {MIN_SEEDS} seeds.")
     if results.has_intervals:

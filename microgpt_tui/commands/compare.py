@@ -66,7 +66,9 @@ def main(arguments: Namespace) -> int:
 
 def _values(name: str, given: Any) -> list[Any]:
     """Return the values to compare for one flag. Several sources of data make one text, and so one value."""
-    return [given] if name == "data" or given is True else list(dict.fromkeys(given))
+    if name == "data" or given is True:
+        return [given]
+    return list(dict.fromkeys(given)) or [True]  # A switch without a value is on.
 
 
 def _check_shared(values: dict[str, list[Any]]) -> None:
@@ -133,6 +135,8 @@ def _print(results: Results, last_choices: Choices) -> None:
     table = results_table.stacked(results_table.columns_of(results), width)
     notes = [line for each in results_table.notes_of(results) for line in textwrap.wrap(each, width)]
     repeat = ["To repeat one run alone, give its settings and seed, as for the last:", _command(results, last_choices)]
+    if results.scores_answers and not results.rows[-1].plan.settings.answer_only:
+        repeat.append("Alone, it has the same accuracy, but its loss covers the questions too.")
     print(printable([*table, "", *notes, *repeat]), end="", flush=True)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -10,7 +11,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from .. import urls
+from ..arrays import Floats
 from ..data.decoding import normalised
+from ..data.list_corpus import as_list
+from ..data.tasks import Task
+from ..data.text import Text
 from ..data.tokenizer import Tokenizer
 from ..errors import UserError
 from ..model.context_window import window_start
@@ -18,12 +23,12 @@ from ..model.model import Model
 from ..model.recording.recording import record_model
 from ..model.sampling_options import SamplingOptions
 from ..probes.passages import FINAL_LENGTH
-from ..probes.samples import generator
+from ..probes.samples import continued, generator, in_random_order
 from ..storage import checkpoint, saves
 from ..storage.checkpoint import Checkpoint
 from ..storage.restore import model_for, weights_for
 from ..storage.saved_text import find_text
-from ..training.setup import FINAL_SAMPLES
+from ..training.setup import FINAL_SAMPLES, RunSetup
 from .common import note_printed
 from .printing import printable, printable_prose
 
@@ -44,7 +49,7 @@ def main(arguments: Namespace) -> int:
     prefix = normalised(arguments.prefix)
     tokenizer = Tokenizer(saved.symbols, saved.settings.prose)
     _check_letters(prefix, tokenizer)
-    request = (_ProseRequest if saved.settings.prose else _ListRequest)(arguments, saved, prefix)
+    request = _request(arguments, saved, prefix)
     temperature = choices.get("temperature", saved.settings.temperature)
     sampler = Sampler(
         network=_network(saved, model, arguments.best),
@@ -55,6 +60,18 @@ def main(arguments: Namespace) -> int:
     )
     request.write(sampler)
     return 0
+
+
+def _request(arguments: Namespace, saved: Checkpoint, prefix: str) -> _ProseRequest | _ListRequest:
+    if saved.settings.prose:
+        return _ProseRequest(arguments)
+    if saved.settings.answer_only and _separator(saved) not in prefix:
+        return _QuestionsRequest(arguments, saved, prefix)
+    return _ListRequest(arguments, saved, prefix)
+
+
+def _separator(saved: Checkpoint) -> str:
+    return saved.settings.answer_after or Task.separator
 
 
 def _check_letters(prefix: str, tokenizer: Tokenizer) -> None:
@@ -83,10 +100,21 @@ class Sampler(NamedTuple):
 
     def batches(self, size: int) -> Iterator[list[str]]:
         """Yield batches of a list's samples, without end."""
-        block_size = self.network.recording.shape.block_size
         while True:
-            draws = self.rng.random((min(size, DRAWS_AT_ONCE // block_size), block_size))
-            yield self.tokenizer.decode(self.network.sample(draws, self.options, self.tokenizer.encode(self.prefix)))
+            tokens = self.network.sample(self._draws(size), self.options, self.tokenizer.encode(self.prefix))
+            yield self.tokenizer.decode(tokens)
+
+    def answers(self, questions: list[str], size: int) -> Iterator[list[str]]:
+        """Yield batches of these questions with the model's answers, without end."""
+        asked = in_random_order(questions, self.rng)
+        while True:
+            draws = self._draws(size)
+            starts = list(itertools.islice(asked, len(draws)))
+            yield continued(self.network, self.tokenizer, starts, draws, self.options)
+
+    def _draws(self, n_samples: int) -> Floats:
+        block_size = self.network.recording.shape.block_size
+        return self.rng.random((min(n_samples, DRAWS_AT_ONCE // block_size), block_size))
 
     def passage(self, length: int) -> Iterator[str]:
         """Yield a passage of prose piece by piece, so that it can be printed as it is written."""
@@ -104,7 +132,7 @@ class Sampler(NamedTuple):
 class _ProseRequest:
     """The passages that the flags ask of a model of prose. Flags that do not suit one are refused."""
 
-    def __init__(self, arguments: Namespace, _saved: Checkpoint, _prefix: str) -> None:
+    def __init__(self, arguments: Namespace) -> None:
         if arguments.new_only:
             raise UserError("--new-only is for a list, and this model was trained on prose")
         self._count = 1 if arguments.count is None else arguments.count
@@ -143,6 +171,31 @@ class _ListRequest:
         if self._known is None:
             return sampler.batches(self._count)
         return _only_new(sampler.batches(max(self._count, 256)), self._known)
+
+
+class _QuestionsRequest(_ListRequest):
+    """The samples of a model that has learned only answers, when the prefix is no whole question."""
+
+    def __init__(self, arguments: Namespace, saved: Checkpoint, prefix: str) -> None:
+        if arguments.new_only:
+            raise UserError("--new-only would keep only the wrong answers of a model trained with --answer-only")
+        super().__init__(arguments, saved, prefix)
+        self._settings = saved.settings
+        self._text = _text_with_questions(saved, arguments)
+
+    def _batches(self, sampler: Sampler) -> Iterator[list[str]]:
+        corpus = RunSetup.build(sampler.network.recording, self._settings, self._text).corpus
+        return sampler.answers(as_list(corpus).questions.beginning_with(sampler.prefix), self._count)
+
+
+def _text_with_questions(saved: Checkpoint, arguments: Namespace) -> Text:
+    try:
+        return find_text(saved, arguments.choices)
+    except UserError as error:
+        raise UserError(
+            f"this model only answers questions: give one that ends in {_separator(saved)!r} as --prefix, "
+            f"or let it read its data ({error})"
+        ) from None
 
 
 def _only_new(batches: Iterator[list[str]], known: list[str]) -> Iterator[list[str]]:

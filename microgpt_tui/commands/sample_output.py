@@ -5,6 +5,7 @@ from typing import Protocol
 
 from .. import glyphs
 from ..data.corpus import Corpus
+from ..data.list_corpus import as_list
 from ..model.sampling_options import SamplingOptions
 from ..probes.passages import passage
 from ..probes.samples import samples, shown_samples
@@ -61,6 +62,13 @@ class _ProseOutput:
 
 def output_for(corpus: Corpus) -> SampleOutput:
     return _ProseOutput() if corpus.is_prose else _ListOutput()
+
+
+def heading_for(corpus: Corpus) -> str:
+    """Return the line above a finished run's samples."""
+    if corpus.answer_only:
+        return f"--- inference ({as_list(corpus).questions.title}) ---"
+    return f"--- inference (new, hallucinated {output_for(corpus).written}) ---"
 
 
 def print_samples(

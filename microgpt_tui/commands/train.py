@@ -18,7 +18,7 @@ from .batch_job import BatchJob
 from .common import note_printed, note_reading, plan_for, quoted
 from .printing import note
 from .reports import json_log, progress
-from .sample_output import numbered, output_for, print_samples
+from .sample_output import heading_for, numbered, output_for, print_samples
 from .signals import stop_requests
 
 LISTED = 10
@@ -97,13 +97,13 @@ def _print_result(run: Run, saved_in: Path | None) -> None:
     if run.diverges_at:
         raise UserError(divergence_message(run.diverges_at, run.schedule.steps))
     snapshot = run.snapshot()
-    print(f"\n--- inference (new, hallucinated {output_for(run.setup.corpus).written}) ---")
+    print(f"\n{heading_for(run.setup.corpus)}")
     print_samples(snapshot, run.setup.settings.temperature, numbered)
     if why := setback(snapshot):
         note(f"it {why}; {_how_to_use_the_best(saved_in)}")
     if evaluation := snapshot.history.evaluation_at(run.step):
         accuracy = "" if math.isnan(evaluation.accuracy) else f", accuracy {evaluation.accuracy:.1%}"
-        note(f"held-out loss {evaluation.loss:.4f}{accuracy}")
+        note(f"held-out {run.setup.corpus.loss_name} {evaluation.loss:.4f}{accuracy}")
 
 
 def _how_to_use_the_best(saved_in: Path | None) -> str:

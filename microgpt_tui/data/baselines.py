@@ -8,7 +8,7 @@ from ..arrays import Documents, Floats, Ints, ranges
 
 
 class Pairs(NamedTuple):
-    """Each token that the GPT predicts, with the one before it."""
+    """Each token that the GPT is scored on, with the one before it."""
 
     before: Ints
     after: Ints
@@ -32,7 +32,8 @@ def baselines(train: Documents, held_out: Documents, vocab_size: int, block_size
 
 
 def _pairs(documents: Documents, block_size: int) -> Pairs:
-    places = ranges(documents.starts, documents.lengths.clip(max=block_size))
+    first, counts = documents.scored_ranges(block_size)
+    places = ranges(documents.starts + first, counts)
     return Pairs(documents.tokens[places], documents.tokens[places + 1])
 
 

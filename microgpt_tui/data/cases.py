@@ -20,8 +20,7 @@ class Cases:
         self._case = np.repeat(np.arange(len(texts)), predicted)
         positions = ranges(0, predicted)
         self._target = self.documents.tokens[starts[self._case] + positions + 1]
-        question_lengths = np.array([len(task.question_of(text)) for text in texts], np.int64)
-        self._is_in_answer = positions >= question_lengths[self._case]
+        self._is_in_answer = positions >= task.question_lengths(texts)[self._case]
 
     def are_right(self, guesses: Ints) -> NDArray[np.bool_]:
         """Tell for each case whether every letter of the answer, and then its end, is the model's likeliest."""

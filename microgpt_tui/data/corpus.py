@@ -30,6 +30,7 @@ class Corpus(abc.ABC):
     sizes: Sizes
     tokens: Ints  # Those that are trained on come first.
     n_left_out = 0  # This many held-out characters of prose are not scored, because they are also trained on.
+    answer_only = False  # If it is true, only the answers of a task are trained on and scored.
 
     def __init__(self, text: Text, block_size: int, task: Task | None = None) -> None:
         self.text = text
@@ -40,6 +41,11 @@ class Corpus(abc.ABC):
     @property
     def is_prose(self) -> bool:
         return self.text.is_prose
+
+    @property
+    def loss_name(self) -> str:
+        """Name the loss by the tokens that it covers, if those are not all."""
+        return "loss on the answers" if self.answer_only else "loss"
 
     @property
     @abc.abstractmethod

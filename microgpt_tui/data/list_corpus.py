@@ -1,5 +1,6 @@
 """The corpus of a list, whose documents are its lines."""
 
+import copy
 from functools import cached_property
 
 import numpy as np
@@ -10,8 +11,9 @@ from ..arrays import Documents, Ints
 from .baselines import baselines
 from .cases import Cases
 from .corpus import Corpus, Sizes, counted, length_counts
+from .questions import Questions
 from .split import Split
-from .tasks import Task
+from .tasks import Task, check_answer_only
 from .text import Text
 
 MIN_FOR_HOLDOUT = 100
@@ -19,9 +21,20 @@ MAX_TRAINED_CASES = 1000
 
 
 class ListCorpus(Corpus):
-    def __init__(self, text: Text, lines: Split, block_size: int, split: bool, task: Task | None = None) -> None:
+    def __init__(
+        self,
+        text: Text,
+        lines: Split,
+        block_size: int,
+        split: bool,
+        task: Task | None = None,
+        answer_only: bool = False,
+    ) -> None:
         """Tokenise the lines. Those that outgrow the context are split into pieces, or else cut as in the original."""
         super().__init__(text, block_size, task)
+        if answer_only:  # A resumed run may have been given the same lines under a name that is no task's.
+            check_answer_only(text, task, block_size)
+        self.answer_only = answer_only
         self.holdout = len(lines.held)
         trained, held = lines
         self.n_split = 0
@@ -40,9 +53,29 @@ class ListCorpus(Corpus):
         self.held_out_texts = self._never_trained_on(held)
         self.train = self.tokenizer.documents(trained)
         self.held_out = self.tokenizer.documents(self.held_out_texts)
+        if answer_only:
+            self.train = self._without_questions(self.train, trained)
+            self.held_out = self._without_questions(self.held_out, self.held_out_texts)
         self.final_held_out = self.held_out
         self.sizes = Sizes(len(self.texts), self.n_train, self.held_out.size)
         self.tokens = self.train.tokens
+
+    def _without_questions(self, documents: Documents, texts: list[str]) -> Documents:
+        assert self.task, "only a task has questions"
+        return documents._replace(skipped=self.task.question_lengths(texts))
+
+    def evaluated_on_answers(self) -> "ListCorpus":
+        """Return a corpus that trains as this one does, and whose held-out loss covers only the answers."""
+        corpus = copy.copy(self)
+        corpus.held_out = self._without_questions(self.held_out, self.held_out_texts)
+        corpus.final_held_out = corpus.held_out
+        vars(corpus).pop("baselines", None)  # Any that are cached were scored on the questions too.
+        return corpus
+
+    @cached_property
+    def questions(self) -> Questions:
+        assert self.task, "only a task has questions"
+        return Questions(self.task, self.held_out_texts, self.texts[: self.n_train], self.block_size)
 
     def _never_trained_on(self, lines: list[str]) -> list[str]:
         if not self.n_cut:
@@ -117,7 +150,7 @@ class ListCorpus(Corpus):
         The held-out loss leaves out texts that are trained on, which are the common and easy ones. To compare with it,
         the training loss leaves out texts that are trained on more than once.
         """
-        tokens: Ints = self.train.lengths.clip(max=self.block_size)
+        _, tokens = self.train.scored_ranges(self.block_size)
         if not self.held_out.size:
             return tokens
         is_repeated = self._is_repeated()

@@ -8,7 +8,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from .. import glyphs
+from ..arrays import Ints
 from ..errors import UserError
 from .text import Text
 
@@ -26,6 +29,10 @@ class Task(abc.ABC):
         """Return the question of a document, with its separator if it has one."""
         question, separator, _ = text.partition(self.separator)
         return question + separator
+
+    def question_lengths(self, texts: list[str]) -> Ints:
+        """Count the predictions that come before each document's answer."""
+        return np.array([len(self.question_of(text)) for text in texts], np.int64)
 
     @abc.abstractmethod
     def is_right(self, text: str) -> bool | None:
@@ -88,6 +95,23 @@ def check_separator(text: Text, separator: str) -> None:
             f"--answer-after {separator!r} is missing from {len(without):,} of the lines of {text.name}, "
             f"such as {glyphs.shorten(without[0], MAX_QUOTED)!r}"
         )
+
+
+def check_cases_fit(text: Text, block_size: int) -> None:
+    if text.longest >= block_size:
+        raise UserError(f"a case must fit the context whole, and the longest needs --block-size {text.longest + 1}")
+
+
+def check_answer_only(text: Text, task: Task | None, block_size: int) -> None:
+    """Refuse a loss on the answers alone where there are none, or where the context would cut them off."""
+    if text.is_prose:
+        raise UserError("--answer-only needs a task, with a case on each line, so it cannot go with --prose")
+    if task is None:
+        raise UserError(
+            f"--answer-only needs a task, and {text.name} is none: say where its answers start with --answer-after, "
+            f"or use one of {', '.join(TASKS)}"
+        )
+    check_cases_fit(text, block_size)
 
 
 def mirrored(line: str) -> str:

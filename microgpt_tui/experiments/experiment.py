@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..data.list_corpus import as_list
 from ..errors import UserError
 from ..model.recording.recording import Recording
 from ..model.runtime.threads import usable_cores
@@ -13,7 +14,7 @@ from ..plan import Plan
 from ..training.evaluation import evaluation_steps
 from ..training.run import Run
 from ..training.snapshot import Snapshot
-from .results import Outcome, Results, Row
+from .results import Outcome, Results, Row, are_scored_on_answers
 from .run_labels import differences
 
 MAX_ROWS = 100
@@ -41,7 +42,7 @@ class Experiment:
     """Several plans, each trained on several seeds.
 
     The first plan gives the first seed and the held-out set. Only the last step is evaluated, unless `with_curves` is
-    set.
+    set. If any plan trains on the answers alone, all are evaluated on those alone.
     """
 
     def __init__(self, plans: Sequence[Plan], n_seeds: int, with_curves: bool = False) -> None:
@@ -91,7 +92,10 @@ class Experiment:
         for seed in self._seeds:
             for row, plan in enumerate(self._plans):
                 seeded = replace(plan, settings=replace(plan.settings, seed=seed))
-                yield _Job(row, seed, seeded.first_snapshot(self.recordings[row]))
+                start = seeded.first_snapshot(self.recordings[row])
+                if are_scored_on_answers(self._plans):
+                    start = _evaluated_on_answers(start)
+                yield _Job(row, seed, start)
 
     def _work(self, jobs: Iterator[_Job]) -> None:
         while not self._is_over:
@@ -112,6 +116,11 @@ class Experiment:
             if self._is_over:
                 return None
         return Outcome(run.history.evaluations, run.diverges_at)
+
+
+def _evaluated_on_answers(start: Snapshot) -> Snapshot:
+    corpus = as_list(start.setup.corpus).evaluated_on_answers()
+    return replace(start, setup=replace(start.setup, corpus=corpus))
 
 
 def _seeded(plan: Plan, seed: int, split_seed: int | None) -> Plan:

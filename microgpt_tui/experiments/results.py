@@ -1,7 +1,7 @@
 """What the runs of an experiment came to, so far."""
 
 import enum
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,6 +18,11 @@ class Verdict(enum.Enum):
     WORSE = "worse"
     SAME = "the same"
     UNCLEAR = "unclear"
+
+
+def are_scored_on_answers(plans: Iterable[Plan]) -> bool:
+    """Tell whether these plans are compared on their answers alone, as they must be if any learns no questions."""
+    return any(plan.settings.answer_only for plan in plans)
 
 
 class Outcome(NamedTuple):
@@ -57,6 +62,11 @@ class Results:
     seeds: range
     held_out_amount: str
     is_task: bool
+
+    @property
+    def scores_answers(self) -> bool:
+        """Tell whether the loss of every row covers only the answers."""
+        return are_scored_on_answers(row.plan for row in self.rows)
 
     @property
     def n_runs(self) -> int:

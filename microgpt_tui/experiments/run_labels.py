@@ -30,7 +30,7 @@ def settings_line(snapshot: Snapshot) -> str:
     facts = [f"data {_name(setup.corpus.text.name)}", f"model {_name(setup.model.title)}"]
     for name, option in OPTIONS.items():
         value = getattr(setup.settings, name, None)
-        if option.run_label and value is not None:
+        if option.run_label and value is not None and value is not False:
             facts.append(f"{option.run_label} {written([value])[0]}")
     for segment in snapshot.schedule.segments:
         if segment.choices != Segment.of(vars(setup.settings)).choices or segment.first_step:
@@ -60,11 +60,15 @@ def _name(text: str) -> str:
 def written(values: list[object]) -> list[str]:
     """Write the values as text, and numbers with three digits or as many as tell them apart."""
     for digits in range(3, 18):
-        texts = [_rounded(value, digits) if isinstance(value, float) else str(value) for value in values]
+        texts = [_text(value, digits) for value in values]
         if len(set(texts)) == len(set(values)):
             break
     return ["" if value is None else text for value, text in zip(values, texts)]
 
 
-def _rounded(value: float, digits: int) -> str:
-    return repr(float(f"{value:.{digits}g}")).removesuffix(".0")
+def _text(value: object, digits: int) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return repr(float(f"{value:.{digits}g}")).removesuffix(".0")
+    return str(value)

@@ -16,6 +16,7 @@ from .clipping import mark_clipped
 from .colours import GREY, line_style
 
 LOSS_LABEL = "held-out loss (nats per token)"
+ANSWER_LOSS_LABEL = "held-out loss on the answers (nats per token)"
 NOTE_WIDTH = 140
 MAX_LABEL = 60
 
@@ -27,7 +28,7 @@ def draw_comparison(figure: Figure, results: Results) -> None:
     means = _curves(whole, results, Measure.LOSS)
     runs = [[mean] for mean, _ in means]
     low, high = whole_range(runs)
-    whole.set(ylabel=LOSS_LABEL, ylim=(0.97 * low, 1.03 * high))
+    whole.set(ylabel=ANSWER_LOSS_LABEL if results.scores_answers else LOSS_LABEL, ylim=(0.97 * low, 1.03 * high))
     mark_clipped(whole, means)
     _curves(second, results, results.judged_by)
     if results.is_task:

@@ -36,7 +36,7 @@ def plot_loss(axes: Axes, story: Story, label_milestones: bool) -> None:
     low, high = whole_range([[trained, held_out], *([line] for line, _ in others)], baselines.values())
     margin = 0.05 * (high - low)
     axes.set(xlim=(-0.015 * last_step, 1.015 * last_step), xlabel="step")
-    axes.set(ylim=(low - margin, high + margin), ylabel="loss")
+    axes.set(ylim=(low - margin, high + margin), ylabel=snapshot.setup.corpus.loss_name)
     mark_clipped(axes, [*others, (trained, BLUE), (held_out, ORANGE)])
     _baselines(axes, baselines)
     near_top = float(np.interp(0.8, [0, 1], axes.get_ylim()))

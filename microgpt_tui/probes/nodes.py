@@ -123,6 +123,7 @@ class DocumentGraph:
         self.values = numbers.values
         self._grads = numbers.grads
         self._outputs: Ints = np.array([numbers.loss])
+        self._loss_operation = "one letter" if numbers.position else "mean"
         self._off = {node for label in letter.off for node in self._graph.named_nodes(label).tolist()}
 
     def _load_member(self, snapshot: Snapshot, member: int) -> None:
@@ -136,7 +137,10 @@ class DocumentGraph:
         slots = network.tape.slot[: self._graph.n_made[self.n_positions - 1]]
         self.values = network.values[slots]
         self._grads = network.grads[slots]
-        self._outputs = np.concatenate([self._graph.names[OUTPUT][at] for at in range(self.n_positions)])
+        first_scored, _ = batch.scored_ranges(setup.shape.block_size)
+        scored = range(first_scored[member % batch.size], self.n_positions)
+        self._outputs = np.concatenate([self._graph.names[OUTPUT][at] for at in scored])
+        self._loss_operation = "answer's mean" if scored.start else "mean"
 
     def reached(self, trail: tuple[int, ...]) -> list[int]:
         """Drop the nodes of positions that this document does not have from a trail."""
@@ -163,8 +167,7 @@ class DocumentGraph:
         place only with `needs_place`.
         """
         if node == LOSS:
-            operation = "mean" if len(self._outputs) == self.n_positions else "one letter"
-            return Node(LOSS, "loss", operation, float(self.values[self._outputs].mean()), self.grad(LOSS))
+            return Node(LOSS, "loss", self._loss_operation, float(self.values[self._outputs].mean()), self.grad(LOSS))
         value = float(self.values[node])
         if self.is_weight(node):
             matrix, row, column = self._setup.layout.locate(node)

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import enum
-from typing import NamedTuple
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,12 +15,16 @@ from ..arrays import Floats
 from ..data.corpus import Corpus
 from ..data.list_corpus import as_list
 from ..data.tasks import ListedTask
+from ..data.tokenizer import Tokenizer
 from ..model.recording.labels import PartsOff
 from ..model.sampling_options import SamplingOptions
 from ..settings.settings import MAX_CONTEXT
 from ..training.setup import FINAL_SAMPLES, RunSetup
 from ..training.snapshot import Snapshot
 from .scratch import ALL_ON, scratch_network
+
+if TYPE_CHECKING:
+    from ..model.runtime.network import Network
 
 STREAM = 310  # Any number would do. With this one, the default run writes nothing embarrassing in a talk.
 
@@ -89,7 +96,31 @@ def final_draws(snapshot: Snapshot) -> Floats:
 def samples(
     snapshot: Snapshot, options: SamplingOptions, count: int, redraws: int = 0, prefix: str = "", off: PartsOff = ALL_ON
 ) -> Samples:
-    return _written(snapshot, slot_draws(snapshot.setup, count, redraws), options, prefix, off)
+    """Write samples that begin with `prefix`. A model that has learned only answers is given real questions."""
+    setup = snapshot.setup
+    starts = [prefix] * count
+    if setup.corpus.answer_only:
+        questions = as_list(setup.corpus).questions.beginning_with(prefix)
+        starts = list(itertools.islice(in_random_order(questions, generator(0, redraws)), count))
+    return _written(snapshot, starts, slot_draws(setup, count, redraws), options, off)
+
+
+def in_random_order(questions: list[str], rng: np.random.Generator) -> Iterator[str]:
+    """Go round the questions without end, so that none comes again before all have come."""
+    return itertools.cycle(questions[index] for index in rng.permutation(len(questions)))
+
+
+def continued(
+    network: Network, tokenizer: Tokenizer, starts: list[str], draws: Floats, options: SamplingOptions
+) -> list[str]:
+    """Go on from each start with its row of the draws. Rows that start alike share their replays."""
+    rows_by_start = defaultdict(list)
+    for row, start in enumerate(starts):
+        rows_by_start[start].append(row)
+    tokens = np.empty(draws.shape, np.int32)
+    for start, rows in rows_by_start.items():
+        tokens[rows] = network.sample(draws[rows], options, tokenizer.encode(start))
+    return tokenizer.decode(tokens)
 
 
 def completions(
@@ -104,19 +135,18 @@ def shown_samples(
 ) -> Samples:
     """Write samples as `samples` does, except that a finished run gets the original's final twenty.
 
-    Their draws differ from run to run.
+    Their draws differ from run to run. The original has no samples that answer given questions.
     """
-    if snapshot.done and not redraws and not comparing:
-        return _written(snapshot, final_draws(snapshot), SamplingOptions(temperature))
+    if snapshot.done and not (redraws or comparing or snapshot.setup.corpus.answer_only):
+        return _written(snapshot, [""] * FINAL_SAMPLES, final_draws(snapshot), SamplingOptions(temperature))
     return samples(snapshot, SamplingOptions(temperature), count, redraws)
 
 
 def _written(
-    snapshot: Snapshot, draws: Floats, options: SamplingOptions, prefix: str = "", off: PartsOff = ALL_ON
+    snapshot: Snapshot, starts: list[str], draws: Floats, options: SamplingOptions, off: PartsOff = ALL_ON
 ) -> Samples:
-    tokenizer = snapshot.setup.corpus.tokenizer
-    tokens = scratch_network(snapshot, off).sample(draws, options, tokenizer.encode(prefix))
-    return Samples(snapshot.step, [Sample(text, _mark(snapshot, text)) for text in tokenizer.decode(tokens)])
+    texts = continued(scratch_network(snapshot, off), snapshot.setup.corpus.tokenizer, starts, draws, options)
+    return Samples(snapshot.step, [Sample(text, _mark(snapshot, text)) for text in texts])
 
 
 def _mark(snapshot: Snapshot, text: str) -> Mark:

@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 
 from ..data import list_corpus, prose_corpus, reader, sources
-from ..data.tasks import check_separator
+from ..data.tasks import check_answer_only, check_cases_fit, check_separator, task_of
 from ..data.text import Text
 from ..errors import UserError
 from .parsers import SomeTexts
@@ -81,6 +81,8 @@ def resolve(choices: Choices, text: Text) -> Settings:
     check_holdout(settings, text)
     if settings.answer_after:
         _check_task(settings, text, settings.answer_after)
+    if settings.answer_only:
+        check_answer_only(text, task_of(text, settings.answer_after), settings.block_size)
     settings.check(text.symbols)
     return settings
 
@@ -95,8 +97,7 @@ def _check_task(settings: Settings, text: Text, separator: str) -> None:
     if text.is_prose:
         raise UserError("--answer-after needs a list with a case on each line, so it cannot go with --prose")
     check_separator(text, separator)
-    if text.longest >= settings.block_size:
-        raise UserError(f"a case must fit the context whole, and the longest needs --block-size {text.longest + 1}")
+    check_cases_fit(text, settings.block_size)
 
 
 def usual_precision(values: Choices) -> int:

@@ -106,6 +106,9 @@ class Settings:
         is_optional=True,
         is_for_cases=True,
     )
+    answer_only: bool = setting(
+        YesOrNo(), "train and score a task on its answers alone, not on its questions", False, label="answer only"
+    )
     n_layer: int = setting(WholeNumber(1, 1000), "layers", 1, label="layers")
     n_embd: int = setting(WholeNumber(1, 100_000), "width", 16, label="width")
     n_head: int = setting(WholeNumber(1, 100_000), "attention heads; must divide the width", 4, label="heads")

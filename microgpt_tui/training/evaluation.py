@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Documents, Floats, Ints, ranges
 from ..data.corpus import Corpus
 from ..data.list_corpus import ListCorpus, as_list
 from .history import Evaluation
@@ -50,7 +50,7 @@ def _affordable(setup: RunSetup, run_seconds: float) -> int:
 
 def evaluate(network: Network, corpus: Corpus, step: int, is_last: bool) -> Evaluation:
     losses, guesses = network.evaluate(corpus.held_out, guess=corpus.task is not None)
-    loss = float(losses.mean())
+    loss = float(_scored(losses, corpus.held_out, corpus.block_size).mean())
     if corpus.task:
         return _with_accuracies(Evaluation(step, loss, part_loss=loss), network, as_list(corpus), guesses)
     error = _standard_error(losses, corpus.held_out.lengths.clip(max=corpus.block_size))
@@ -58,6 +58,13 @@ def evaluate(network: Network, corpus: Corpus, step: int, is_last: bool) -> Eval
         all_losses, _ = network.evaluate(corpus.final_held_out, guess=False)
         return Evaluation(step, float(all_losses.mean()), error=error, part_loss=loss)
     return Evaluation(step, loss, error=error, part_loss=loss)
+
+
+def _scored(losses: Floats, documents: Documents, block_size: int) -> Floats:
+    """Keep those of the documents' token losses that count, which may be only the answers'."""
+    first, counts = documents.scored_ranges(block_size)
+    lengths = first + counts
+    return losses[ranges(lengths.cumsum() - counts, counts)]
 
 
 def _with_accuracies(evaluation: Evaluation, network: Network, corpus: ListCorpus, guesses: Ints) -> Evaluation:

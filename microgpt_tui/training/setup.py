@@ -55,7 +55,7 @@ class RunSetup:
     def build(cls, recording: Recording, settings: Settings, text: Text) -> RunSetup:
         overrides.check_settings(recording, settings)
         corpus, after_shuffle = _corpus(
-            text, settings.data_settings, settings.block_size, settings.seed, settings.is_legacy
+            text, settings.data_settings, settings.block_size, settings.seed, settings.is_legacy, settings.answer_only
         )
         rng = copy.copy(after_shuffle)  # one generator for the shuffle, the weights and the draws, as in the original
         weights = recording.layout.initial(rng, settings.init_std).astype(DTYPES[settings.precision])
@@ -120,10 +120,11 @@ class RunSetup:
 
 @functools.lru_cache(maxsize=1)
 def _corpus(
-    text: Text, settings: DataSettings, block_size: int, seed: int, is_legacy: bool
+    text: Text, settings: DataSettings, block_size: int, seed: int, is_legacy: bool, answer_only: bool
 ) -> tuple[Corpus, random.Random]:
     """Build the corpus. The latest is kept, because an edited model trains on the same again."""
     if text.is_prose:
         return ProseCorpus(text, settings.holdout, block_size, seed, is_legacy), random.Random(seed)
     lines, rng = split_lines(text, settings.holdout, seed, settings.split_seed)
-    return ListCorpus(text, lines, block_size, settings.split, task_of(text, settings.answer_after)), rng
+    task = task_of(text, settings.answer_after)
+    return ListCorpus(text, lines, block_size, settings.split, task, answer_only), rng

@@ -14,6 +14,7 @@ HOPS = {Hop.TO_INPUT: " › ", Hop.TO_CONSUMER: " ‹ ", Hop.JUMP: " … "}
 START = f"{keys.FOLLOW.label} goes to the chosen input, and {keys.DESCEND.label} all the way down to a weight."
 MEANINGS = {
     "mean": "the mean of the token losses",
+    "answer's mean": "the mean of the answer's token losses",
     "one letter": "the loss of this letter alone",
     "switched off": "set to 0, so it passes no gradient",
     "add": "a sum of two",

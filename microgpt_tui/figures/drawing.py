@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from .. import glyphs
+from ..data.list_corpus import as_list
 from ..model.recording.labels import NO_HEADS
 from ..probes.embeddings import vowels_of
 from ..probes.parameters import Histogram
@@ -22,12 +23,14 @@ from .loss_plot import plot_loss
 
 
 def loss_curve(figure: Figure, story: Story, _: bool) -> None:
-    figure.suptitle(f"The loss while training on {_data(story)}")
+    figure.suptitle(f"The {story.snapshot.setup.corpus.loss_name} while training on {_data(story)}")
     plot_loss(figure.subplots(), story, label_milestones=True)
 
 
 def generated_names(figure: Figure, story: Story, _: bool) -> None:
-    figure.suptitle("What it writes, from the same random draws")
+    corpus = story.snapshot.setup.corpus
+    subject = f"Its {as_list(corpus).questions.title}" if corpus.answer_only else "What it writes"
+    figure.suptitle(f"{subject}, from the same random draws")
     axes = figure.subplots()
     kind = kind_of(story)
     rows = story.milestones

@@ -8,7 +8,7 @@ from ..model.model import Model
 from ..plan import Plan
 from ..storage.detach import Detached
 from ..storage.feed import Activity
-from ..training.history import History
+from ..training.history import History, Measure
 from ..training.schedule import Schedule
 from ..training.setup import RunSetup
 from ..training.snapshot import Snapshot
@@ -43,6 +43,16 @@ class RunSummary:
         is_same_text = self.setup.corpus.text.sha256 == other.setup.corpus.text.sha256
         leaves_out_same = self.setup.corpus.n_left_out == other.setup.corpus.n_left_out
         return is_same_text and leaves_out_same and ours == other.setup.settings.data_settings
+
+    def is_scored_like(self, other: "RunSummary", measure: Measure) -> bool:
+        """Tell whether a measure covers the same tokens of a document in both runs."""
+        return self._scored_after(measure) == other._scored_after(measure)
+
+    def _scored_after(self, measure: Measure) -> str:
+        """Return the separator after which a measure begins, or an empty text if it covers whole documents."""
+        corpus = self.setup.corpus
+        covers_answers = corpus.answer_only or measure is not Measure.LOSS
+        return corpus.task.separator if corpus.task and covers_answers else ""
 
     @property
     def _split_seed(self) -> int:

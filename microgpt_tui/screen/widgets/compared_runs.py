@@ -7,6 +7,7 @@ from rich.style import Style
 
 from ...charts.canvas import Canvas, span_width
 from ...experiments.run_labels import differences
+from ...training.history import Measure
 from ...worker.status import RunId, RunSummary
 from ..core.context import ViewContext
 from ..core.state import State
@@ -34,8 +35,18 @@ def is_hidden(context: ViewContext, run: RunSummary) -> bool:
     return run.id in context.state(HiddenRuns).ids and run.id != context.run.id
 
 
-def is_drawn(context: ViewContext, run: RunSummary) -> bool:
-    return run.setup.corpus.text.sha256 == context.corpus.text.sha256 and not is_hidden(context, run)
+def is_on_other_tokens(context: ViewContext, run: RunSummary, measure: Measure) -> bool:
+    """Tell whether a run has the data of the one shown, but a measure of it covers other tokens."""
+    return _has_same_data(context, run) and not run.is_scored_like(context.run, measure)
+
+
+def is_drawn(context: ViewContext, run: RunSummary, measure: Measure) -> bool:
+    """Tell whether a run belongs on a chart of this measure, beside the one shown."""
+    return _has_same_data(context, run) and run.is_scored_like(context.run, measure) and not is_hidden(context, run)
+
+
+def _has_same_data(context: ViewContext, run: RunSummary) -> bool:
+    return run.setup.corpus.text.sha256 == context.corpus.text.sha256
 
 
 def numbered(runs: dict[int, RunSummary]) -> list[Numbered]:
@@ -43,9 +54,9 @@ def numbered(runs: dict[int, RunSummary]) -> list[Numbered]:
     return [Numbered(number, run, label) for (number, run), label in zip(runs.items(), labels)]
 
 
-def compared_runs(context: ViewContext) -> list[Numbered]:
+def compared_runs(context: ViewContext, measure: Measure = Measure.LOSS) -> list[Numbered]:
     """Return the runs to draw together, with the one shown among them, or none if there is nothing to compare."""
-    runs = {number: run for number, run in enumerate(context.status.runs, start=1) if is_drawn(context, run)}
+    runs = {number: run for number, run in enumerate(context.status.runs, start=1) if is_drawn(context, run, measure)}
     is_among = any(run.id == context.run.id for run in runs.values())
     return numbered(runs) if len(runs) > 1 and is_among else []
 

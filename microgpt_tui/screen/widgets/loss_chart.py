@@ -146,6 +146,14 @@ def with_clipping(canvas: Canvas, legends: list[list[Span]], is_clipped: bool) -
     return [*([*legend, (f"  {OFF_TOP} off the top", canvas.palette.dim)] for legend in legends), *legends]
 
 
+def with_scope(canvas: Canvas, context: ViewContext, legends: list[list[Span]]) -> list[list[Span]]:
+    """Return the ways to write a legend, all of which say so if the loss covers only the answers."""
+    if not context.corpus.answer_only:
+        return legends
+    dim = canvas.palette.dim
+    return [*([("answers only · ", dim), *legend] for legend in legends), [("answers only", dim)]]
+
+
 def signs(context: ViewContext) -> tuple[str, str]:
     """Return a legend's signs for a line and for the evaluations."""
     return ("▄▄", "▄▄") if context.is_zoomed else ("⠤⠒", dots.BLOBS[1])

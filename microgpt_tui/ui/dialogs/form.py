@@ -19,7 +19,7 @@ from ...errors import UserError
 from ...settings.settings import OPTIONS, Choices, flag
 from ...worker.commands import Command
 
-NAME_WIDTH = 10
+NAME_WIDTH = 12
 
 
 class Form(ModalScreen[Command]):
@@ -28,13 +28,13 @@ class Form(ModalScreen[Command]):
     DEFAULT_CSS = """
     Form { align: center middle; background: transparent; }
     Form VerticalScroll {
-        width: 76; max-width: 100%; height: auto; max-height: 100%; padding: 0 2;
+        width: 78; max-width: 100%; height: auto; max-height: 100%; padding: 0 2;
         border: round $primary; background: $surface; border-title-style: bold;
     }
     Form Horizontal { height: 1; }
     Form #fields { width: 100%; padding-bottom: 1; text-wrap: nowrap; text-overflow: ellipsis; }
     Form Input, Form Input:focus {
-        position: absolute; offset: 10 0; width: 1fr; margin-right: 10;
+        position: absolute; offset: 12 0; width: 1fr; margin-right: 12;
         background: $surface; background-tint: transparent;
     }
     Form #note { width: 100%; height: auto; min-height: 3; }

@@ -16,7 +16,7 @@ from ...worker.status import RunSummary
 from .form import Form
 
 READING = ("prose", "column")
-LAST = (*READING, "seed")  # The shape comes before these, since it is changed most.
+LAST = (*READING, "answer_only", "seed")  # The shape comes before these, since it is changed most.
 FIELDS = [*(name for name, option in OPTIONS.items() if option.form_label and name not in LAST), *LAST]
 AS_SHOWN = "as in this run"
 ABOUT = (
@@ -42,6 +42,7 @@ class NextRun:
         self._split = shown.setup.settings.split
         self._model = shown.setup.model
         self._text = shown.setup.corpus.text
+        self._has_task = shown.setup.corpus.task is not None
         self.same_data = glyphs.escape_controls(self._text.source)
 
     def hints(self, typed: Choices) -> dict[str, str]:
@@ -78,6 +79,11 @@ class NextRun:
     def _names_same_data(self, typed: Choices) -> bool:
         return bool(typed.get("data", (self.same_data,)) == (self.same_data,))
 
+    def _is_task(self, typed: Choices, prose: bool) -> bool:
+        if self._keeps_data(typed):
+            return self._has_task
+        return not prose and typed.get("data") in [(name,) for name in TASKS]
+
     def _defaults(self, typed: Choices) -> dict[str, Default]:
         defaults = {name: Default(value, AS_SHOWN) for name, value in self._shown.items() if name != "data"}
         if self._shown["precision"] == usual_precision(self._shown):  # It was not chosen, so it is worked out anew.
@@ -88,7 +94,10 @@ class NextRun:
         if not self._names_same_data(typed):
             del defaults["column"], defaults["whole_rows"]
             defaults["prose"] = Default(is_prose({"data": typed["data"]}), "yes trains on running text")
-        recipe, source = self._recipe(typed, typed.get("prose", defaults["prose"].value))
+        prose = typed.get("prose", defaults["prose"].value)
+        if not self._is_task(typed, prose):
+            defaults["answer_only"] = Default(False, "only a task has answers")
+        recipe, source = self._recipe(typed, prose)
         defaults |= {name: Default(value, source) for name, value in recipe.items()}
         base = self._shown | recipe
         scale = usual_rate(base | typed) / usual_rate(base)

@@ -32,7 +32,8 @@ def _captions(canvas: Canvas, context: ViewContext, is_clipped: bool) -> Caption
         *marks,
         (f" · {step_axis.label(context)}", palette.dim),
     ]
-    return Captions(bottom=loss_chart.with_clipping(canvas, [whole, marks], is_clipped))
+    legends = loss_chart.with_clipping(canvas, [whole, marks], is_clipped)
+    return Captions(bottom=loss_chart.with_scope(canvas, context, legends))
 
 
 CURVE = Pane("Curve", "The loss, with the milestones marked.", draw, large=Picture(draw_large))

@@ -38,7 +38,7 @@ def draw(
     else:
         draw_absence(canvas.part(*grids), NO_HEADS)
     draw_writing(canvas.part(*writing).part(1, 1), context, now)
-    top = [[(f"at {now.step}", dim)]]
+    top = loss_chart.with_scope(canvas, context, [[(f"at {now.step}", dim)]])
     if not context.heads:
         return Captions(top, [[("loss, weights and samples", dim)]])
     legend = attention.legend(canvas, heads.is_absolute(context))

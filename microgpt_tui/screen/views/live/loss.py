@@ -21,6 +21,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
         canvas = _below_figures(canvas, figures)
     is_clipped = loss_chart.draw(canvas, context)
     legends = loss_chart.with_clipping(canvas, _legends(canvas, context), is_clipped)
+    legends = loss_chart.with_scope(canvas, context, legends)
     return Captions(_headlines(canvas, context, figures, evaluation), legends)
 
 
@@ -29,7 +30,7 @@ def draw_large(canvas: Canvas, context: ViewContext) -> Captions:
     names = in_focus(context, {"accuracy": "accuracy"} | loss_chart.CURVES).values()
     figures = {name: figure for name, figure in _figures(canvas, context, shown(context)).items() if name in names}
     is_clipped = loss_chart.draw_large(_below_figures(canvas, figures), context)
-    legend = [(f"the loss · {step_axis.label(context)}", canvas.palette.dim)]
+    legend = [(f"the {context.corpus.loss_name} · {step_axis.label(context)}", canvas.palette.dim)]
     return Captions(bottom=loss_chart.with_clipping(canvas, [legend], is_clipped))
 
 
@@ -88,8 +89,7 @@ def _legends(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
         legend = [line, ("train, smoothed  ", dim), (evaluation_sign, palette.secondary), (" held-out", dim)]
         if best := loss_chart.marked_best(context):
             legend += [(f"  {loss_chart.BEST}", palette.good), (f" best, at {best.step}: b", dim)]
-            return [[*legend, (axis, dim)], legend, [line, ("train  ", dim), *legend[2:]]]
-        return [[*legend, (axis, dim)], legend]
+        return [[*legend, (axis, dim)], legend, [line, ("train  ", dim), *legend[2:]]]
     why = f"no held-out loss: {context.corpus.why_none_held_out}"
     return [[line, (f"train{axis} · {why}", dim)], [line, (f"train · {why}", dim)], [(why, dim)]]
 

@@ -46,6 +46,8 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     notes = _age(canvas, context, written.step)
     if n_shown < len(written.items) and context.snapshot.done:
         notes.append([(f"{n_shown} of {len(written.items)}", canvas.palette.dim)])
+    if context.corpus.answer_only:
+        notes.append([(as_list(context.corpus).questions.title, canvas.palette.dim)])
     return Captions(notes, samples.legends(canvas, context))
 
 

@@ -81,7 +81,8 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     prefix_width = glyphs.width(prefix_of(context).until_chosen)
     for column, written in zip(_titled_columns(canvas, context, by_temperature), by_temperature.values()):
         _samples(column, written, is_prefix_long=2 * prefix_width > column.width)
-    top = [[("each row: the same draws, from cold to hot", canvas.palette.dim)]]
+    same = "question and draws" if context.corpus.answer_only else "draws"
+    top = [[(f"each row: the same {same}, from cold to hot", canvas.palette.dim)]]
     return Captions(top, samples.legends(canvas, context))
 
 

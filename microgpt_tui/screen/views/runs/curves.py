@@ -7,6 +7,7 @@ from ....arrays import Floats, Ints
 from ....charts.canvas import Canvas
 from ....charts.loss_range import OFF_TOP, settled_range
 from ....charts.plot import MARGIN, Named
+from ....data.corpus import counted
 from ....probes.facts import percent
 from ....probes.story import curve
 from ....training.history import History, Measure
@@ -15,7 +16,8 @@ from ...core.context import ViewContext
 from ...core.questions import Absent
 from ...core.view import Captions, Pane, Picture
 from ...widgets import large, loss_chart, step_axis
-from ...widgets.compared_runs import Numbered, is_drawn, style_of
+from ...widgets.compared_runs import Numbered, is_drawn, is_on_other_tokens, style_of
+from .keys import MEASURE
 from .state import RunsState, all_runs, chosen_run
 
 TRAINING_POINTS = 200
@@ -25,7 +27,18 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     dim = canvas.palette.dim
     is_clipped = _chart(canvas, context)
     legend = [(step_axis.label(context), dim)]
-    return Captions([[(_title(context), dim)]], loss_chart.with_clipping(canvas, [legend], is_clipped))
+    legends = [*([*legend, (f" · {note}", dim)] for note in _left_out(context)), legend]
+    return Captions([[(_title(context), dim)]], loss_chart.with_clipping(canvas, legends, is_clipped))
+
+
+def _left_out(context: ViewContext) -> list[str]:
+    """Return the ways to say that runs are missing because they are scored on other tokens, if any are."""
+    runs = [run for run in context.status.runs if is_on_other_tokens(context, run, _measure(context))]
+    if not runs:
+        return []
+    note = f"without {counted(len(runs), 'run')} scored on other tokens"
+    share_accuracy = all(run.is_scored_like(context.run, Measure.ACCURACY) for run in runs)
+    return [f"{note}; {MEASURE.label} compares accuracy", note] if share_accuracy else [note]
 
 
 def draw_large(canvas: Canvas, context: ViewContext) -> Captions:
@@ -60,7 +73,7 @@ def _chart(canvas: Canvas, context: ViewContext) -> bool:
 
 
 def _drawn_runs(context: ViewContext) -> list[Numbered]:
-    return [each for each in all_runs(context) if is_drawn(context, each.run)]
+    return [each for each in all_runs(context) if is_drawn(context, each.run, _measure(context))]
 
 
 def _style(canvas: Canvas, context: ViewContext, each: Numbered) -> Style:
@@ -73,7 +86,10 @@ def _measure(context: ViewContext) -> Measure:
 
 
 def _title(context: ViewContext) -> str:
-    return f"held-out {_measure(context).value}" if context.corpus.held_out.size else "training loss, smoothed"
+    if _measure(context) is Measure.ACCURACY:
+        return "held-out accuracy"
+    loss = context.corpus.loss_name
+    return f"held-out {loss}" if context.corpus.held_out.size else f"training {loss}, smoothed"
 
 
 def _curve(context: ViewContext, run: RunSummary, history: History) -> tuple[Ints, Floats]:

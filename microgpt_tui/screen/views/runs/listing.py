@@ -8,7 +8,7 @@ from ....training.history import Measure
 from ....worker.status import RunSummary
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane, on_click
-from ...widgets.compared_runs import Numbered, is_hidden, style_of
+from ...widgets.compared_runs import Numbered, is_hidden, is_on_other_tokens, style_of
 from . import keys
 from .state import all_runs, chosen_run
 
@@ -71,6 +71,8 @@ def _final(context: ViewContext, run: RunSummary, measure: Measure) -> str:
     _, values = run.history.series(measure)
     if run.diverges_at or not len(values):
         return "–"
+    if is_on_other_tokens(context, run, measure):
+        return "other tokens"
     return ("" if run.has_cases_of(context.run) else OTHER_CASES) + figure(values[-1], measure)
 
 

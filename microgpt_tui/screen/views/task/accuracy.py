@@ -18,7 +18,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     evaluated_task(context)
     palette = canvas.palette
     history = context.history
-    compared = compared_runs.compared_runs(context)
+    compared = compared_runs.compared_runs(context, Measure.ACCURACY)
     canvas = canvas.part(y=compared_runs.legend(canvas, context, compared))
     last_step = max(run.schedule.steps for run in [context.run, *(each.run for each in compared)])
     if context.is_zoomed and canvas.height >= 12:

@@ -11,6 +11,7 @@ from ..figures.origin import is_free_for_slide
 from ..figures.writing import fonts_for, write_figures
 from ..plan import Plan
 from ..probes.story import tell_story
+from ..training.own_mask import notes_on_own_mask
 from ..training.run import divergence_message
 from .batch_job import BatchJob
 from .common import note_printed, note_reading, plan_for
@@ -29,6 +30,8 @@ def main(arguments: Namespace) -> int:
     note_reading(plan)
     run = plan.start()
     note_printed(plan.recording)
+    for line in notes_on_own_mask(run.setup):
+        note(line)
     with stop_requests() as stop:
         job = BatchJob(plan, run, stop)
         job.claim()

@@ -12,6 +12,7 @@ from ..errors import UserError
 from ..plan import Plan
 from ..storage import checkpoint, saves
 from ..training.best import setback
+from ..training.own_mask import notes_on_own_mask
 from ..training.run import Run, divergence_message
 from . import streams
 from .batch_job import BatchJob
@@ -35,6 +36,8 @@ def main(arguments: Namespace) -> int:
     with stop_requests() as stop, json_log(run, log, stop) as write_log:
         note(_about(run.setup.corpus))
         note_reading(plan)
+        for line in notes_on_own_mask(run.setup):
+            note(line)
         job = BatchJob(plan, run, stop, save)
         job.claim(must_keep_id=arguments.handed_over)
         if run.step == run.schedule.steps:

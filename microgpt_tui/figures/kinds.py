@@ -1,6 +1,7 @@
 """All that the figures of a list and the figures of prose draw differently."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
@@ -31,12 +32,13 @@ def kind_of(story: Story) -> Kind:
 
 def _list_kind(story: Story) -> Kind:
     word = _quoted_word(story, 24)
+    keep_end = story.snapshot.setup.corpus.answer_only  # The model wrote only the end.
     return Kind(
         quoted_word=word,
         attention_title=f"Attention on {word}: each row shows where that letter looks",
         plot_attention=attention_plot.plot_grids,
-        plot_row=_samples_row,
-        plot_page=_samples_page,
+        plot_row=partial(_samples_row, keep_end=keep_end),
+        plot_page=partial(_samples_page, keep_end=keep_end),
         key="    ".join(f"{SIGNS[mark]} {mark.value}" for mark in marks_of(story.snapshot.setup.corpus)),
         small_key_size=11,
     )
@@ -58,18 +60,18 @@ def _quoted_word(story: Story, width: int) -> str:
     return f"“{glyphs.shorten(glyphs.legible(story.start.forward.word), width)}”"
 
 
-def _samples_row(axes: Axes, x: float, y: float, milestone: Milestone) -> None:
+def _samples_row(axes: Axes, x: float, y: float, milestone: Milestone, keep_end: bool) -> None:
     for column, sample in enumerate(milestone.samples):
-        axes.text(x + column, y, _marked(sample, 11), size=16)
+        axes.text(x + column, y, _marked(sample, 11, keep_end), size=16)
 
 
-def _samples_page(figure: SubFigure, milestone: Milestone) -> None:
+def _samples_page(figure: SubFigure, milestone: Milestone, keep_end: bool) -> None:
     for row, sample in enumerate(milestone.samples):
-        figure.text(0.2, 0.76 - 0.135 * row, _marked(sample, 22), size=17)
+        figure.text(0.2, 0.76 - 0.135 * row, _marked(sample, 22, keep_end), size=17)
 
 
-def _marked(sample: Sample, width: int) -> str:
-    return f"{SIGNS[sample.mark]} {glyphs.shorten(sample.label, width)}"
+def _marked(sample: Sample, width: int, keep_end: bool) -> str:
+    return f"{SIGNS[sample.mark]} {glyphs.shorten(sample.label, width, keep_end)}"
 
 
 def _passage_row(axes: Axes, x: float, y: float, milestone: Milestone) -> None:

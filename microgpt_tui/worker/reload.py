@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..training.history import Evaluation
+from ..training.own_mask import notes_on_own_mask
 from ..training.run import Run, divergence_message
 from .status import Notice
 
@@ -15,6 +16,7 @@ class Comparison:
 
     run: Run
     before: Evaluation | None
+    had_mask: bool  # whether the model masked its questions before, which has been said then
 
     def notice(self) -> Notice:
         run = self.run
@@ -26,6 +28,8 @@ class Comparison:
         after = run.evaluation()
         if self.before and after and after.step == self.before.step > 0:
             text += f" Held-out loss at step {after.step:,}: {self.before.loss:.3f} → {after.loss:.3f}."
+        if not self.had_mask and (notes := notes_on_own_mask(setup)):
+            return Notice(f"Reloaded; {notes[0]}.")  # Its held-out loss would only mislead.
         if printed := setup.recording.printed.strip():
             text += f" It printed, last: {printed.splitlines()[-1][:MAX_PRINTED]}"
         return Notice(text)

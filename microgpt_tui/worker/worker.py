@@ -19,6 +19,7 @@ from ..settings.settings import Choices
 from ..storage.detach import train_in_background
 from ..storage.saves import Saved
 from ..training.best import setback
+from ..training.own_mask import notes_on_own_mask
 from ..training.run import Run
 from ..training.snapshot import Snapshot
 from . import commands
@@ -170,7 +171,11 @@ class Worker:
                 run = self._store.add(self._start_run(plan), own_file=plan.own_file)
                 self._show(run).go(plan.first_shown_step, play)
                 self._watch(plan.model)
-                if notes := [*plan.resuming_notes(self._store.file_of(run)), *plan.notes]:
+                if notes := [
+                    *plan.resuming_notes(self._store.file_of(run)),
+                    *plan.notes,
+                    *notes_on_own_mask(run.setup),
+                ]:
                     self._notify(Notice("; ".join(notes)))
             case commands.Follow():
                 self._follow(command)
@@ -284,7 +289,7 @@ class Worker:
         if self._comparison and self._comparison.run is old:  # The old run was never shown.
             self._comparison = replace(self._comparison, run=run)
         else:
-            self._comparison = Comparison(run, before=old.evaluation())
+            self._comparison = Comparison(run, before=old.evaluation(), had_mask=bool(notes_on_own_mask(old.setup)))
         playhead.carry_over(run)
 
     def _show(self, run: Run) -> Playhead:

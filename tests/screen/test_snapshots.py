@@ -76,6 +76,20 @@ def test_every_view_looks_as_it_did(run):
         check(f"{run}/{name}", of_view)
 
 
+def test_a_run_on_the_answers_alone_says_so_and_is_charted_apart_from_one_on_all_tokens():
+    choices = {"data": "reverse", "steps": 150}
+    screens = {}
+    with headless() as screen:
+        screen.send(Open(Plan.new(choices), play=True))
+        screen.send(Open(Plan.new(choices | {"answer_only": True}), play=True))
+        for name in ("live", "history", "prompt", "graph", "task", "runs"):
+            screen.open(name)
+            screens[name] = screen.picture()
+        screen.press("a")
+        screens["runs, by accuracy"] = screen.picture()
+    check("answer-only", screens)
+
+
 def view_and_panes(screen, name, view):
     screen.open(name)
     screens = {f"{width}×{height}": screen.picture((width, height)) for width, height in [(80, 24), (120, 36)]}

@@ -62,6 +62,11 @@ def column_width(context: ViewContext) -> int:
     return max(8, as_list(context.corpus).usual_width) + 3
 
 
+def would_cut_answers(context: ViewContext, width: int) -> bool:
+    """Tell whether a column is too narrow for given questions and their answers, so that the questions must give way."""
+    return context.corpus.answer_only and width < column_width(context)
+
+
 def grid(canvas: Canvas, context: ViewContext, samples: Sequence[Sample]) -> int:
     """Draw samples down the columns, as far apart as there is room for, and return how many fit."""
     max_columns = max(1, (canvas.width + 1) // column_width(context))
@@ -71,10 +76,11 @@ def grid(canvas: Canvas, context: ViewContext, samples: Sequence[Sample]) -> int
     columns = min(max_columns, max(ceil(len(samples) / max_rows), airy_columns, 1))
     rows = min(max_rows, ceil(len(samples) / columns))
     width = (canvas.width + 1) // columns
+    keep_end = would_cut_answers(context, width)
     shown = samples[: rows * columns]
     for i, sample in enumerate(shown):
         column, row = divmod(i, rows)
-        canvas.line(column * width, row * spacing, *marked(canvas, sample, width - 1))
+        canvas.line(column * width, row * spacing, *marked(canvas, sample, width - 1, keep_end))
     return len(shown)
 
 

@@ -53,11 +53,13 @@ def _temperature(canvas: Canvas, context: ViewContext) -> list[list[Span]]:
 
 
 def _samples(canvas: Canvas, context: ViewContext, milestone: Milestone) -> None:
-    across = clamp(canvas.width // (samples.column_width(context) - 1), 1, SAMPLES)
+    squeezed = 0 if context.corpus.answer_only else 1  # An answer that is cut short says nothing.
+    across = clamp(canvas.width // (samples.column_width(context) - squeezed), 1, SAMPLES)
     width = canvas.width // across
+    keep_end = samples.would_cut_answers(context, width)
     for i, sample in enumerate(milestone.samples):
         y, column = divmod(i, across)
-        canvas.line(column * width, y, *samples.marked(canvas, sample, width - 1))
+        canvas.line(column * width, y, *samples.marked(canvas, sample, width - 1, keep_end))
 
 
 def _passage(canvas: Canvas, _: ViewContext, milestone: Milestone) -> None:

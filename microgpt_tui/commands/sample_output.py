@@ -67,7 +67,7 @@ def output_for(corpus: Corpus) -> SampleOutput:
 def heading_for(corpus: Corpus) -> str:
     """Return the line above a finished run's samples."""
     if corpus.answer_only:
-        return f"--- inference ({as_list(corpus).questions.title}) ---"
+        return f"--- inference (answers to {as_list(corpus).questions.title}) ---"
     return f"--- inference (new, hallucinated {output_for(corpus).written}) ---"
 
 

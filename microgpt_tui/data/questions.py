@@ -14,8 +14,8 @@ class Questions:
 
     @property
     def title(self) -> str:
-        """Say what the samples are, when they have no prefix."""
-        return f"answers to {'held-out' if self._held_out else 'trained'} questions"
+        """Say which questions are asked when there is no prefix."""
+        return "held-out questions" if self._held_out else "trained questions"
 
     def beginning_with(self, prefix: str) -> list[str]:
         """List the questions to ask after a prefix: the held-out ones that begin with it, or else the trained ones.

@@ -29,7 +29,7 @@ def loss_curve(figure: Figure, story: Story, _: bool) -> None:
 
 def generated_names(figure: Figure, story: Story, _: bool) -> None:
     corpus = story.snapshot.setup.corpus
-    subject = f"Its {as_list(corpus).questions.title}" if corpus.answer_only else "What it writes"
+    subject = f"Its answers to {as_list(corpus).questions.title}" if corpus.answer_only else "What it writes"
     figure.suptitle(f"{subject}, from the same random draws")
     axes = figure.subplots()
     kind = kind_of(story)

@@ -8,10 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from .. import glyphs
+from ..data.list_corpus import as_list
 from ..model.recording.labels import Head
 from ..probes.samples import SIGNS, Sample, marks_of
 from ..probes.story import Milestone, Story
 from . import attention_plot, passage_plot
+
+ROW_WIDTH = 11  # A sample has this many cells in the table of milestones.
+PAGE_WIDTH = 22  # It has this many in the summary.
 
 
 class Kind(NamedTuple):
@@ -32,14 +36,15 @@ def kind_of(story: Story) -> Kind:
 
 def _list_kind(story: Story) -> Kind:
     word = _quoted_word(story, 24)
-    keep_end = story.snapshot.setup.corpus.answer_only  # The model wrote only the end.
+    corpus = as_list(story.snapshot.setup.corpus)
+    needed = corpus.usual_width if corpus.answer_only else 0  # With less room, a given question gives way.
     return Kind(
         quoted_word=word,
         attention_title=f"Attention on {word}: each row shows where that letter looks",
         plot_attention=attention_plot.plot_grids,
-        plot_row=partial(_samples_row, keep_end=keep_end),
-        plot_page=partial(_samples_page, keep_end=keep_end),
-        key="    ".join(f"{SIGNS[mark]} {mark.value}" for mark in marks_of(story.snapshot.setup.corpus)),
+        plot_row=partial(_samples_row, keep_end=needed > ROW_WIDTH),
+        plot_page=partial(_samples_page, keep_end=needed > PAGE_WIDTH),
+        key="    ".join(f"{SIGNS[mark]} {mark.value}" for mark in marks_of(corpus)),
         small_key_size=11,
     )
 
@@ -62,12 +67,12 @@ def _quoted_word(story: Story, width: int) -> str:
 
 def _samples_row(axes: Axes, x: float, y: float, milestone: Milestone, keep_end: bool) -> None:
     for column, sample in enumerate(milestone.samples):
-        axes.text(x + column, y, _marked(sample, 11, keep_end), size=16)
+        axes.text(x + column, y, _marked(sample, ROW_WIDTH, keep_end), size=16)
 
 
 def _samples_page(figure: SubFigure, milestone: Milestone, keep_end: bool) -> None:
     for row, sample in enumerate(milestone.samples):
-        figure.text(0.2, 0.76 - 0.135 * row, _marked(sample, 22, keep_end), size=17)
+        figure.text(0.2, 0.76 - 0.135 * row, _marked(sample, PAGE_WIDTH, keep_end), size=17)
 
 
 def _marked(sample: Sample, width: int, keep_end: bool) -> str:

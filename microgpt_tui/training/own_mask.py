@@ -33,7 +33,7 @@ def notes_on_own_mask(setup: RunSetup) -> list[str]:
         flags = separator and f"--answer-after {shlex.quote(glyphs.escape_controls(separator))} --answer-only"
     if not flags:
         return []
-    return [f"use {flags}: {setup.model.title} masks the questions, but the curves and samples still cover them"]
+    return [f"{setup.model.title} masks the questions, but the curves and samples still cover them: use {flags}"]
 
 
 def _documents_with_gradients(setup: RunSetup) -> list[_Document]:

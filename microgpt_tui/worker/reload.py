@@ -29,7 +29,7 @@ class Comparison:
         if self.before and after and after.step == self.before.step > 0:
             text += f" Held-out loss at step {after.step:,}: {self.before.loss:.3f} → {after.loss:.3f}."
         if not self.had_mask and (notes := notes_on_own_mask(setup)):
-            return Notice(f"Reloaded; {notes[0]}.")  # Its held-out loss would only mislead.
+            return Notice(f"Reloaded. {notes[0]}.")  # Its held-out loss would only mislead.
         if printed := setup.recording.printed.strip():
             text += f" It printed, last: {printed.splitlines()[-1][:MAX_PRINTED]}"
         return Notice(text)

@@ -47,7 +47,7 @@ def test_only_a_loss_that_teaches_nothing_of_the_questions_gets_the_advice(loss,
     Path("doubles.txt").write_text("".join(f"{n}={2 * n}\n" for n in range(300)), encoding="utf-8")
     plan = Plan.new(SMALL | choices | {"model": model_with(loss)})
     notes = notes_on_own_mask(RunSetup.build(plan.recording, plan.settings, plan.text))
-    assert [note.partition(":")[0] for note in notes] == ([advice] if advice else [])
+    assert [note.partition(": ")[2] for note in notes] == ([advice] if advice else [])
 
 
 def test_train_says_it_once():

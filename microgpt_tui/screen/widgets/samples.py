@@ -63,7 +63,7 @@ def column_width(context: ViewContext) -> int:
 
 
 def would_cut_answers(context: ViewContext, width: int) -> bool:
-    """Tell whether a column is too narrow for given questions and their answers, so that the questions must give way."""
+    """Tell whether a column is too narrow for given questions and their answers, so that questions must give way."""
     return context.corpus.answer_only and width < column_width(context)
 
 

@@ -32,7 +32,7 @@ class Form(ModalScreen[Command]):
         border: round $primary; background: $surface; border-title-style: bold;
     }
     Form Horizontal { height: 1; }
-    Form #fields { width: 100%; padding-bottom: 1; text-wrap: nowrap; text-overflow: ellipsis; }
+    Form #fields { width: 100%; text-wrap: nowrap; text-overflow: ellipsis; }
     Form Input, Form Input:focus {
         position: absolute; offset: 12 0; width: 1fr; margin-right: 12;
         background: $surface; background-tint: transparent;

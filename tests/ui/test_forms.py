@@ -7,7 +7,7 @@ import pytest
 from microgpt_tui.plan import Plan
 from microgpt_tui.settings.settings import checked
 from microgpt_tui.ui import type_ahead
-from microgpt_tui.ui.dialogs.new_run import NextRun
+from microgpt_tui.ui.dialogs.new_run import FIELDS, NextRun
 from microgpt_tui.worker.status import RunSummary
 from tests.support import ODD_DATA, PROSE, plan_of
 
@@ -93,7 +93,7 @@ async def test_fields_keep_their_text_and_are_reached_by_tab_or_a_click_in_a_low
         await user.press("n", "tab", "tab", "3", "shift+tab", "down", "2", "down", "down")
         await user.until(lambda: "layers 2 width" in fields(user) and user.app.screen.query_one("Input").offset.y == 4)
         await user.pilot.click("#fields", offset=(3, 3))
-        await user.press("8", *["down"] * 13, *"[/b]")
+        await user.press("8", *["down"] * (FIELDS.index("seed") - 3), *"[/b]")
         entry = user.app.screen.query_one("Input")
         await user.until(lambda: 0 < entry.region.y < 11)
         await user.press("up")

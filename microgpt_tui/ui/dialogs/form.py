@@ -20,6 +20,7 @@ from ...settings.settings import OPTIONS, Choices, flag
 from ...worker.commands import Command
 
 NAME_WIDTH = 12
+OTHER_ROWS = 6  # The border, the note and the buttons take these.
 
 
 class Form(ModalScreen[Command]):
@@ -33,6 +34,7 @@ class Form(ModalScreen[Command]):
     }
     Form Horizontal { height: 1; }
     Form #fields { width: 100%; text-wrap: nowrap; text-overflow: ellipsis; }
+    Form #fields.spaced { padding-bottom: 1; }
     Form Input, Form Input:focus {
         position: absolute; offset: 12 0; width: 1fr; margin-right: 12;
         background: $surface; background-tint: transparent;
@@ -76,7 +78,8 @@ class Form(ModalScreen[Command]):
         with VerticalScroll(can_focus=False) as box:
             box.border_title = self._heading
             box.border_subtitle = "enter starts · ↑↓ move · esc cancels"
-            yield Label("\n" * (len(self._names) - 1), id="fields")
+            has_spare_row = self.app.size.height > len(self._names) + OTHER_ROWS
+            yield Label("\n" * (len(self._names) - 1), id="fields", classes="spaced" if has_spare_row else "")
             yield self._input
             yield Label(self._about, id="note", markup=False)
             with Horizontal():

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import glyphs
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
+from ..model.recording.sight import Grid
 from . import heat
 from .canvas import Canvas, Span, clamp
 from .palette import Cell
@@ -17,6 +18,7 @@ TEXT_ROWS = 2  # A grid has its title above it, and its letters below.
 TITLE_WIDTH = 6  # No grid is narrower than this.
 NUMBER_WIDTH = 4  # A narrower cell holds no number.
 MAX_GAP = 4  # At most this many columns lie between grids.
+UNSEEN = "-"  # This marks an earlier letter that a head cannot see.
 OCTAVES = 2  # The relative scale runs from a quarter of an even share to four times an even share.
 # Each is (width, height), largest first. A character is half as wide as it is high, so these look about square.
 CELL_SIZES = [
@@ -45,18 +47,18 @@ class Fit(NamedTuple):
         return self.rows * self.cell_height + TEXT_ROWS
 
 
-def shares(attention: Floats, absolute: bool) -> Floats:
-    """Put attention weights on a scale from 0 to 1.
+def shares(grid: Grid, absolute: bool) -> Floats:
+    """Put attention weights on a scale from 0 to 1, with NaN where the head cannot see.
 
     Early on they are all nearly even, so the scale shows how far from even they are, unless it is `absolute`.
     """
-    return attention if absolute else _log_scale(_times_even(attention))
+    return np.where(grid.is_visible, grid.shares if absolute else _log_scale(_times_even(grid)), np.nan)
 
 
-def _times_even(attention: Floats) -> Floats:
-    """Express each weight as a multiple of an even share of its row."""
-    letters_seen = np.arange(1, attention.shape[-1] + 1)
-    return attention * letters_seen[:, None]
+def _times_even(grid: Grid) -> Floats:
+    """Express each weight as a multiple of an even share among the letters that its row sees."""
+    multiples: Floats = grid.shares * grid.is_visible.sum(axis=-1, keepdims=True)
+    return multiples
 
 
 def _log_scale(multiples: Floats) -> Floats:
@@ -64,9 +66,9 @@ def _log_scale(multiples: Floats) -> Floats:
     return scaled
 
 
-def cell_values(attention: Floats, absolute: bool) -> Floats:
+def cell_values(grid: Grid, absolute: bool) -> Floats:
     """Return the cells' values, rounded as they are written. Both a cell's number and its colour come from these."""
-    return attention.round(2) if absolute else heat.rounded(_times_even(attention))
+    return grid.shares.round(2) if absolute else heat.rounded(_times_even(grid))
 
 
 def cell_levels(values: Floats, absolute: bool, ramp: Sequence[Cell]) -> Ints:
@@ -87,6 +89,21 @@ def legend(canvas: Canvas, absolute: bool) -> list[Span]:
         return heat.legend(canvas, "0%", canvas.palette.heat, "100%")
     most = 2**OCTAVES
     return heat.legend(canvas, f"1/{most}×", canvas.palette.heat, f"{most}× an even share")
+
+
+def with_unseen(canvas: Canvas, ways: list[list[Span]]) -> list[list[Span]]:
+    """Add to the ways of writing a legend those that explain the mark of a letter which a head cannot see."""
+    dim = canvas.palette.dim
+    explained = [[*way, (f" · {UNSEEN} cannot see", dim)] for way in ways]
+    return [*explained, [*ways[-1], (f" {UNSEEN} unseen", dim)], *ways]
+
+
+def mark_unseen(canvas: Canvas, is_visible: Flags, width: int) -> None:
+    """Draw over the cells of a row that the head cannot see. The row fills the canvas's height."""
+    for column in np.flatnonzero(~is_visible).tolist():
+        cell = canvas.part(x=column * width, width=width)
+        cell.clear()
+        cell.put((width - 1) // 2, (canvas.height - 1) // 2, UNSEEN, canvas.palette.faint)
 
 
 def fit(width: int, height: int, labels: Sequence[str], *wanted: int) -> Fit:
@@ -129,7 +146,7 @@ def _grids_down(height: int, size: int, cell_width: int, cell_height: int) -> in
 def grids(
     canvas: Canvas,
     fit: Fit,
-    heads: Sequence[tuple[str, Floats]],
+    heads: Sequence[tuple[str, Grid]],
     labels: Sequence[str],
     absolute: bool,
     scroll: tuple[int, int] = (0, 0),
@@ -141,11 +158,11 @@ def grids(
     rows, columns = _in_sight(fit, len(labels), scroll)
     column_labels = labels[columns.start : columns.stop]
     corners = _corners(canvas, fit, len(heads))
-    for i, (title, weights) in enumerate(heads):
+    for i, (title, grid) in enumerate(heads):
         x, y = corners[i]
         is_leftmost = i % fit.across == 0
         canvas.put(x, y, title, palette.dim)
-        values = cell_values(weights, absolute)
+        values = cell_values(grid, absolute)
         levels = cell_levels(values, absolute, palette.heat)
         for line, row in enumerate(rows):
             top = y + 1 + line * fit.cell_height
@@ -158,6 +175,7 @@ def grids(
             if with_numbers:
                 texts = [_cell_label(value, absolute, fit.cell_width) for value in values[row, seen].tolist()]
                 _numbers(canvas, x, middle, texts, row_levels, width=fit.cell_width)
+            mark_unseen(canvas.part(x, top, height=fit.cell_height), grid.is_visible[row, seen], fit.cell_width)
         _column_labels(canvas, x, y + fit.grid_height - 1, column_labels, width=fit.cell_width)
 
 

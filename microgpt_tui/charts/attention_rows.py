@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from .. import glyphs
-from ..arrays import Floats
+from ..model.recording.sight import Grid
 from . import attention
 from .canvas import Canvas, clamp
 
@@ -30,13 +30,13 @@ def sentence(canvas: Canvas, labels: Sequence[str], letters: range, position: in
         canvas.put(column * cell_width + (cell_width - 1) // 2, 0, spaced(labels[i]), style)
 
 
-def head(canvas: Canvas, weights: Floats, labels: Sequence[str], seen: range, cell_width: int, absolute: bool) -> None:
+def head(canvas: Canvas, grid: Grid, labels: Sequence[str], seen: range, cell_width: int, absolute: bool) -> None:
     """Draw where the last letter of `seen` looks.
 
     Cells of plain colour repeat their letters, so that the row can be read.
     """
     ramp = canvas.palette.heat
-    values = attention.cell_values(weights, absolute)[seen.stop - 1, seen.start : seen.stop]
+    values = attention.cell_values(grid, absolute)[seen.stop - 1, seen.start : seen.stop]
     for column, level in enumerate(attention.cell_levels(values, absolute, ramp).tolist()):
         char, style = ramp[level]
         for y in range(canvas.height):
@@ -44,3 +44,4 @@ def head(canvas: Canvas, weights: Floats, labels: Sequence[str], seen: range, ce
         if char == " ":
             label = spaced(labels[seen.start + column])
             canvas.put(column * cell_width + (cell_width - 1) // 2, (canvas.height - 1) // 2, label, style)
+    attention.mark_unseen(canvas, grid.is_visible[seen.stop - 1, seen.start : seen.stop], cell_width)

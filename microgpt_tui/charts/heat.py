@@ -27,12 +27,18 @@ def label(value: float) -> str:
     return f"{value:.1f}" if value < 10 else f"{value:.0f}"
 
 
+def finite(values: Floats) -> Floats:
+    """Put 0 in place of NaN and infinity, so that they set no scale."""
+    return np.where(np.isfinite(values), values, 0.0)
+
+
 def signed_shares(values: Floats, limit: float) -> Floats:
     return 0.5 + values / (2 * limit)
 
 
 def round_limit(values: Floats) -> float:
     """Return the next round number that holds nearly all the values, so that a scale seldom moves."""
+    values = finite(values)
     largest = float(np.abs(values).max())
     rms = float(np.sqrt(np.mean(values**2)))
     reach = min(largest, 3 * rms)

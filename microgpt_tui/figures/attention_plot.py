@@ -10,6 +10,7 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.image import AxesImage
 
 from .. import glyphs
+from ..arrays import Flags
 from ..charts import attention
 from ..charts.attention_rows import spaced
 from ..model.recording.labels import Head
@@ -79,16 +80,26 @@ def _plot_bands(
         axes.set_ylabel(f"step {milestone.step:,}", size=14)
     bar = figure.colorbar(image, ax=list(bands), shrink=0.7)
     bar.set_ticks([0, 0.5, 1], labels=["0%", "50%", "100%"] if absolute else ["¼×", "even", "4×"], size=12)
+    if np.tril(~milestones[0].forward.is_visible).any():
+        bar.set_label("a dash: the head cannot see that letter", size=9, color=GREY)
 
 
 def _rows(axes: Axes, heads: Sequence[Head], milestone: Milestone, absolute: bool) -> AxesImage:
     """Draw a row for each head, which shows where the last letter of a sentence looks."""
     labels = milestone.forward.labels[-MAX_LETTERS_ACROSS:]
-    shares = attention.shares(milestone.forward.attention, absolute)[:, -1, -len(labels) :]
+    shares = attention.shares(milestone.forward.grid(slice(None)), absolute)[:, -1, -len(labels) :]
+    _mark_unseen(axes, ~milestone.forward.is_visible[:, -1, -len(labels) :])
     axes.set_xticks(range(len(labels)), [spaced(label) for label in labels], size=14 if len(labels) < 48 else 9)
     named = range(0, len(heads), ceil(len(heads) / MAX_NAMES_DOWN))
     axes.set_yticks(named, [glyphs.escape_controls(heads[i].name) for i in named], size=8)
     return axes.imshow(shares, vmin=0, vmax=1, cmap="viridis", interpolation="none", aspect="auto")
+
+
+def _mark_unseen(axes: Axes, is_unseen: Flags) -> None:
+    """Put a dash in each cell of an earlier letter that its head cannot see."""
+    if is_unseen.any():
+        rows, columns = np.nonzero(is_unseen)
+        axes.hlines(rows, columns - 0.15, columns + 0.15, color=GREY, linewidth=1)
 
 
 def _tiling(n_heads: int, n_bands: int, size: int, room: Room) -> Tiling:
@@ -104,16 +115,19 @@ def _grids(axes: Axes, tiling: Tiling, heads: Sequence[Head], milestone: Milesto
     across, down, size, cell = tiling
     pitch = size + GAP
     tiles = np.full((down * pitch - 1, across * pitch - 1), np.nan)
-    shares = attention.shares(milestone.forward.attention, absolute)[:, :size, :size]
+    shares = attention.shares(milestone.forward.grid(slice(len(heads))), absolute)[:, :size, :size]
+    is_unseen = np.zeros(tiles.shape, bool)
     style: dict[str, Any] = {"size": min(LARGEST_LETTER, 0.9 * cell), "in_layout": False}
     for i, head in enumerate(heads):
         y = i // across * pitch
         x = i % across * pitch + 1
-        tiles[y : y + size, x : x + size] = np.where(np.tri(size), shares[i], np.nan)
+        tiles[y : y + size, x : x + size] = shares[i]
+        is_unseen[y : y + size, x : x + size] = np.tril(~milestone.forward.is_visible[i, :size, :size])
         name = glyphs.escape_controls(head.name)
         axes.text(x + size - 0.5, y - 0.5, name, ha="right", va="top", color=GREY, **style)
         for j, label in enumerate(milestone.forward.labels[:size]):
             axes.text(x - 1.1, y + j, label, ha="center", va="center", **style)
             axes.text(x + j, y + size + 0.1, label, ha="center", va="center", **style)
+    _mark_unseen(axes, is_unseen)
     axes.set(xticks=[], yticks=[])
     return axes.imshow(tiles, vmin=0, vmax=1, cmap="viridis", interpolation="none")

@@ -68,7 +68,7 @@ def parts_of(recording: Recording) -> list[Part]:
         owner = label.removesuffix(HEAD_OUTPUT)
         if label in heads:
             parts.append(Part(heads[label], label))
-        elif label.endswith(HEAD_OUTPUT) and owner + ATTENTION in labels:  # This head sees only some letters.
+        elif label.endswith(HEAD_OUTPUT) and owner + ATTENTION in labels:  # Nothing tells whose its shares are.
             parts.append(Part(owner, label))
         elif label.endswith(MLP_OUTPUT):
             parts.append(Part("MLP" if n_mlps == 1 else f"{layer_of(label).replace('layer', 'L')} MLP", label))

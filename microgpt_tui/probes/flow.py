@@ -9,7 +9,7 @@ from ..arrays import Ints
 from ..engine import rules
 from ..engine.graph import NOTHING, Graph
 from ..model.lines.calls import Call, Line, Path
-from ..model.recording.labels import LOGITS, layer_of
+from ..model.recording.labels import LOGITS, Head, layer_of
 from ..model.recording.recording import Recording
 
 
@@ -27,8 +27,12 @@ class FlowRow(NamedTuple):
     region: Path  # The cursor is at this row while the cursor's path begins with this one.
     nodes: Ints | None = None
     layer: str = ""
-    is_attention: bool = False
+    head: Head | None = None  # The row shows this head's shares.
     switch: str | None = None  # If the part can be switched off, this is the label to set to zero.
+
+    @property
+    def is_attention(self) -> bool:
+        return self.head is not None
 
 
 class Flow(NamedTuple):
@@ -79,7 +83,7 @@ class _Builder:
                     switch = head.output if head.output in self._recording.switches else None
                     has_own_call = len(path) > 1 and path[:-1] not in self.entered
                     region = path[:-1] if has_own_call else path
-                    self.rows.append(FlowRow(Place.SPINE, head.name, path, region, nodes, head.layer, True, switch))
+                    self.rows.append(FlowRow(Place.SPINE, head.name, path, region, nodes, head.layer, head, switch))
                 elif label in self._recording.vectors:
                     layer = layer_of(label)
                     switch = label if label in self._recording.switches else None

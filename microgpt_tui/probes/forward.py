@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Documents, Floats, Ints
+from ..arrays import Documents, Flags, Floats, Ints
 from ..model.context_window import window_start
 from ..model.recording.labels import LOGITS, PartsOff
+from ..model.recording.sight import Grid
 from ..model.sampling_options import SamplingOptions
 from ..training.evaluation import evaluate
 from ..training.history import Evaluation
@@ -20,7 +21,11 @@ class ForwardPass(NamedTuple):
     word: str
     labels: list[str]  # [position] Each names the token that is read there.
     losses: Floats  # [position] Each is the loss on the token that follows.
-    attention: Floats  # [head, position, earlier position] It is zero above the diagonal.
+    attention: Floats  # [head, position, earlier position] It is zero where the head cannot see.
+    is_visible: Flags  # [head, position, earlier position]
+
+    def grid(self, head: int | slice) -> Grid:
+        return Grid(self.attention[head], self.is_visible[head])
 
 
 class NextLetter(NamedTuple):
@@ -65,11 +70,12 @@ def _pass(snapshot: Snapshot, tokens: Ints, off: PartsOff) -> ForwardPass:
     losses = network.losses(Documents.single(tokens))
     size = len(losses)
     attention = np.zeros((len(setup.recording.heads), size, size))
-    causal = np.tril_indices(size)
-    for grid, head in zip(attention, setup.recording.heads):
-        grid[causal] = network.named(head.attention, *range(size))
+    is_visible = np.zeros(attention.shape, bool)
+    for i, head in enumerate(setup.recording.heads):
+        shares = network.values[network.tape.slot[head.sight.nodes_until(size)]]
+        attention[i], is_visible[i] = head.sight.grid(shares, size)
     labels = [tokenizer.label(token) for token in tokens[:size].tolist()]
-    return ForwardPass(tokenizer.text(tokens[1:size]), labels, losses, attention)
+    return ForwardPass(tokenizer.text(tokens[1:size]), labels, losses, attention, is_visible)
 
 
 def next_letter(snapshot: Snapshot, prefix: str, options: SamplingOptions, redraws: int, off: PartsOff) -> NextLetter:

@@ -9,6 +9,7 @@ import pytest
 from microgpt_tui.charts import attention
 from microgpt_tui.charts.canvas import Canvas
 from microgpt_tui.charts.palette import palette_for
+from microgpt_tui.model.recording.sight import Grid
 from microgpt_tui.probes.forward import ForwardPass
 from microgpt_tui.probes.nodes import neighbourhood
 from microgpt_tui.screen.core.context import Size
@@ -57,7 +58,9 @@ def one_head(weights, absolute, cell_width):
     size = len(weights)
     canvas = Canvas(size * cell_width + 4, size + 2, PALETTE)
     fit = attention.Fit(cell_width, cell_height=1, across=1, down=1, rows=size, columns=size)
-    attention.grids(canvas, fit, [("head", weights)], ["a"] * size, absolute, numbers=True)
+    attention.grids(
+        canvas, fit, [("head", Grid(weights, np.tri(size, dtype=bool)))], ["a"] * size, absolute, numbers=True
+    )
     return canvas
 
 

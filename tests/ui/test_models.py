@@ -18,7 +18,7 @@ from tests.support import plan_of, stays_in_view
 from .driving import dashboard
 
 SQUARED = edited(("unit.relu()", "unit.relu() ** 2"))
-WITHOUT_ATTENTION = {"no-attention", "bigram", "an RNN", "a sliding window"}
+WITHOUT_ATTENTION = {"no-attention", "bigram", "an RNN"}
 
 
 def prose(text):

@@ -3,16 +3,18 @@
 import re
 from typing import NamedTuple
 
+from ...caching import weak_lru_cache
 from ...engine.graph import OUTPUT, Graph
+from .sight import Sight, find_sights
 
 LOGITS = "logits"
-ATTENTION = ".attention"  # after a head's label: its shares, one for each position so far
+ATTENTION = ".attention"  # after a head's label: its shares, one for each position that it sees
 HEAD_OUTPUT = ".out"  # after a head's label: what switching it off sets to zero
 MLP_OUTPUT = ".mlp_out"  # after a layer's label: what switching its MLP off sets to zero
 EMBEDDING = "embedding"  # what the residual stream starts as
 EMBEDDING_TABLE = "wte"
 TOKEN_TABLES = (EMBEDDING_TABLE, "lm_head")  # matrices with a row for each token
-NO_HEADS = f"This model has no attention to show: it labels no vector NAME{ATTENTION} with a share for each letter."
+NO_HEADS = f"This model has no attention to show: it labels no vector NAME{ATTENTION} of shares that weigh letters."
 NO_EMBEDDINGS = (
     f"This model has no letter embeddings to show: it has no matrix {EMBEDDING_TABLE} with a row for each token."
 )
@@ -22,6 +24,7 @@ USUAL_HEAD = re.compile(r"layer(\d+)\.head(\d+)")
 class Head(NamedTuple):
     name: str  # as the screen calls it
     label: str  # such as layer0.head1
+    sight: Sight
 
     @property
     def layer(self) -> str:
@@ -45,17 +48,13 @@ def layer_of(label: str) -> str:
     return label.rpartition(".")[0]
 
 
+@weak_lru_cache(maxsize=4)
 def find_heads(graph: Graph) -> tuple[Head, ...]:
     """Find the heads of attention, in the order in which they are computed."""
-    labels = [label.removesuffix(ATTENTION) for label in graph.names if _is_attention(graph, label)]
+    sights = find_sights(graph, [label for label in graph.names if label.endswith(ATTENTION)])
+    labels = [label.removesuffix(ATTENTION) for label in sights]
     n_layers = len({layer_of(label) for label in labels})
-    return tuple(Head(_head_name(label, n_layers), label) for label in labels)
-
-
-def _is_attention(graph: Graph, label: str) -> bool:
-    """Tell whether a label holds attention. With any other number of shares, nothing says whose they are."""
-    places = graph.names[label]
-    return label.endswith(ATTENTION) and all(len(places.get(at, ())) == at + 1 for at in range(graph.n_positions))
+    return tuple(Head(_head_name(label, n_layers), label, sights[label + ATTENTION]) for label in labels)
 
 
 def find_switches(graph: Graph, heads: tuple[Head, ...]) -> frozenset[str]:

@@ -47,6 +47,11 @@ class Recording:
         return sum(head.layer == self.heads[0].layer for head in self.heads)
 
     @property
+    def has_limited_heads(self) -> bool:
+        """Tell whether a head cannot see some earlier position, or its own."""
+        return not all(head.sight.is_whole for head in self.heads)
+
+    @property
     def has_embeddings(self) -> bool:
         rows, _ = self.layout.sizes.get(EMBEDDING_TABLE, (0, 0))
         return rows == self.shape.vocab_size

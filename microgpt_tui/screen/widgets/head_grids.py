@@ -34,7 +34,7 @@ def _grids(canvas: Canvas, context: ViewContext, forward: ForwardPass, numbers: 
     attention.grids(
         canvas,
         fit,
-        heads=[(context.heads[i].name, forward.attention[i]) for i in shown],
+        heads=[(context.heads[i].name, forward.grid(i)) for i in shown],
         labels=forward.labels,
         absolute=heads.is_absolute(context),
         scroll=(min(state.rows_back, page.hidden_rows), min(state.columns_back, page.hidden_columns)),

@@ -57,7 +57,7 @@ def _rows(canvas: Canvas, context: ViewContext, forward: ForwardPass) -> list[Mo
         row = canvas.part(y=1 + y * height, height=height)
         row.put(0, (height - 1) // 2, glyphs.shorten(names[index], MAX_NAME), canvas.palette.dim)
         cells = row.part(name_width, height=max(1, height - 1))
-        attention_rows.head(cells, forward.attention[index], forward.labels, seen, cell_width, absolute)
+        attention_rows.head(cells, forward.grid(index), forward.labels, seen, cell_width, absolute)
     return [More(heads.COLUMNS.label, "letter"), *heads.more_heads(context, shown)]
 
 

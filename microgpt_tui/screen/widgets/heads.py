@@ -88,7 +88,12 @@ def legends(canvas: Canvas, context: ViewContext, looker: str, more: Sequence[Mo
     ways = [[*legend, explained, *hints], legend + hints]
     if more:
         ways.append([*legend, (f" · {' '.join(keys for keys, _ in more)} more", dim)])
-    return [*ways, legend]
+    return with_unseen(canvas, context, [*ways, legend])
+
+
+def with_unseen(canvas: Canvas, context: ViewContext, ways: list[list[Span]]) -> list[list[Span]]:
+    """Explain in a legend the mark of a letter that a head cannot see, if the model has such a head."""
+    return attention.with_unseen(canvas, ways) if context.setup.recording.has_limited_heads else ways
 
 
 def why_unreadable(context: ViewContext, word: str, any_length: bool = False) -> list[str]:

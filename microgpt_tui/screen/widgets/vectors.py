@@ -1,12 +1,16 @@
 """A vector as one row of coloured cells, on its own scale."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from ...arrays import Floats
-from ...charts import heat
+from ...arrays import Flags, Floats
+from ...charts import attention, heat
 from ...charts.canvas import Canvas, clamp
+from ...charts.palette import Cell
 
 MAX_CELL_WIDTH = 3
+NOT_FINITE = "!"  # This stands for NaN or infinity, which have no place on a scale.
 
 
 def draw_vector(canvas: Canvas, numbers: Floats) -> None:
@@ -28,19 +32,41 @@ def draw_vector(canvas: Canvas, numbers: Floats) -> None:
         spelled = f"{np.count_nonzero(numbers)} of {len(numbers)} active"
         canvas.put(0, 0, spelled if len(spelled) <= canvas.width else f"{count} on", palette.text)
         return
-    levels = heat.levels(heat.signed_shares(numbers, heat.round_limit(numbers)), palette.signed).tolist()
+    levels = _signed_levels(canvas, numbers)
     if len(levels) > canvas.width:
         levels = levels[: canvas.width - 1]
         canvas.put(len(levels), 0, "…", palette.dim)
-    heat.row(canvas, 0, 0, levels, palette.signed, clamp(canvas.width // len(numbers), 1, MAX_CELL_WIDTH))
+    width = clamp(canvas.width // len(numbers), 1, MAX_CELL_WIDTH)
+    heat.row(canvas, 0, 0, levels, palette.signed, width)
+    for i in np.flatnonzero(~np.isfinite(numbers[: len(levels)])).tolist():
+        canvas.put(i * width, 0, NOT_FINITE.center(width), palette.dim)
 
 
-def draw_shares(canvas: Canvas, shares: Floats) -> None:
-    """Draw shares of attention, from 0 to 1. If they do not all fit, draw those of the latest letters."""
-    palette = canvas.palette
-    levels = heat.levels(shares, palette.heat).tolist()
-    x = 0
+def _signed_levels(canvas: Canvas, numbers: Floats) -> list[int]:
+    shares = heat.signed_shares(numbers, heat.round_limit(numbers))
+    levels: list[int] = heat.levels(shares, canvas.palette.signed).tolist()
+    return levels
+
+
+def draw_shares(canvas: Canvas, shares: Floats, is_visible: Flags) -> None:
+    """Draw shares of attention, from 0 to 1, with a cell for each letter so far."""
+    _by_letter(canvas, heat.levels(shares, canvas.palette.heat).tolist(), canvas.palette.heat, is_visible)
+
+
+def draw_share_gradients(canvas: Canvas, gradients: Floats, is_visible: Flags) -> None:
+    """Draw the gradients of shares on their own scale, with a cell for each letter so far."""
+    if gradients.any():
+        _by_letter(canvas, _signed_levels(canvas, gradients), canvas.palette.signed, is_visible)
+    else:
+        draw_vector(canvas, gradients)
+
+
+def _by_letter(canvas: Canvas, levels: list[int], ramp: Sequence[Cell], is_visible: Flags) -> None:
+    """Draw a cell for each letter or, if they do not all fit, for the latest."""
+    width = clamp(canvas.width // len(levels), 1, MAX_CELL_WIDTH)
+    first = 0
     if len(levels) > canvas.width:
-        levels = levels[len(levels) - canvas.width + 1 :]
-        x = canvas.put(0, 0, "…", palette.dim)
-    heat.row(canvas, x, 0, levels, palette.heat, clamp(canvas.width // len(shares), 1, MAX_CELL_WIDTH))
+        first = len(levels) - canvas.width + 1
+        canvas = canvas.part(x=canvas.put(0, 0, "…", canvas.palette.dim))
+    heat.row(canvas, 0, 0, levels[first:], ramp, width)
+    attention.mark_unseen(canvas, is_visible[first:], width)

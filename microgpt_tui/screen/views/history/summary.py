@@ -42,7 +42,8 @@ def draw(
     if not context.heads:
         return Captions(top, [[("loss, weights and samples", dim)]])
     legend = attention.legend(canvas, heads.is_absolute(context))
-    return Captions(top, [[*legend, (" · loss, weights, attention and samples", dim)], legend])
+    legends = [[*legend, (" · loss, weights, attention and samples", dim)], legend]
+    return Captions(top, heads.with_unseen(canvas, context, legends))
 
 
 def _spread(canvas: Canvas, start: Histogram, now: Histogram) -> None:

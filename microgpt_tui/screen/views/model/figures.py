@@ -1,4 +1,4 @@
-"""Variables as rows of labelled figures. Those with an item for each letter so far share a table."""
+"""Variables as rows of labelled figures. Those with an item for each of the same letters share a table."""
 
 import math
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from rich.style import Style
 
 from .... import glyphs
 from ....arrays import Floats
+from ....charts import heat
 from ....charts.canvas import Span, clamp
 from ....charts.palette import Palette
 
@@ -21,13 +22,13 @@ class Figures(NamedTuple):
     name: str
     numbers: Floats
     style: Style
-    by_letter: bool = False  # whether its first axis is the letters so far
+    letters: Sequence[str] = ()  # the letters along its first axis, if it has an item for each
     titles: Sequence[str] = ()  # the titles of a vector's items, if they have any
 
     @property
     def exponent(self) -> int:
         """Return the power of ten that makes very small or very large numbers readable, or 0 if they need none."""
-        largest = float(np.abs(np.nan_to_num(self.numbers)).max())
+        largest = float(np.abs(heat.finite(self.numbers)).max())
         if largest == 0 or SCALED_BELOW <= largest < 9.995:
             return 0
         return math.floor(math.log10(largest * 1.0005))
@@ -39,24 +40,23 @@ class Figures(NamedTuple):
 
 
 class Sheet:
-    def __init__(self, palette: Palette, width: int, letters: Sequence[str], variables: Sequence[Figures]) -> None:
+    def __init__(self, palette: Palette, width: int, variables: Sequence[Figures]) -> None:
         self._palette = palette
         self._width = width
-        self._letters = letters
         self._variables = variables
         self._decimals = 3 if width >= 120 else 2
         self._pitch = self._decimals + 4
-        self._name_width = max((glyphs.width(v.title) for v in variables if not v.by_letter), default=0)
+        self._name_width = max((glyphs.width(v.title) for v in variables if not v.letters), default=0)
 
     def rows(self, max_lines: int | None = None, max_letters: int | None = None) -> list[Row]:
         """Return the rows, with at most `max_lines` for a vector, and the latest `max_letters` letters in a table."""
-        by_letter = [variable for variable in self._variables if variable.by_letter]
         rows: list[Row] = []
         for variable in self._variables:
-            if not variable.by_letter:
+            alike = [other for other in self._variables if other.letters == variable.letters]
+            if not variable.letters:
                 rows += self._plain(variable, max_lines)
-            elif variable is by_letter[0]:
-                for group in self._side_by_side(by_letter):
+            elif variable is alike[0]:
+                for group in self._side_by_side(alike):
                     rows += self._table(group, max_letters)
         return rows
 
@@ -113,10 +113,11 @@ class Sheet:
 
     def _table(self, variables: list[Figures], max_letters: int | None) -> list[Row]:
         dim = self._palette.dim
-        count = len(self._letters)
+        letters = variables[0].letters
+        count = len(letters)
         first = 0 if max_letters is None else clamp(count - max_letters, 0, count - 1)
         heading: Row = [((f"…{first}" if first else "").ljust(self._lead), dim)]
-        rows = [[(letter + " " * (self._lead - glyphs.width(letter)), self._palette.key)] for letter in self._letters]
+        rows = [[(letter + " " * (self._lead - glyphs.width(letter)), self._palette.key)] for letter in letters]
         for variable in variables:
             width = self._column_width(variable) - 1
             is_vector = variable.numbers.ndim == 1

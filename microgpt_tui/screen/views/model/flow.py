@@ -6,11 +6,12 @@ from .... import glyphs
 from ....charts import heat
 from ....charts.attention_rows import spaced
 from ....charts.canvas import Canvas, Span, clamp, window
+from ....model.recording.sight import Sight
 from ....probes.flow import FlowRow, Place
 from ...core.context import ViewContext
 from ...core.view import Captions, Pane, on_click
-from ...widgets.heads import why_unreadable
-from ...widgets.vectors import draw_shares, draw_vector
+from ...widgets.heads import why_unreadable, with_unseen
+from ...widgets.vectors import draw_share_gradients, draw_shares, draw_vector
 from ...widgets.word import WordState, choose_letter, letter_of
 from . import keys, stepping
 from .state import Cursor, ask_walkthrough, cursor_of
@@ -47,7 +48,8 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
         y += spacing
     is_at_loss = cursor.path[:1] == stepping.last(cursor.walk) and not current
     _probabilities(canvas.part(y=y, height=1), context, cursor, is_current=is_at_loss)
-    return Captions(_top_captions(canvas, context, cursor, shown, len(rows)), _legends(canvas, cursor, rows))
+    legends = with_unseen(canvas, context, _legends(canvas, cursor, rows))
+    return Captions(_top_captions(canvas, context, cursor, shown, len(rows)), legends)
 
 
 def _shortened(rows: list[FlowRow], room: int) -> list[FlowRow]:
@@ -104,10 +106,22 @@ def _row(canvas: Canvas, context: ViewContext, cursor: Cursor, row: FlowRow, nam
         cells.put(0, 0, "switched off", palette.bad)
     elif row.nodes is None:
         cells.put(0, 0, row.layer, palette.dim)
-    elif row.is_attention and not cursor.is_backwards:
-        draw_shares(cells, cursor.numbers(row.nodes))
+    elif row.head:
+        _head(cells, cursor, row.head.sight)
     else:
         draw_vector(cells, cursor.numbers(row.nodes))
+
+
+def _head(canvas: Canvas, cursor: Cursor, sight: Sight) -> None:
+    """Draw a head's shares, or their gradients, each in the place of its letter."""
+    size = cursor.walk.numbers.position + 1
+    nodes = sight.nodes_until(size)
+    numbers, is_visible = sight.grid(cursor.numbers(nodes), size)
+    if cursor.is_backwards:  # Two shares of one letter have the same gradient, so it must count once.
+        counts = sight.grid(np.ones(len(nodes)), size).shares
+        draw_share_gradients(canvas, numbers[-1] / counts[-1].clip(1), is_visible[-1])
+    else:
+        draw_shares(canvas, numbers[-1], is_visible[-1])
 
 
 def _probabilities(canvas: Canvas, context: ViewContext, cursor: Cursor, is_current: bool) -> None:

@@ -4,13 +4,13 @@ import numpy as np
 
 from .... import glyphs
 from ....arrays import Floats
-from ....charts import bars
+from ....charts import bars, heat
 from ....charts.canvas import Canvas, clamp, wrap
 from ....model.lines.calls import RESULT, Variable
 from ...core.context import ViewContext
 from ...core.view import Captions
 from ...widgets.word import spelled
-from .state import Cursor, ask_walkthrough, cursor_of
+from .state import Cursor, ask_walkthrough, cursor_of, letters_at
 
 MAX_BAR = 8
 
@@ -28,7 +28,7 @@ def draw_line(canvas: Canvas, context: ViewContext) -> Captions:
     if not cursor.line.results:
         return Captions()
     result = cursor.line.results[0]
-    numbers = np.nan_to_num(cursor.numbers(result.nodes).ravel())
+    numbers = heat.finite(cursor.numbers(result.nodes).ravel())
     _bars(canvas.part(y=len(rows) + 2), cursor, numbers, _labels(context, cursor, result))
     name = "its result" if result.name == RESULT else result.name
     what = "the gradient of each number" if cursor.is_backwards else "each number"
@@ -43,8 +43,8 @@ def _labels(context: ViewContext, cursor: Cursor, result: Variable) -> list[str]
     label = context.corpus.tokenizer.label
     if np.array_equal(result.nodes, numbers.logits):
         return [label(token) for token in range(len(numbers.logits))]
-    if (cursor.line.number, result.name) in cursor.walk.trace.by_position and result.nodes.ndim == 1:
-        return [label(token) for token in numbers.tokens[: numbers.position + 1]]
+    if result.nodes.ndim == 1:
+        return letters_at(context, cursor, cursor.walk.positions_of(cursor.line, result.name))
     return []
 
 

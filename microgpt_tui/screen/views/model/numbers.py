@@ -13,7 +13,7 @@ from ...widgets import glossary
 from ...widgets.word import spelled
 from .figures import Figures, Row, Sheet
 from .keys import SCROLL, NumbersPage
-from .state import Cursor, ModelState, ask_walkthrough, cursor_of
+from .state import Cursor, ModelState, ask_walkthrough, cursor_of, letters_at
 
 ROOMY_FROM = 12  # From this height on, Code has room for the docstring too.
 MAX_MATRICES = 3  # the most matrices that are explained for one line
@@ -48,16 +48,14 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
 def _ways(canvas: Canvas, context: ViewContext, cursor: Cursor) -> Iterator[list[Row]]:
     """Yield the ways to fill the pane, from the fullest to the shortest."""
     palette = canvas.palette
-    numbers = cursor.walk.numbers
-    letters = [context.corpus.tokenizer.label(token) for token in numbers.tokens[: numbers.position + 1]]
     docstring = cursor.walk.trace.source.function_at(cursor.line.number).docstring
     about: list[Row] = [[(line, palette.dim)] for line in wrap(docstring, canvas.width)] if docstring else []
     tokens = _tokens(canvas, context, cursor)
     matrices = _matrices(canvas, context, cursor)
     own = _figures(canvas, context, cursor, whole_call=False)
-    wider = _figures(canvas, context, cursor, whole_call=any(variable.by_letter for variable in own))
-    sheet = Sheet(palette, canvas.width, letters, own)
-    wider_sheet = Sheet(palette, canvas.width, letters, wider)
+    wider = _figures(canvas, context, cursor, whole_call=any(variable.letters for variable in own))
+    sheet = Sheet(palette, canvas.width, own)
+    wider_sheet = Sheet(palette, canvas.width, wider)
     gap: list[Row] = [[]]
     whole = about + tokens + wider_sheet.rows() + matrices
     airy = about + gap + tokens + wider_sheet.rows() + gap + matrices
@@ -67,8 +65,9 @@ def _ways(canvas: Canvas, context: ViewContext, cursor: Cursor) -> Iterator[list
     for max_lines in (None, 4, 3, 2, 1):
         yield about + tokens + sheet.rows(max_lines) + matrices
     yield about + tokens + sheet.rows(1)
-    for max_letters in range(min(len(letters), canvas.height), 0, -1):
-        if max_letters >= min(len(letters), 6):
+    n_letters = max([1, *(len(variable.letters) for variable in own)])
+    for max_letters in range(min(n_letters, canvas.height), 0, -1):
+        if max_letters >= min(n_letters, 6):
             yield about + tokens + sheet.rows(1, max_letters)
         if max_letters <= 6:
             yield tokens + sheet.rows(1, max_letters)
@@ -92,8 +91,7 @@ def _figures(canvas: Canvas, context: ViewContext, cursor: Cursor, whole_call: b
 
 def _results(line: Line) -> list[Variable]:
     """Return a line's outputs, after the labelled vectors that it makes on the way."""
-    named = [Variable(label.rpartition(".")[2], nodes) for label, nodes in line.labels]
-    others = [each for each in named if not any(np.array_equal(each.nodes, nodes) for _, nodes in line.outputs)]
+    others = [each for each in line.labels if not any(np.array_equal(each.nodes, nodes) for _, nodes in line.outputs)]
     return others + line.outputs
 
 
@@ -101,10 +99,10 @@ def _of(context: ViewContext, cursor: Cursor, line: Line, variable: Variable, st
     tokenizer = context.corpus.tokenizer
     is_logits = np.array_equal(variable.nodes, cursor.walk.numbers.logits)
     return Figures(
-        name=variable.name,
+        name=variable.name.rpartition(".")[2],
         numbers=cursor.numbers(variable.nodes),
         style=style,
-        by_letter=(line.number, variable.name) in cursor.walk.trace.by_position,
+        letters=letters_at(context, cursor, cursor.walk.positions_of(line, variable.name)),
         titles=[tokenizer.label(token) for token in range(tokenizer.size)] if is_logits else (),
     )
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ....arrays import Floats, Ints
+from ....charts.attention import UNSEEN
+from ....engine.graph import NOTHING
 from ....model.lines.calls import Call, Line, Path
 from ....probes.attribution import Attribution, attribution
 from ....probes.flow import FlowRow
@@ -50,6 +53,12 @@ class Cursor(NamedTuple):
         """Return the nodes' values on the way forwards, and their gradients on the way back."""
         numbers = self.walk.numbers
         return (numbers.grads if self.is_backwards else numbers.values)[nodes]
+
+
+def letters_at(context: ViewContext, cursor: Cursor, positions: Sequence[int]) -> list[str]:
+    """Return the word's letters at these positions. A share that belongs to no position gets a dash."""
+    tokens = cursor.walk.numbers.tokens
+    return [UNSEEN if at == NOTHING else context.corpus.tokenizer.label(tokens[at]) for at in positions]
 
 
 def cursor_of(context: ViewContext, walk: Walkthrough) -> Cursor:

@@ -9,7 +9,7 @@ from ....training.history import Evaluation
 from ...core.context import ViewContext
 from ...core.questions import Question, question
 from ...core.view import Captions, on_click
-from ...widgets.heads import is_absolute
+from ...widgets.heads import is_absolute, with_unseen
 from .keys import SWITCH_HEAD, switch_head
 from .state import PromptState, heads_off
 
@@ -70,4 +70,5 @@ def captions(canvas: Canvas, context: ViewContext, *short_legends: list[Span]) -
     dim = canvas.palette.dim
     legend = attention.legend(canvas, is_absolute(context))
     surprise = f" · surprise: 0 to {MAX_SURPRISE:g}", dim
-    return Captions([[(f"{SWITCH_HEAD.label} switches a head", dim)]], [[*legend, surprise], *short_legends, legend])
+    legends = with_unseen(canvas, context, [[*legend, surprise], *short_legends, legend])
+    return Captions([[(f"{SWITCH_HEAD.label} switches a head", dim)]], legends)

@@ -48,7 +48,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
     seen = range(letters.start, position + 1)
     absolute = is_absolute(context)
     for index, cells in head_switches.draw_switches(below, context).items():
-        attention_rows.head(cells, forward.attention[index], forward.labels, seen, cell_width, absolute)
+        attention_rows.head(cells, forward.grid(index), forward.labels, seen, cell_width, absolute)
     if not absolute:
         return head_switches.captions(canvas, context)
     both_scales = heat.legend(canvas, "surprise 0", palette.heat, f"{MAX_SURPRISE:g}, share 0–100%")

@@ -37,9 +37,11 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
         below = below.part(y=1)
     absolute = is_absolute(context)
     for index, cells in head_switches.draw_switches(below, context).items():
-        values = attention.cell_values(forward.attention[index], absolute)
-        levels = attention.cell_levels(values[position, letters.start : position + 1], absolute, canvas.palette.heat)
+        seen = slice(letters.start, position + 1)
+        values = attention.cell_values(forward.grid(index), absolute)
+        levels = attention.cell_levels(values[position, seen], absolute, canvas.palette.heat)
         heat.row(cells, 0, 0, levels.tolist(), canvas.palette.heat, width, cells.height)
+        attention.mark_unseen(cells, forward.is_visible[index, position, seen], width)
     return head_switches.captions(canvas, context)
 
 

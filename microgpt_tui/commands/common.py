@@ -5,12 +5,14 @@ import shlex
 from argparse import Namespace
 
 from ..errors import UserError
+from ..experiments.no_effect import notes_on_model
 from ..model.recording.recording import Recording
 from ..plan import Plan
 from ..settings.settings import Choices, flag
 from ..storage import holders, saved_runs, saves
 from ..storage.feed import Activity
 from ..storage.saves import Saved
+from ..training.run import Run
 from .printing import note
 
 
@@ -66,6 +68,13 @@ def note_printed(recording: Recording) -> None:
     """Repeat on stderr what a user's model printed, so that stdout stays as it is."""
     for line in recording.printed.splitlines():
         note(f"{recording.model.name} printed: {line}")
+
+
+def note_model(run: Run) -> None:
+    """Tell on stderr what a run's model printed, and what in it has no effect."""
+    note_printed(run.setup.recording)
+    for line in notes_on_model(run.setup, run.schedule):
+        note(line)
 
 
 def note_reading(plan: Plan) -> None:

@@ -51,6 +51,8 @@ def main(arguments: Namespace) -> int:
     note_reading(plans[0])
     for recording in dict.fromkeys(experiment.recordings):
         note_printed(recording)
+    for line in experiment.notes():
+        note(line)
     with stop_requests() as stop:
         with _progress() as show:
             results = experiment.run(lambda: stop.signal, show)

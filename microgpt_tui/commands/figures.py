@@ -14,7 +14,7 @@ from ..probes.story import tell_story
 from ..training.own_mask import notes_on_own_mask
 from ..training.run import divergence_message
 from .batch_job import BatchJob
-from .common import note_printed, note_reading, plan_for
+from .common import note_model, note_reading, plan_for
 from .printing import note, printable
 from .reports import progress_bar, telling_of_replays
 from .signals import stop_requests
@@ -29,7 +29,7 @@ def main(arguments: Namespace) -> int:
     _check_outputs(plan, folder, arguments.format)
     note_reading(plan)
     run = plan.start()
-    note_printed(plan.recording)
+    note_model(run)
     for line in notes_on_own_mask(run.setup):
         note(line)
     with stop_requests() as stop:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .. import glyphs
 from ..experiments.results import Results
+from ..experiments.run_labels import in_force
 from ..settings.settings import OPTIONS
 from ..training.history import Evaluation
 
@@ -20,8 +21,9 @@ def content(results: Results) -> bytes:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(HEADER)
     for row in results.rows:
+        settings = in_force(row.plan.choices, row.plan.recording)
         for seed, outcome in row.outcomes.items():
-            choices = row.plan.choices | {"seed": seed, "data": row.plan.text.name, "model": row.plan.model.name}
+            choices = settings | {"seed": seed, "data": row.plan.text.name, "model": row.plan.model.name}
             last = Evaluation(0, math.nan) if outcome.diverges_at else outcome.evaluations[-1]
             figures = [row.n_weights, last.loss, last.trained_accuracy, last.accuracy, outcome.diverges_at]
             writer.writerow(map(_cell, [row.label, *(choices[name] for name in SETTINGS), *figures]))

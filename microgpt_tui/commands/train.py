@@ -16,7 +16,7 @@ from ..training.own_mask import notes_on_own_mask
 from ..training.run import Run, divergence_message
 from . import streams
 from .batch_job import BatchJob
-from .common import note_printed, note_reading, plan_for, quoted
+from .common import note_model, note_reading, plan_for, quoted
 from .printing import note
 from .reports import json_log, progress
 from .sample_output import heading_for, numbered, output_for, print_samples
@@ -32,7 +32,7 @@ def main(arguments: Namespace) -> int:
     log = None if arguments.log is None else Path(arguments.log)
     _check_outputs(plan, save, log)
     run = plan.start(rewindable=False)
-    note_printed(plan.recording)
+    note_model(run)
     with stop_requests() as stop, json_log(run, log, stop) as write_log:
         note(_about(run.setup.corpus))
         note_reading(plan)

@@ -14,6 +14,7 @@ from ..plan import Plan
 from ..training.evaluation import evaluation_steps
 from ..training.run import Run
 from ..training.snapshot import Snapshot
+from .no_effect import notes_on_compared
 from .results import Outcome, Results, Row, are_scored_on_answers
 from .run_labels import differences
 
@@ -53,15 +54,21 @@ class Experiment:
         self._plans = _distinct(
             [_seeded(plan, first.seed, None if first.prose else first.data_settings.split_seed) for plan in plans]
         )
-        self._labels = differences(self._plans) if len(self._plans) > 1 else [self._plans[0].model.title]
         self._with_curves = with_curves
         self.recordings = _recordings(self._plans)
+        self._labels = differences(self._plans, self.recordings) if len(self._plans) > 1 else [plans[0].model.title]
         self._corpus = self._plans[0].first_snapshot(self.recordings[0]).setup.corpus
         if not self._corpus.held_out.size:
             raise UserError(f"nothing is held out to compare on: {self._corpus.why_none_held_out}")
         self._outcomes: dict[tuple[int, int], Outcome] = {}  # by row and seed
         self._taking_job = threading.Lock()
         self._is_over = False
+
+    def notes(self) -> list[str]:
+        """List what has no effect in the models' files."""
+        if all(plan.model.is_built_in for plan in self._plans):
+            return []
+        return notes_on_compared([plan.first_snapshot(each) for plan, each in zip(self._plans, self.recordings)])
 
     def run(self, should_stop: Callable[[], object], report: Callable[[Results], object]) -> Results:
         """Train every run, and report now and then. The compiled loops release the GIL, so threads are enough."""

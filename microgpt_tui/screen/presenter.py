@@ -11,7 +11,7 @@ from ..progress import long_work
 from ..worker.status import Status
 from ..worker.worker import Worker
 from . import drawing
-from .core.actions import Action, Say
+from .core.actions import MESSAGE_SECONDS, Action, Say
 from .core.context import Size, ViewContext
 from .core.navigation import Navigation
 from .core.questions import Answers
@@ -24,6 +24,7 @@ from .tour.player import TourPlayer
 from .widgets.samples import SamplingState
 
 POLL_SECONDS = 0.002
+LETTERS_READ_A_SECOND = 15  # A long notice stays for as long as it takes to read.
 
 
 class Presenter:
@@ -152,7 +153,8 @@ class Presenter:
         if time.monotonic() > dispatcher.message_until:
             dispatcher.say(None)
         if status.notice and status.notice is not before.notice:
-            dispatcher.say(Say(status.notice.text, status.notice.is_bad))
+            seconds = max(MESSAGE_SECONDS, len(status.notice.text) / LETTERS_READ_A_SECOND)
+            dispatcher.say(Say(status.notice.text, status.notice.is_bad, seconds))
         if status.model_report is not before.model_report and status.model_report:
             dispatcher.say(None)  # The message may be about an earlier version of the model.
         if before.run and status.run:

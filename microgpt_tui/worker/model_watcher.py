@@ -9,8 +9,8 @@ from .. import faults, progress
 from ..errors import UserError
 from ..model.model import Model, read_model
 from ..model.recording import child_process
-from ..model.recording.recording import record_model
 from .commands import Command, Reload, ReportOnModel
+from .reload import check_reload
 from .status import Notice, Status
 
 POLL_SECONDS = 0.02
@@ -78,7 +78,7 @@ class ModelWatcher:
             model = replace(reading, revision=self.model.revision + 1)
             try:
                 with progress.cancelled_when(self._while_recording(reading)):
-                    record_model(model, run.setup.shape)
+                    check_reload(run.plan.with_model(model))
             except progress.Cancelled:
                 return False
             except UserError as error:

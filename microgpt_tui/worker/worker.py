@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from .. import faults
 from ..errors import UserError
+from ..experiments.no_effect import notes_on_model
 from ..model.model import Model
 from ..plan import Plan
 from ..settings.settings import Choices
@@ -27,7 +28,7 @@ from .background_experiment import BackgroundExperiment
 from .commands import Command
 from .followed_run import FollowedRun, FollowingPlayhead
 from .playhead import Playhead
-from .reload import Comparison
+from .reload import Comparison, in_short
 from .run_kind import RunKind
 from .run_store import RunStore
 from .status import ExperimentStatus, Notice, RunId, Status
@@ -168,15 +169,7 @@ class Worker:
             self.status = replace(self.status, error="")
         match command:
             case commands.Open(plan, play):
-                run = self._store.add(self._start_run(plan), own_file=plan.own_file)
-                self._show(run).go(plan.first_shown_step, play)
-                self._watch(plan.model)
-                if notes := [
-                    *plan.resuming_notes(self._store.file_of(run)),
-                    *plan.notes,
-                    *notes_on_own_mask(run.setup),
-                ]:
-                    self._notify(Notice("; ".join(notes)))
+                self._open(plan, play)
             case commands.Follow():
                 self._follow(command)
             case commands.Watch(model):
@@ -214,6 +207,17 @@ class Worker:
                 self._detach(playhead)
             case _:
                 playhead.obey(command, self.status.speed)
+
+    def _open(self, plan: Plan, play: bool) -> None:
+        run = self._start_run(plan)
+        with self._leaving_runs():
+            on_model = in_short(notes_on_model(run.setup, run.schedule))
+        self._store.add(run, own_file=plan.own_file)
+        self._show(run).go(plan.first_shown_step, play)
+        self._watch(plan.model)
+        notes = "; ".join([*plan.resuming_notes(self._store.file_of(run)), *plan.notes, *notes_on_own_mask(run.setup)])
+        if text := ". ".join(filter(None, [notes, *on_model])):
+            self._notify(Notice(text))
 
     def _fork(self, parent: Run, step: int, changes: Choices) -> None:
         while not parent.approach(step):  # This may be a long replay, which must not hold up quitting.
@@ -281,15 +285,20 @@ class Worker:
 
     def _reload(self, playhead: Playhead, model: Model) -> None:
         old = playhead.run
-        self.status = replace(self.status, watched=model, model_report=None)
         plan = self._store.summary(old).plan.with_model(model)
-        with self._leaving_runs():
-            run = plan.start()
-        self._store.add_reload(run, superseded=old)
         if self._comparison and self._comparison.run is old:  # The old run was never shown.
-            self._comparison = replace(self._comparison, run=run)
+            before, shown = self._comparison.before, self._comparison.shown
         else:
-            self._comparison = Comparison(run, before=old.evaluation(), had_mask=bool(notes_on_own_mask(old.setup)))
+            before, shown = old.evaluation(), old.setup
+        try:
+            with self._leaving_runs():
+                run = plan.start()
+                comparison = Comparison.of(run, before, shown)
+        except UserError as error:  # Another run has come into sight since the watcher checked the file.
+            return self._publish(replace(self.status, model_report=Notice(str(error), is_bad=True)))
+        self.status = replace(self.status, watched=model, model_report=None)
+        self._store.add_reload(run, superseded=old)
+        self._comparison = comparison
         playhead.carry_over(run)
 
     def _show(self, run: Run) -> Playhead:

@@ -58,8 +58,5 @@ def test_no_two_seeds_are_alike_below_zero():
 
 
 def test_labels_have_as_many_digits_as_tell_runs_apart():
-    assert differences([plan_of(lr=0.0100001), plan_of(lr=0.01), plan_of(lr=1000.0)]) == [
-        "lr 0.0100001",
-        "lr 0.01",
-        "lr 1000",
-    ]
+    plans = [plan_of(lr=0.0100001), plan_of(lr=0.01), plan_of(lr=1000.0)]
+    assert differences(plans, [plan.recording for plan in plans]) == ["lr 0.0100001", "lr 0.01", "lr 1000"]

@@ -128,7 +128,7 @@ async def test_the_heads_of_a_single_layer_count_from_one():
 
 def test_a_surprise_s_number_and_colour_agree():
     losses = np.linspace(0, 12, 400)
-    reading = ForwardPass("", ["a"] * len(losses), losses, np.empty(0))
+    reading = ForwardPass("", ["a"] * len(losses), losses, np.empty(0), np.empty(0, bool))
     canvas = Canvas(word.LABELS + 5 * len(losses), 2, PALETTE)
     word._letters(canvas, reading, range(len(losses)), position=0, width=5)
     assert_colours_follow_numbers(numbered_cells(canvas))

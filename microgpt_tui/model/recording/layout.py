@@ -32,6 +32,16 @@ class WeightLayout:
             values[:] = np.fromiter((rng.gauss(mean, std) for _ in range(rows * columns)), float) if std else mean
         return weights
 
+    def draws(self, default_std: float) -> dict[str, tuple[Matrix, int]]:
+        """Return what decides each matrix's first weights: its distribution, and how many draws come before its own."""
+        found = {}
+        n_drawn = 0
+        for name, matrix in self._matrices.items():
+            std = default_std if matrix.std is None else matrix.std
+            found[name] = matrix._replace(std=std), n_drawn if std else 0
+            n_drawn += matrix.rows * matrix.columns if std else 0
+        return found
+
     def matrix(self, flat: Floats, name: str) -> Floats:
         """Return one matrix, as a view into anything that is laid out like the weights."""
         rows, columns = self.sizes[name]

@@ -10,12 +10,15 @@ from ...engine.tape import Tape
 from ..model import Model
 from . import draws
 from .contract import is_cross_entropy
+from .findings import Finding
 from .labels import EMBEDDING_TABLE, Head, find_heads, find_switches, find_vectors
 from .layout import WeightLayout
 from .mistakes import Mistake
 from .repeatability import record_repeatable
 from .source_to_tape import RecordedSource, record_source
 from .tape_cache import TapeCache
+from .unread_names import unread_names
+from .unused_matrices import unused_matrices
 
 T = TypeVar("T")
 SLOW_FROM_NODES = 400_000
@@ -41,6 +44,15 @@ class Recording:
     def printed(self) -> str:
         """The end of what a user's model printed."""
         return self.recorded.printed
+
+    @functools.cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """What has no effect in a user's file, by line. The built-in models have nothing of the kind."""
+        if self.model.is_built_in:
+            return ()
+        source = self.model.source
+        found = unread_names(source) + unused_matrices(self.tape.graph, self.layout, source)
+        return tuple(sorted(found, key=lambda finding: finding.line or 0))
 
     @property
     def heads_per_layer(self) -> int:

@@ -42,7 +42,8 @@ class Sight:
         return len(np.unique(cells)) == size * (size + 1) // 2
 
     def columns_at(self, position: int) -> Ints:
-        return self.columns[self.rows == position]
+        columns: Ints = self.columns[self.rows == position]
+        return columns
 
     def nodes_until(self, size: int) -> Ints:
         """Return the shares of the first `size` positions."""

@@ -23,6 +23,10 @@ def draw_model_diff(canvas: Canvas, context: ViewContext) -> None:
     palette = canvas.palette
     diff = diff_from_original(model.source)
     lines = _paragraph(canvas, _introduction(context, has_changes=bool(diff)), width)
+    for finding in recording.findings:
+        lines += [[(text, palette.secondary)] for text in wrap(finding.in_file(model.name), width)]
+    if recording.findings:
+        lines.append([])
     for line in diff:
         lines += _diff_line(canvas, line, width)
     if model.is_original:

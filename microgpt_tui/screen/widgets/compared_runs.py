@@ -50,7 +50,7 @@ def _has_same_data(context: ViewContext, run: RunSummary) -> bool:
 
 
 def numbered(runs: dict[int, RunSummary]) -> list[Numbered]:
-    labels = differences([run.plan for run in runs.values()])
+    labels = differences([run.plan for run in runs.values()], [run.setup.recording for run in runs.values()])
     return [Numbered(number, run, label) for (number, run), label in zip(runs.items(), labels)]
 
 

@@ -58,6 +58,12 @@ def _path(text: str) -> str:
     return text
 
 
+SPECIAL_DETAILS: dict[str, dict[str, Any]] = {
+    "parent": {"type": lambda text: _path(_checked(OPTIONS["parent"].parser)(text)), "metavar": "CHECKPOINT"},
+    "freeze": {"metavar": "PATTERN"},
+}
+
+
 def _add_options(parser: Any, *names: str, several: bool = False, **about: str) -> None:
     for name in names:
         option = OPTIONS[name]
@@ -70,7 +76,10 @@ def _add_options(parser: Any, *names: str, several: bool = False, **about: str) 
             details["action"] = "extend"
         elif several:
             details |= {"nargs": "+", "action": "extend"}
-        parser.add_argument(flag(name), default=argparse.SUPPRESS, help=about.get(name, option.help), **details)
+        details |= SPECIAL_DETAILS.get(name, {})
+        parser.add_argument(
+            flag(name), dest=name, default=argparse.SUPPRESS, help=about.get(name, option.help), **details
+        )
 
 
 def _add_training(parser: Parser) -> None:
@@ -254,6 +263,8 @@ def parse(words: list[str]) -> argparse.Namespace:
         first_flag = words[0].partition("=")[0]
         raise UserError(f"flags such as {first_flag} go after the command, {arguments.command}")
     arguments.choices = {name: value for name, value in vars(arguments).items() if name in OPTIONS}
+    if "freeze" in arguments.choices:  # Settings are compared and hashed, and argparse makes a list.
+        arguments.choices["freeze"] = tuple(arguments.freeze)
     return arguments
 
 

@@ -11,13 +11,16 @@ from .model.model import Model, find_model
 from .model.recording import training_rules
 from .model.recording.recording import Recording, record_model
 from .model.variants import ORIGINAL
-from .settings.recipes import read_text, resolve
+from .settings.recipes import read_text
 from .settings.settings import OPTIONS, Choices, Settings, flag
-from .storage import checkpoint, saves, training_on
+from .storage import checkpoint, parents, saves, training_on
 from .storage.checkpoint import Checkpoint
+from .storage.parents import ParentFile
 from .storage.restore import model_for, restored
 from .storage.saved_text import find_text, notes_on_repeats
 from .training import overrides
+from .training.fine_tuning import FineTuning
+from .training.parent import Parent
 from .training.run import Run
 from .training.schedule import Schedule
 from .training.setup import RunSetup
@@ -34,12 +37,30 @@ class Plan:
     saved_in: Path | None = None  # the file that `saved` was read from
     # These settings were given as they were when the run started, though a fork has changed them since.
     passed_over: tuple[str, ...] = ()
+    parent: Parent | None = None  # the run whose weights this one starts from
 
     @classmethod
-    def new(cls, choices: Choices, text: Text | None = None, model: Model | None = None) -> Plan:
+    def new(
+        cls, choices: Choices, text: Text | None = None, model: Model | None = None, parent: Parent | None = None
+    ) -> Plan:
+        """Plan a run from step 0. A text, a model or a parent that is given is not read from where the choices say."""
+        if parent is None and choices.get("parent") is not None:
+            file = ParentFile.read(choices["parent"])
+            parent = file.parent
+            choices = choices | {"parent": file.name}
+            # The new run is recorded as any other, even if an earlier release began its parent.
+            model = model or replace(model_for(file.saved, file.path, choices.get("model")), is_legacy=False)
         model = model or find_model(choices.get("model", ORIGINAL))
-        text = text or read_text(choices)
-        return cls(resolve(choices | {"model": model.setting}, text), text, model)
+        text = (text or read_text(choices)).with_symbols(parent.symbols if parent else "")
+        settings = parents.settings_for(choices | {"model": model.setting}, text, parent)
+        return cls(settings, text, model, parent=parent and parents.compared_with(parent, text))
+
+    def with_choices(self, choices: Choices, model: Model) -> Plan:
+        """Plan another run on the same data and from the same parent, without reading either again."""
+        settings = parents.settings_for(
+            choices | {"model": model.setting, "parent": self.settings.parent}, self.text, self.parent
+        )
+        return Plan(settings, self.text, model, parent=self.parent)
 
     @classmethod
     def resume(cls, path: Path, choices: Choices) -> Plan:
@@ -50,7 +71,9 @@ class Plan:
         changes = {name: value for name, value in choices.items() if OPTIONS[name].free_on_resume}
         changes["data"] = text.sources
         changes["model"] = model.setting
-        plan = cls(replace(saved.settings, **changes), text, model, saved, saved_in=path)
+        changes["parent"] = saved.settings.parent
+        parent = saved.parent and parents.with_documents(saved.parent, text)
+        plan = cls(replace(saved.settings, **changes), text, model, saved, saved_in=path, parent=parent)
         if fork := training_on.fork_for(saved, choices, text):
             return replace(plan, schedule=fork)
         return replace(plan, passed_over=tuple(training_on.changes_in(saved, choices)))
@@ -100,9 +123,10 @@ class Plan:
         """List what the user should know about how the data is read."""
         text = self.text
         is_plain_list = not (text.is_prose or self.settings.answer_after or self.settings.column or self.saved)
+        notes = [*text.notes, *(parents.notes_on(self.parent, text) if self.parent else [])]
         if is_plain_list and text.looks_like_prose:
-            return [*text.notes, f"{text.name} looks like running text: --prose keeps its lines whole and in order"]
-        return [*text.notes, *notes_on_repeats(self.settings, text)]
+            return [*notes, f"{text.name} looks like running text: --prose keeps its lines whole and in order"]
+        return [*notes, *notes_on_repeats(self.settings, text)]
 
     def resuming_notes(self, claimed: Path | None) -> list[str]:
         """Tell how a resumed run goes on otherwise than its flags or its id suggest. `claimed` is the file it got."""
@@ -120,14 +144,20 @@ class Plan:
 
     def check_chosen(self, choices: Choices) -> None:
         """Refuse a choice that the model's own rules override. Only a file that may have such rules is recorded."""
+        self.check_matrices()
         may_have_rules = not self.model.is_built_in and training_rules.may_be_in(self.model.source)
         if may_have_rules and not choices.keys().isdisjoint(overrides.MAY_BE_OVERRIDDEN):
             overrides.check_chosen(self.recording, choices)
+
+    def check_matrices(self) -> None:
+        """Refuse a model whose matrices do not fit the parent's or `--freeze`, without recording it."""
+        if self.parent or self.settings.freeze:
+            FineTuning(self.model, self.settings, self.text.symbols, self.parent)
 
     def start(self, rewindable: bool = True) -> Run:
         return Run(self.first_snapshot(self.recording), rewindable)
 
     def first_snapshot(self, recording: Recording) -> Snapshot:
-        setup = RunSetup.build(recording, self.settings, self.text)
+        setup = RunSetup.build(recording, self.settings, self.text, self.parent)
         start = restored(self.saved, setup) if self.saved else Snapshot.initial(setup)
         return replace(start, schedule=setup.with_own_curve(self.schedule or start.schedule))

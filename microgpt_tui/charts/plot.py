@@ -19,7 +19,7 @@ EPSILON = 1e-9  # This allows for rounding errors.
 POINT_GAP = 3  # Points lie this many columns apart, so that a line shows between them.
 FAR_OFF = 1e30  # This stands for a value that is infinite or NaN.
 # This is what it costs a label to hide a character. Any other character is part of a curve, and costs 1.
-COSTS = {"●": 20, OFF_TOP: 20, " ": 0, "┊": 0} | dict.fromkeys(dots.LEVEL_AT_ROW, 0)
+COSTS = {"●": 20, "◆": 20, OFF_TOP: 20, " ": 0, "┊": 0} | dict.fromkeys(dots.LEVEL_AT_ROW, 0)
 
 
 class Named(NamedTuple):

@@ -76,6 +76,7 @@ def columns_of(results: Results) -> list[Column]:
             columns.append(Column(DIFFERENCE, differences, rank=0 if is_judged else 3))
     if len(rows) > 1:
         columns.append(Column("verdict", [_verdict(results, row) for row in rows], is_text=True))
+    columns.append(Column("on parent's data", [_on_parent(row) for row in rows], rank=1))
     return [column for column in columns if any(column.cells)]
 
 
@@ -119,7 +120,15 @@ def figure(value: float, measure: Measure, sign: str = "") -> str:
 
 
 def spread(row: Row, measure: Measure) -> str:
-    values = list(row.finals(measure).values())
+    return _spread(list(row.finals(measure).values()), measure)
+
+
+def _on_parent(row: Row) -> str:
+    losses = [outcome.parent_loss for outcome in row.outcomes.values() if not outcome.diverges_at]
+    return _spread([loss for loss in losses if loss is not None], Measure.LOSS)
+
+
+def _spread(values: list[float], measure: Measure) -> str:
     if not values:
         return ""
     mean = figure(statistics.fmean(values), measure)

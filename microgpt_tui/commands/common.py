@@ -8,7 +8,8 @@ from ..errors import UserError
 from ..experiments.no_effect import notes_on_model
 from ..model.recording.recording import Recording
 from ..plan import Plan
-from ..settings.settings import Choices, flag
+from ..settings.parsers import SomeTexts
+from ..settings.settings import OPTIONS, Choices, flag
 from ..storage import holders, saved_runs, saves
 from ..storage.feed import Activity
 from ..storage.saves import Saved
@@ -58,7 +59,7 @@ def flags_of(choices: Choices) -> list[str]:
         if given is True:
             words.append(flag(name))
         elif given is not None and given is not False:
-            for value in given if name == "data" else [given]:
+            for value in given if isinstance(OPTIONS[name].parser, SomeTexts) else [given]:
                 joint = "=" if str(value).startswith("-") else " "
                 words.append(flag(name) + joint + quoted(str(value), os.name))
     return words

@@ -20,9 +20,8 @@ from ..experiments.experiment import Experiment, check_size
 from ..experiments.results import Results
 from ..figures.origin import is_free_for_comparison
 from ..model.model import find_model
-from ..model.variants import ORIGINAL
 from ..plan import Plan
-from ..settings.recipes import is_prose, read_text
+from ..settings.recipes import is_prose
 from ..settings.settings import SHARED_BY_COMPARED, Choices, flag
 from . import results_csv
 from .common import flags_of, note_printed, note_reading
@@ -67,8 +66,8 @@ def main(arguments: Namespace) -> int:
 
 
 def _values(name: str, given: Any) -> list[Any]:
-    """Return the values to compare for one flag. Several sources of data make one text, and so one value."""
-    if name == "data" or given is True:
+    """Return the values to compare for one flag. Several sources of data, or patterns to freeze, make one value."""
+    if name in ("data", "freeze") or given is True:
         return [given]
     return list(dict.fromkeys(given)) or [True]  # A switch without a value is on.
 
@@ -84,10 +83,10 @@ def _check_shared(values: dict[str, list[Any]]) -> None:
 
 def _plans(combinations: list[Choices]) -> list[Plan]:
     """Plan each combination. Each file is read only once, since it may be a pipe, or be saved meanwhile."""
-    names = dict.fromkeys(choices.get("model", ORIGINAL) for choices in combinations)
+    names = dict.fromkeys(choices["model"] for choices in combinations if "model" in choices)
     models = {name: find_model(name) for name in names}
-    text = read_text(combinations[0])
-    return [Plan.new(choices, text, models[choices.get("model", ORIGINAL)]) for choices in combinations]
+    first = Plan.new(combinations[0], model=models.get(combinations[0].get("model")))
+    return [first.with_choices(choices, models.get(choices.get("model"), first.model)) for choices in combinations]
 
 
 def _check_outputs(csv: Path | None, figure: Path | None) -> None:

@@ -128,17 +128,25 @@ def _log_lines(run: Run, start: int) -> Iterator[str]:
     is_task = run.setup.corpus.task is not None
     evaluated = {each.step: _evaluation_fields(each, is_task) for each in history.evaluations if each.step > start}
     unevaluated = _evaluation_fields(Evaluation(0, math.nan), is_task)
+    parent_losses = dict(history.parent_losses)
     for segment, end in run.schedule.spans():
         first = max(start, segment.first_step)
         last = min(end, run.step)
         rates = run.schedule.rates(first, last).tolist()
         losses = history.losses[first:last].tolist()
         for step, (loss, rate) in enumerate(zip(losses, rates), start=first + 1):
-            yield f'{{"step": {step}, "loss": {loss}, {evaluated.get(step, unevaluated)}, "lr": {rate}}}\n'
+            figures = evaluated.get(step, unevaluated)
+            if run.setup.parent:
+                figures += ", " + _fields({"parent_loss": parent_losses.get(step, math.nan)})
+            yield f'{{"step": {step}, "loss": {loss}, {figures}, "lr": {rate}}}\n'
 
 
 def _evaluation_fields(evaluation: Evaluation, is_task: bool) -> str:
     figures = {"held_out_loss": evaluation.loss}
     if is_task:
         figures |= {"accuracy": evaluation.trained_accuracy, "held_out_accuracy": evaluation.accuracy}
+    return _fields(figures)
+
+
+def _fields(figures: dict[str, float]) -> str:
     return ", ".join(f'"{name}": {figure if math.isfinite(figure) else "null"}' for name, figure in figures.items())

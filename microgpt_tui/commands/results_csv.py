@@ -38,6 +38,8 @@ def holds_nothing_else(path: Path) -> bool:
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, tuple):
+        value = " ".join(value)
     if isinstance(value, str):
         text = glyphs.escape_controls(value)
         return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text  # A spreadsheet would run a formula.

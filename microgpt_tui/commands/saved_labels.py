@@ -35,6 +35,11 @@ def _facts(peers: list[Checkpoint]) -> dict[Checkpoint, list[str]]:
     with_own_model = [run for run in peers if run.settings.model not in VARIANTS]
     for namesakes in _grouped(with_own_model, lambda run: PurePath(run.settings.model).name):
         _add_versions(facts, namesakes, "model", lambda run: sha256_of(run.model_source or ""))
+    for run in peers:
+        if run.parent:
+            facts[run].append(f"parent {run.settings.parent}")
+    for namesakes in _grouped([run for run in peers if run.parent], lambda run: run.settings.parent):
+        _add_versions(facts, namesakes, "weights", lambda run: run.settings.parent_sha256 or "")
     names = [name for name, option in OPTIONS.items() if not option.free_on_resume and name not in NOT_LISTED]
     for name in names:
         if not _follows_from_others(OPTIONS[name]):

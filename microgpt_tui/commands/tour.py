@@ -54,6 +54,8 @@ def _commands(arguments: Namespace, stop: Stop, number: int) -> list[str]:
         public = stop.run.flags.copy()
         if "data" in public:
             public["data"] = [_public(source) for source in public["data"]]
+        if "parent" in public:
+            public["parent"] = _public(public["parent"])
         if not stop.plan.model.is_original:
             public["model"] = stop.plan.model.name
         commands.append(" ".join(["microgpt-tui", *flags_of(public), " # its run alone"]))

@@ -7,13 +7,14 @@ from argparse import Namespace
 from pathlib import Path
 
 from .. import files, glyphs
-from ..data.corpus import Corpus
+from ..data.corpus import Corpus, counted
 from ..errors import UserError
 from ..plan import Plan
 from ..storage import checkpoint, saves
 from ..training.best import setback
 from ..training.own_mask import notes_on_own_mask
 from ..training.run import Run, divergence_message
+from ..training.setup import RunSetup
 from . import streams
 from .batch_job import BatchJob
 from .common import note_model, note_reading, plan_for, quoted
@@ -31,10 +32,13 @@ def main(arguments: Namespace) -> int:
     save = None if arguments.save is None else Path(arguments.save)
     log = None if arguments.log is None else Path(arguments.log)
     _check_outputs(plan, save, log)
+    if save and plan.parent and "parent" in arguments.choices:
+        _check_keeps_parent(save, saves.find(arguments.choices["parent"]))
     run = plan.start(rewindable=False)
     note_model(run)
     with stop_requests() as stop, json_log(run, log, stop) as write_log:
         note(_about(run.setup.corpus))
+        _note_fine_tuning(run.setup)
         note_reading(plan)
         for line in notes_on_own_mask(run.setup):
             note(line)
@@ -76,6 +80,19 @@ def _about(corpus: Corpus) -> str:
     return f"{corpus.text.name}: {'; '.join(facts)}"
 
 
+def _note_fine_tuning(setup: RunSetup) -> None:
+    if setup.parent:
+        n_new = len(setup.corpus.text.symbols) - len(setup.parent.symbols)
+        note(f"from the weights of {setup.settings.parent}, with {counted(n_new, 'new letter')}")
+    if setup.frozen is not None:
+        note(f"{setup.n_trainable:,} of {setup.layout.size:,} parameters train, and the rest are frozen")
+
+
+def _check_keeps_parent(save: Path, parent: Path) -> None:
+    if save.resolve() == parent.resolve():
+        raise UserError(f"--save would replace {save}, which --from starts from; choose another name")
+
+
 def _check_outputs(plan: Plan, save: Path | None, log: Path | None) -> None:
     if save:
         files.check_writable(save)
@@ -104,6 +121,9 @@ def _print_result(run: Run, saved_in: Path | None) -> None:
     print_samples(snapshot, run.setup.settings.temperature, numbered)
     if why := setback(snapshot):
         note(f"it {why}; {_how_to_use_the_best(saved_in)}")
+    if measured := snapshot.history.parent_losses:
+        first, last = measured[0], measured[-1]
+        note(f"loss on the parent's data {last.loss:.4f} at step {last.step:,}, and {first.loss:.4f} at {first.step:,}")
     if evaluation := snapshot.history.evaluation_at(run.step):
         accuracy = "" if math.isnan(evaluation.accuracy) else f", accuracy {evaluation.accuracy:.1%}"
         note(f"held-out {run.setup.corpus.loss_name} {evaluation.loss:.4f}{accuracy}")

@@ -14,6 +14,7 @@ from .tokenizer import Tokenizer
 
 LAYOUT_TOKENS = 200_000  # `letter_layout` reads this much of the text.
 LAYOUT_RANKS = 32  # It tells this many following tokens apart, and the last stands for all rarer ones.
+ALL_OVERLAP = "the parent trained on this text"
 
 
 class Sizes(NamedTuple):
@@ -30,6 +31,7 @@ class Corpus(abc.ABC):
     sizes: Sizes
     tokens: Ints  # Those that are trained on come first.
     n_left_out = 0  # This many held-out characters of prose are not scored, because they are also trained on.
+    n_overlapping = 0  # This many held-out documents or characters are not scored, because a parent trained on them.
     answer_only = False  # If it is true, only the answers of a task are trained on and scored.
 
     def __init__(self, text: Text, block_size: int, task: Task | None = None) -> None:
@@ -113,13 +115,19 @@ class Corpus(abc.ABC):
     def rare_symbols(self) -> str:
         """Return the symbols that occur under ten times, and far less than most. They are often typos or strays."""
         counts = self.counts[:-1]
-        threshold = min(10, counts.mean() / 10)
-        is_rare = counts < threshold
+        threshold = min(10, counts[counts > 0].mean() / 10)
+        is_rare = (counts > 0) & (counts < threshold)
         return "".join(itertools.compress(self.text.symbols, is_rare))
 
     @property
     def symbols_fact(self) -> str:
-        return f"{counted(len(self.tokenizer.alphabet), 'symbol')}, {len(self.rare_symbols):,} rare"
+        borrowed = f", {len(self.text.borrowed):,} only in the parent's data" if self.text.borrowed else ""
+        return f"{counted(len(self.tokenizer.alphabet), 'symbol')}, {len(self.rare_symbols):,} rare{borrowed}"
+
+    @property
+    def overlap_facts(self) -> list[str]:
+        fact = f"{self.n_overlapping:,} left out of the evaluation, as the parent trained on them"
+        return [fact] if self.n_overlapping else []
 
     @cached_property
     def letter_layout(self) -> Floats:

@@ -7,6 +7,7 @@ import string
 import time
 import urllib.request
 from http.client import HTTPException, HTTPResponse, responses
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes, urljoin, urlsplit
 
@@ -127,13 +128,24 @@ def _read_body(name: str, response: HTTPResponse, deadline: float) -> bytes:
     return content
 
 
-def download_once(url: str, sha256: str) -> bytes:
-    """Return a published file from the user's cache if it is there and whole, or else download and cache it."""
-    path = folders.cache() / f"{sha256[:16]}.txt"
+def cached(sha256: str) -> bytes | None:
+    """Return a published file from the user's cache, if it is there and whole."""
     with contextlib.suppress(OSError):
-        content = path.read_bytes()
+        content = _cache_path(sha256).read_bytes()
         if hashlib.sha256(content).hexdigest() == sha256:
             return content
+    return None
+
+
+def _cache_path(sha256: str) -> Path:
+    return folders.cache() / f"{sha256[:16]}.txt"
+
+
+def download_once(url: str, sha256: str) -> bytes:
+    """Return a published file from the user's cache if it is there and whole, or else download and cache it."""
+    if content := cached(sha256):
+        return content
+    path = _cache_path(sha256)
     try:
         content = download(url).content
     except UserError as error:

@@ -10,7 +10,8 @@ from .. import glyphs
 from ..arrays import Documents, Ints
 from .baselines import baselines
 from .cases import Cases
-from .corpus import Corpus, Sizes, counted, length_counts
+from .corpus import ALL_OVERLAP, Corpus, Sizes, counted, length_counts
+from .overlap import NO_OVERLAP, Overlap
 from .questions import Questions
 from .split import Split
 from .tasks import Task, check_answer_only
@@ -29,6 +30,7 @@ class ListCorpus(Corpus):
         split: bool,
         task: Task | None = None,
         answer_only: bool = False,
+        overlap: Overlap = NO_OVERLAP,
     ) -> None:
         """Tokenise the lines. Those that outgrow the context are split into pieces, or else cut as in the original."""
         super().__init__(text, block_size, task)
@@ -50,7 +52,10 @@ class ListCorpus(Corpus):
         self.n_train = len(trained)
         self.texts = trained + held
         self.first_index = _first_indices(self.texts)
-        self.held_out_texts = self._never_trained_on(held)
+        overlapping = overlap.lines_of(text)
+        unseen = [line for line in lines.held if line not in overlapping]
+        self.held_out_texts = self._never_trained_on(_pieces(unseen, piece_size) if self.n_split else unseen)
+        self.n_overlapping = len(self._never_trained_on(held)) - len(self.held_out_texts)
         self.train = self.tokenizer.documents(trained)
         self.held_out = self.tokenizer.documents(self.held_out_texts)
         if answer_only:
@@ -111,6 +116,8 @@ class ListCorpus(Corpus):
 
     @property
     def why_none_held_out(self) -> str:
+        if self.n_overlapping:
+            return ALL_OVERLAP
         if self.holdout:
             return "the same texts are trained on"
         if len(self.text.documents) < MIN_FOR_HOLDOUT:
@@ -200,6 +207,7 @@ class ListCorpus(Corpus):
             counted(len(self.texts), "document"),
             counted(len(self.texts) - len(self.first_index), "duplicate"),
             held_out,
+            *self.overlap_facts,
             f"lengths {lengths.min()} to {lengths.max()}, mean {mean:.1f}",
             self.symbols_fact,
         ]

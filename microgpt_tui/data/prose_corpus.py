@@ -7,7 +7,8 @@ import numpy as np
 from ..arrays import Documents, Ints, ranges
 from .baselines import baselines
 from .copies import CopyIndex
-from .corpus import Corpus, Sizes, counted, length_counts
+from .corpus import ALL_OVERLAP, Corpus, Sizes, counted, length_counts
+from .overlap import NO_OVERLAP, Overlap
 from .repeats import without_repeats
 from .text import Text
 from .tokenizer import Tokenizer
@@ -22,7 +23,15 @@ EXAMPLE_LENGTHS = range(16, 41)
 
 
 class ProseCorpus(Corpus):
-    def __init__(self, text: Text, holdout: int, block_size: int, seed: int, is_legacy: bool = False) -> None:
+    def __init__(
+        self,
+        text: Text,
+        holdout: int,
+        block_size: int,
+        seed: int,
+        is_legacy: bool = False,
+        overlap: Overlap = NO_OVERLAP,
+    ) -> None:
         """Hold out `holdout` characters in all, taking the same share from the end of each file.
 
         With `is_legacy`, those that are also trained on are scored too, as releases up to 0.2.0 did.
@@ -33,10 +42,13 @@ class ProseCorpus(Corpus):
         self.tokens, self._trained, held = _cut(text, holdout)
         self.n_trained = int(self._trained.ends[-1]) + 1
         self.sizes = Sizes(text.size, self.n_trained, text.size - self.n_trained)
+        scored = held
         if not is_legacy:
-            held = _never_trained_on(text, holdout)
+            scored = _never_trained_on(text, holdout)
             self.n_left_out = count_repeated(text, holdout)
-        windows = _windows(held, block_size)
+        unseen = overlap.removed_from(scored, held, text)
+        self.n_overlapping = int((scored.lengths + 1).sum() - (unseen.lengths + 1).sum())
+        windows = _windows(unseen, block_size)
         self.held_out = _spread(windows, EVALUATED_CHARACTERS)
         self.final_held_out = _spread(windows, FINAL_EVALUATED_CHARACTERS)
 
@@ -70,6 +82,8 @@ class ProseCorpus(Corpus):
 
     @property
     def why_none_held_out(self) -> str:
+        if self.n_overlapping:
+            return ALL_OVERLAP
         if self.n_left_out:
             return "the text repeats itself"
         if self.text.size < MIN_FOR_HOLDOUT:
@@ -122,6 +136,7 @@ class ProseCorpus(Corpus):
             counted(int(self.counts[self.tokenizer.boundary]), "line"),
             held_out,
             *([left_out] if self.n_left_out else []),
+            *self.overlap_facts,
             self.symbols_fact,
         ]
 

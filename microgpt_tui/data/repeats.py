@@ -55,7 +55,7 @@ def without_repeats(trained: Ints, held: Documents) -> Documents:
                     is_new[at + start : at + end] = False
     if is_new.all():
         return held
-    starts, ends = _new_stretches(is_new, part_starts[part_sizes > 0])
+    starts, ends = new_stretches(is_new, part_starts[part_sizes > 0])
     # A scrap beside a repeat is mostly the rest of that repeat, which no whole block happened to cover.
     is_whole_part = ends - starts == part_sizes[np.searchsorted(part_starts, starts, side="right") - 1]
     unmatched = np.array([np.count_nonzero(is_unmatched[start:end]) for start, end in zip(starts, ends)])
@@ -63,7 +63,7 @@ def without_repeats(trained: Ints, held: Documents) -> Documents:
     return Documents(held.tokens, first + starts[is_kept], first + ends[is_kept] - 1)
 
 
-def _new_stretches(is_new: NDArray[np.bool_], part_starts: Ints) -> tuple[Ints, Ints]:
+def new_stretches(is_new: NDArray[np.bool_], part_starts: Ints) -> tuple[Ints, Ints]:
     """Return the starts and ends of the runs of new characters. None reaches from one part into the next."""
     changes = np.flatnonzero(is_new[1:] != is_new[:-1]) + 1
     starts = np.union1d(changes, part_starts)

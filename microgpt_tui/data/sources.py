@@ -73,6 +73,16 @@ def folder_named(source: str) -> Path | None:
         return None
 
 
+def is_at_hand(source: str) -> bool:
+    """Tell whether a source can be read without the network, and without waiting on a pipe or a device."""
+    if source in PUBLISHED:
+        from .download import cached  # It is slow to import, and seldom needed.
+
+        return cached(PUBLISHED[source].sha256) is not None
+    is_on_disk = os.path.isfile(source) or os.path.isdir(source)  # noqa: PTH112, PTH113 (Path raises for a long name)
+    return source in BUILT_IN or (Path(source).is_absolute() and is_on_disk)
+
+
 def fetch(source: str) -> Content:
     if source == STANDARD_INPUT:
         return _standard_input()

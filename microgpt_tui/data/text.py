@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePath
 
@@ -26,11 +26,24 @@ class Text:
     sources: tuple[str, ...]  # Each is a built-in name, an absolute path, a URL without its secrets, or PIPE.
     documents: list[str]
     is_prose: bool
-    symbols: str  # These are the characters that occur, in order, without the line break.
+    symbols: str  # These are the characters that occur or are borrowed, in order, without the line break.
     sha256: str  # It is the hash of `joined`, so that saving a file another way does not change it.
     transient: bool = False  # It is true if the sources may not give the same text again.
     encoding: str = DEFAULT_ENCODING  # The same bytes are to be read with this next time.
     notes: tuple[str, ...] = ()  # These say what was left out.
+    borrowed: str = ""  # These symbols do not occur, but the run's parent knows them.
+
+    def with_symbols(self, known: str) -> "Text":
+        """Return this text with a token for each of its own characters and of `known`, and for no others."""
+        own = set(self.symbols) - set(self.borrowed)
+        symbols = "".join(sorted(own | set(known)))
+        if symbols == self.symbols:
+            return self
+        if len(symbols) > MAX_SYMBOLS:
+            raise UserError(
+                f"{self.name} and the parent have {len(symbols):,} different symbols, over the limit of {MAX_SYMBOLS:,}"
+            )
+        return replace(self, symbols=symbols, borrowed="".join(sorted(set(known) - own)))
 
     @property
     def source(self) -> str:

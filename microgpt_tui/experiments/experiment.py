@@ -122,7 +122,8 @@ class Experiment:
         while not run.approach(last_step, SLICE_SECONDS):
             if self._is_over:
                 return None
-        return Outcome(run.history.evaluations, run.diverges_at)
+        on_parent = run.history.parent_losses
+        return Outcome(run.history.evaluations, run.diverges_at, on_parent[-1].loss if on_parent else None)
 
 
 def _evaluated_on_answers(start: Snapshot) -> Snapshot:

@@ -30,6 +30,7 @@ class Outcome(NamedTuple):
 
     evaluations: tuple[Evaluation, ...]
     diverges_at: int | None
+    parent_loss: float | None = None  # on the parent's data, at the end
 
 
 @dataclass(frozen=True, eq=False)

@@ -88,4 +88,4 @@ def _text(value: object, digits: int) -> str:
         return "yes" if value else "no"
     if isinstance(value, float):
         return repr(float(f"{value:.{digits}g}")).removesuffix(".0")
-    return str(value)
+    return glyphs.escape_controls(" ".join(value) if isinstance(value, tuple) else str(value))

@@ -55,6 +55,11 @@ def _training_loss(snapshot: Snapshot, _: Conditions) -> str:
     return f"{snapshot.history.smoothed_at(snapshot.step):.2f}" if snapshot.step else UNKNOWN
 
 
+def _parent_loss(snapshot: Snapshot, _: Conditions) -> str:
+    measured = snapshot.history.until(snapshot.step).parent_losses
+    return f"{measured[-1].loss:.2f}" if measured else UNKNOWN
+
+
 def _count_of(mark: Mark) -> Fact:
     def count(snapshot: Snapshot, conditions: Conditions) -> str:
         if snapshot.setup.corpus.is_prose:
@@ -81,6 +86,7 @@ FACTS: dict[str, Fact] = {
     "letter_pairs": _baseline("letter pairs"),
     "loss": _training_loss,
     "held_out": _held_out_loss,
+    "parent_loss": _parent_loss,
     "accuracy": _accuracy,
     "accuracy_before": lambda snapshot, conditions: _accuracy(snapshot, conditions._replace(off=frozenset())),
     "trained_accuracy": _trained_accuracy,

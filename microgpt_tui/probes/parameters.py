@@ -84,6 +84,7 @@ class Update(NamedTuple):
     next_state: list[float]
     rate: float
     change: float
+    is_frozen: bool
 
 
 def update(snapshot: Snapshot, index: int) -> Update:
@@ -95,6 +96,7 @@ def update(snapshot: Snapshot, index: int) -> Update:
         next_state=after.optimizer[:, index].tolist(),
         rate=snapshot.schedule.rate(snapshot.step),
         change=float(after.weights[index] - before.weights[index]),
+        is_frozen=snapshot.setup.frozen is not None and bool(snapshot.setup.frozen[index]),
     )
 
 

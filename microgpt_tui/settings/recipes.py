@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 
 from ..data import list_corpus, prose_corpus, reader, sources
-from ..data.tasks import check_answer_only, check_cases_fit, check_separator, task_of
+from ..data.tasks import built_in_task, check_answer_only, check_cases_fit, check_separator, task_of
 from ..data.text import Text
 from ..errors import UserError
 from .parsers import SomeTexts
@@ -21,9 +21,12 @@ from .settings import (
     PROSE_PRESETS,
     Choices,
     Settings,
+    flag,
 )
 
 PROSE_TEMPERATURE = 0.8  # at less, a small model goes round in circles
+FULL_RATE_PASSES = 5  # Fine-tuning that reads its data more often gets a lower rate; docs/fine-tuning.md says why.
+INHERITED = ("n_layer", "n_embd", "n_head", "block_size")
 TASK_RECIPES: dict[str, Choices] = {
     "sort": {"batch_size": 16, "steps": 2000, "lr": 0.01},
     "addition": {"n_layer": 2, "n_embd": 32, "batch_size": 16, "steps": 3000, "lr": 0.003},
@@ -66,25 +69,62 @@ def recipe_for(source: str, prose: bool, preset: str | None) -> Choices:
     return TASK_RECIPES.get(source, {}) | PRESETS.get(preset or "", {})
 
 
-def resolve(choices: Choices, text: Text) -> Settings:
-    """Work out all settings. Flags override the preset, the preset a task's recipe, and that the defaults."""
+def resolve(choices: Choices, text: Text, parent: Settings | None = None) -> Settings:
+    """Work out all settings. Flags override the preset, the preset a task's recipe, and that the defaults.
+
+    A fine-tuned run has the shape in the settings of its `parent`.
+    """
     recipe = DEFAULTS | _fitted_to(text) | recipe_for(text.source, text.is_prose, choices.get("preset"))
     values: Choices = recipe | choices | {"data": text.sources, "prose": text.is_prose}
+    if parent:
+        values |= _inherited(parent, choices, text)
     values.pop("preset", None)
     values.setdefault("lr", usual_rate(values))
     values.setdefault("precision", usual_precision(values))
-    if text.is_prose and "lr" not in choices:
+    if "lr" in recipe and "lr" not in choices and (text.is_prose or parent):
         values["lr"] *= usual_rate(values) / usual_rate(recipe)
+    if parent and "lr" not in choices:
+        values["lr"] *= _share_of_rate(values, text)
     if values.get("answer_after"):
         values["answer_after"] = unicodedata.normalize("NFC", values["answer_after"])  # as the data is
     settings = Settings(**values, split="block_size" not in choices)
     check_holdout(settings, text)
+    if parent and not text.is_prose and (settings.answer_after or built_in_task(text)):
+        _check_cases_fit(text, parent)
     if settings.answer_after:
         _check_task(settings, text, settings.answer_after)
     if settings.answer_only:
         check_answer_only(text, task_of(text, settings.answer_after), settings.block_size)
     settings.check(text.symbols)
     return settings
+
+
+def _inherited(parent: Settings, choices: Choices, text: Text) -> Choices:
+    """Return the parent's shape, and refuse a flag or a preset that asks for another."""
+    shape = {name: getattr(parent, name) for name in INHERITED}
+    preset = recipe_for("", text.is_prose, choices["preset"]) if "preset" in choices else {}
+    for name, value in shape.items():
+        if (preset | choices).get(name, value) != value:
+            given = f"{flag(name)} {choices[name]}" if name in choices else f"--preset {choices['preset']}"
+            raise UserError(f"{given} cannot go with --from: the run keeps its parent's {flag(name)} {value}")
+    return shape
+
+
+def _share_of_rate(values: Choices, text: Text) -> float:
+    """Lower the rate of a fine-tuned run that would learn a small text by heart. A task is meant to be repeated."""
+    if values.get("answer_after") or built_in_task(text):
+        return 1.0
+    n_documents = text.size / values["block_size"] if text.is_prose else len(text.documents)
+    passes = values["steps"] * values["batch_size"] / n_documents
+    return float(min(1, FULL_RATE_PASSES / passes))
+
+
+def _check_cases_fit(text: Text, parent: Settings) -> None:
+    if text.longest >= parent.block_size:
+        raise UserError(
+            f"a case must fit the context whole: the longest needs {text.longest + 1}, "
+            f"and the parent has {parent.block_size}"
+        )
 
 
 def check_holdout(settings: Settings, text: Text) -> None:

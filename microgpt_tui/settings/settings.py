@@ -109,6 +109,22 @@ class Settings:
     answer_only: bool = setting(
         YesOrNo(), "train and score a task on its answers alone, not on its questions", False, label="answer only"
     )
+    parent: str | None = setting(
+        AnyText(),
+        "start from the weights of this checkpoint, or of this id of microgpt-tui runs",
+        form_label="from",
+        run_label="parent",
+        is_optional=True,
+        is_for_cases=True,
+        free_on_resume=True,
+    )
+    freeze: tuple[str, ...] | None = setting(
+        SomeTexts(),
+        "hold still the matrices whose names match, such as 'layer0.*'; it can be repeated",
+        form_label="freeze",
+        run_label="frozen",
+        is_optional=True,
+    )
     n_layer: int = setting(WholeNumber(1, 1000), "layers", 1, label="layers")
     n_embd: int = setting(WholeNumber(1, 100_000), "width", 16, label="width")
     n_head: int = setting(WholeNumber(1, 100_000), "attention heads; must divide the width", 4, label="heads")
@@ -173,6 +189,8 @@ class Settings:
     split: bool  # lines that outgrow the context are split, not cut
     # Releases up to 0.2.0 read some data and drew some numbers differently, and the runs that they began keep to that.
     is_legacy: bool = field(default=False, repr=False)
+    # A fine-tuned run goes by this hash of its parent's weights, since `parent` is only a name to show.
+    parent_sha256: str | None = field(default=None, repr=False)
 
     def shape(self, symbols: str) -> Shape:
         return Shape(len(symbols) + 1, self.n_layer, self.n_embd, self.n_head, self.block_size)
@@ -228,11 +246,21 @@ _PRESET = Option(OneOf(tuple(PRESETS)), f"one of {', '.join(PRESETS)}; other fla
 OPTIONS = {"data": _FIELDS["data"], "preset": _PRESET} | _FIELDS
 """All that a user may choose about a run, in the order in which it is offered."""
 
-SHARED_BY_COMPARED = [*(name for name, option in OPTIONS.items() if option.is_for_cases), "seed", "temperature"]
+SHARED_BY_COMPARED = [
+    *(name for name, option in OPTIONS.items() if option.is_for_cases),
+    "seed",
+    "temperature",
+    "freeze",
+]
+
+
+def key_of(name: str) -> str:
+    """Return what users call an option. Python reserves the word for one of them."""
+    return "from" if name == "parent" else name
 
 
 def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    return "--" + key_of(name).replace("_", "-")
 
 
 def checked(given: Mapping[str, object]) -> Choices:

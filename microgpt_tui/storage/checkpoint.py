@@ -14,6 +14,7 @@ import safetensors.numpy
 
 from ..api import Shape
 from ..arrays import DTYPES, Floats
+from ..data.overlap import Overlap
 from ..errors import UserError
 from ..files import write_whole
 from ..model.optimizers import OWN
@@ -22,7 +23,8 @@ from ..model.recording.training_rules import Optimizer, built_in_optimizer
 from ..model.runtime.fingerprint import MAX_TOKENS, Fingerprint, outputs_at
 from ..settings.settings import Settings, checked
 from ..training.best import best_weights
-from ..training.history import Evaluation, best_of
+from ..training.history import Evaluation, ParentLoss, best_of
+from ..training.parent import Ancestor, Parent
 from ..training.schedule import FORKABLE, Schedule, Segment
 from ..training.snapshot import Best, Snapshot, State
 from .rule_fingerprints import RATES, UPDATE, rule_fingerprints
@@ -31,6 +33,9 @@ FORMAT = "microgpt-tui"
 VERSION = 3
 BEST = "best."
 OUTPUTS = "model.outputs"
+PARENT = "model.parent."
+PARENT_LOSS = "history.parent_loss"
+OVERLAP = "history.overlap."
 NOT_STATE = ("history.", "model.", BEST)
 
 # Version 1 says nothing of its model, which was the original. This is what that computes.
@@ -57,6 +62,8 @@ class Checkpoint:
     totals: Floats | None  # as in `History`. Version 1 has none
     evaluations: tuple[Evaluation, ...]
     shown_step: int  # where the dashboard stood, if it had been wound back
+    parent: Parent | None = None  # of a fine-tuned run
+    parent_losses: tuple[ParentLoss, ...] = ()
 
     @classmethod
     def of(cls, snapshot: Snapshot, shown_step: int | None = None) -> Checkpoint:
@@ -84,6 +91,8 @@ class Checkpoint:
             totals=history.totals,
             evaluations=history.evaluations,
             shown_step=state.step if shown_step is None else min(state.step, shown_step),
+            parent=setup.parent,
+            parent_losses=history.parent_losses,
         )
 
     @property
@@ -93,6 +102,11 @@ class Checkpoint:
     @property
     def shape(self) -> Shape:
         return self.settings.shape(self.symbols)
+
+    @property
+    def matrices(self) -> dict[str, Floats]:
+        """Return the weights by name, without the optimiser's state."""
+        return {name: each for name, each in self.state_tensors.items() if not name.startswith(self.optimizer_arrays)}
 
     def state(self, layout: WeightLayout) -> State | None:
         """Return the saved state, or None if its matrices are not those of `layout`."""
@@ -115,6 +129,7 @@ class Checkpoint:
             self.settings.recipe() == later.settings.recipe()
             and self.schedule == later.schedule
             and self.data_sha256 == later.data_sha256
+            and _overlap_edges(self) == _overlap_edges(later)
             and np.array_equal(self.losses, later.losses[: self.step])
         )
 
@@ -141,9 +156,36 @@ class Checkpoint:
             "data_sha256": self.data_sha256,
             "model_source": self.model_source,
         }
+        if self.parent:
+            tensors |= _tensors_of(self.parent)
+            tensors[PARENT_LOSS] = np.array(self.parent_losses, np.float64).reshape(-1, len(ParentLoss._fields))
+            facts |= _facts_of(self.parent)
         metadata = {"format": FORMAT} | {key: json.dumps(value) for key, value in facts.items()}
         metadata["checksum"] = _checksum(metadata, tensors)
         write_whole(path, safetensors.numpy.save(tensors, metadata), private)
+
+
+def _overlap_edges(saved: Checkpoint) -> list[int]:
+    return saved.parent.overlap.edges.tolist() if saved.parent else []
+
+
+def _tensors_of(parent: Parent) -> dict[str, Floats]:
+    tensors = {PARENT + name: matrix for name, matrix in parent.matrices.items()}
+    overlaps = [parent.overlap, *(ancestor.overlap for ancestor in parent.lineage)]
+    return tensors | {f"{OVERLAP}{i}": overlap.edges.astype(np.float64) for i, overlap in enumerate(overlaps)}
+
+
+def _facts_of(parent: Parent) -> dict[str, object]:
+    lineage = [
+        {
+            "settings": asdict(ancestor.settings),
+            "vocabulary": list(ancestor.symbols),
+            "data_sha256": ancestor.data_sha256,
+            "was_checked": generation not in parent.unchecked,
+        }
+        for generation, ancestor in enumerate(parent.lineage)
+    ]
+    return {"lineage": lineage}
 
 
 def _flattened(tensors: dict[str, Floats], prefixes: list[str], layout: WeightLayout) -> Floats | None:
@@ -203,8 +245,11 @@ def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
     facts = {key: json.loads(value) for key, value in metadata.items() if key != "format"}
     symbols = _symbols(facts["vocabulary"])
     settings = _settings(facts["settings"], symbols)
+    parent = _parent(facts["lineage"], tensors, symbols) if settings.parent_sha256 else None
     for name, tensor in tensors.items():
         precision = 64 if name.startswith(("history.", "model.")) else settings.precision
+        if parent and name.startswith(PARENT):
+            precision = parent.settings.precision
         if tensor.dtype != DTYPES[precision]:
             raise ValueError(f"its {name} is not float{precision}")
     schedule = _schedule(facts["schedule"], settings.warmup, curve=OWN if RATES in tensors else settings.schedule)
@@ -242,7 +287,28 @@ def _parse(metadata: dict[str, str], tensors: dict[str, Floats]) -> Checkpoint:
         totals=totals,
         evaluations=tuple(Evaluation(int(at), *figures) for at, *figures in held_out.tolist()),
         shown_step=shown_step,
+        parent=parent,
+        parent_losses=tuple(ParentLoss(int(at), float(loss)) for at, loss in tensors[PARENT_LOSS]) if parent else (),
     )
+
+
+def _parent(records: list[dict[str, Any]], tensors: dict[str, Floats], symbols: str) -> Parent:
+    lineage = []
+    for generation, record in enumerate(records, start=1):
+        known = _symbols(record["vocabulary"])
+        if not set(known) <= set(symbols):
+            raise ValueError("its vocabulary lacks letters of its parent")
+        settings = _settings(record["settings"], known)
+        lineage.append(Ancestor(settings, known, str(record["data_sha256"]), _overlap(tensors, generation)))
+    matrices = {name.removeprefix(PARENT): tensor for name, tensor in tensors.items() if name.startswith(PARENT)}
+    if not (lineage and matrices) or any(matrix.ndim != 2 for matrix in matrices.values()):
+        raise ValueError("it lacks the weights of its parent")
+    unchecked = tuple(generation for generation, record in enumerate(records) if not record["was_checked"])
+    return Parent(matrices, tuple(lineage), _overlap(tensors, 0), unchecked)
+
+
+def _overlap(tensors: dict[str, Floats], generation: int) -> Overlap:
+    return Overlap(np.array([int(edge) for edge in tensors[f"{OVERLAP}{generation}"].tolist()], np.int64))
 
 
 def _tensor(tensors: dict[str, Floats], name: str, *shape: int) -> Floats:
@@ -269,8 +335,9 @@ def _symbols(vocabulary: list[str]) -> str:
 def _settings(given: dict[str, Any], symbols: str) -> Settings:
     split = bool(given.pop("split"))
     is_legacy = bool(given.pop("is_legacy", True))  # versions 1 and 2 do not say
+    parent_sha256 = given.pop("parent_sha256", None)
     choices = checked({"precision": 64} | given)  # version 1 has no other precision
-    settings = Settings(split=split, is_legacy=is_legacy, **choices)
+    settings = Settings(split=split, is_legacy=is_legacy, parent_sha256=parent_sha256 and str(parent_sha256), **choices)
     settings.check(symbols)
     return settings
 

@@ -15,7 +15,7 @@ import safetensors.numpy
 
 from .. import files, folders
 from ..errors import UserError
-from ..training.history import Evaluation, History
+from ..training.history import Evaluation, History, ParentLoss
 from ..training.snapshot import Best, Snapshot, State
 from .throttle import Throttle
 
@@ -79,13 +79,14 @@ class FeedWriter:
 
 
 def _now(newest: Snapshot) -> bytes:
-    evaluations = newest.history.until(newest.step).evaluations
+    history = newest.history.until(newest.step)
     tensors = {
         "steps": np.array([newest.step, newest.best.step if newest.best else -1]),
         "weights": newest.state.weights,
         "optimizer": newest.state.optimizer,
         "best": newest.best.weights if newest.best else np.empty(0),
-        "evaluations": np.array(evaluations, np.float64).reshape(-1, len(Evaluation._fields)),
+        "evaluations": np.array(history.evaluations, np.float64).reshape(-1, len(Evaluation._fields)),
+        "parent_losses": np.array(history.parent_losses, np.float64).reshape(-1, len(ParentLoss._fields)),
     }
     return safetensors.numpy.save(tensors)
 
@@ -114,9 +115,11 @@ def read(run_file: Path) -> News | None:
         step, best_step = tensors["steps"].tolist()
         rows = np.asarray(np.memmap(folder / HISTORY, np.float64, "r", shape=(step + 1, COLUMNS)))
         evaluations = tuple(Evaluation(int(at), *figures) for at, *figures in tensors["evaluations"].tolist())
+        parent_rows = tensors.get("parent_losses", np.empty(0)).tolist()  # A trainer of release 0.2.0 writes none.
+        parent_losses = tuple(ParentLoss(int(at), loss) for at, loss in parent_rows)
         return News(
             state=State(step, tensors["weights"], tensors["optimizer"]),
-            history=History(rows[1:, 0], rows[:, 1:], evaluations),
+            history=History(rows[1:, 0], rows[:, 1:], evaluations, parent_losses),
             best=Best(best_step, tensors["best"]) if best_step >= 0 else None,
         )
     except UNREADABLE:

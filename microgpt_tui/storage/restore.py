@@ -119,7 +119,7 @@ def _starts_alike(saved: Checkpoint, initial: Snapshot) -> bool:
 
 def _history(saved: Checkpoint, setup: RunSetup) -> History:
     if saved.totals is not None:
-        return History(saved.losses, saved.totals, saved.evaluations)
+        return History(saved.losses, saved.totals, saved.evaluations, saved.parent_losses)
     # Version 1 has only the mean of each batch, so that stands for each of its documents.
     recorder = HistoryRecorder(History.empty(), saved.step)
     for segment, end in saved.schedule.spans():

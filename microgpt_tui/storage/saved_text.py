@@ -7,6 +7,7 @@ from ..errors import UserError
 from ..settings.parsers import SomeTexts
 from ..settings.recipes import check_holdout, read_text
 from ..settings.settings import Choices, Settings
+from ..training.parent import Ancestor
 from . import saves
 from .checkpoint import Checkpoint
 
@@ -14,12 +15,27 @@ from .checkpoint import Checkpoint
 def find_text(saved: Checkpoint, choices: Choices) -> Text:
     """Return the data that a checkpoint was trained on, and refuse any other."""
     text = _read(saved, choices) if "data" in choices else saves.kept_text(saved) or _read_again(saved, choices)
+    text = text.with_symbols(saved.parent.symbols if saved.parent else "")
     if (text.sha256, text.symbols) != (saved.data_sha256, saved.symbols):
         raise UserError(f"{text.source} is not the data that this run was trained on; give that with --data")
     try:
         check_holdout(saved.settings, text)
     except UserError:
         raise UserError("this checkpoint is damaged: it holds out all of its data") from None
+    return text
+
+
+def text_at_hand(ancestor: Ancestor) -> Text | None:
+    """Return the data that an earlier run was trained on, if it is still on this machine. Nothing is downloaded."""
+    try:
+        text = saves.kept_text(ancestor)
+        if text is None and all(map(sources.is_at_hand, ancestor.settings.data)):
+            text = _read(ancestor, {})
+        if text is None or text.sha256 != ancestor.data_sha256 or not set(text.symbols) <= set(ancestor.symbols):
+            return None
+        check_holdout(ancestor.settings, text)
+    except UserError:
+        return None
     return text
 
 
@@ -43,7 +59,7 @@ def _read_again(saved: Checkpoint, choices: Choices) -> Text:
         raise UserError(f"{error}; show where the data is with --data") from None
 
 
-def _read(saved: Checkpoint, choices: Choices) -> Text:
+def _read(saved: Checkpoint | Ancestor, choices: Choices) -> Text:
     settings = saved.settings
     reading = {name: getattr(settings, name) for name in ("data", "encoding", "prose", "column")} | choices
     # A run without a column has read a file's whole rows, even without saying so, but skipped a folder's tables.

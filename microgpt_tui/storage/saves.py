@@ -11,6 +11,7 @@ from ..data import text as texts
 from ..data.text import Text
 from ..errors import UserError
 from ..model.model import Model, sha256_of
+from ..training.parent import Ancestor
 from ..training.snapshot import Snapshot
 from .checkpoint import Checkpoint
 
@@ -121,7 +122,7 @@ def keep_text(text: Text, for_autosave: bool) -> bool:
     return True
 
 
-def kept_text(saved: Checkpoint) -> Text | None:
+def kept_text(saved: Checkpoint | Ancestor) -> Text | None:
     if not saved.data_sha256.isalnum():
         return None
     try:

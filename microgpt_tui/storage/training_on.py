@@ -1,12 +1,15 @@
 """What the flags beside `--resume` mean for a saved run: to go on as it was, or to fork it."""
 
+import os
+
 from ..data.text import Text
 from ..errors import UserError
-from ..settings.recipes import recipe_for, resolve
+from ..settings.recipes import recipe_for
 from ..settings.settings import OPTIONS, Choices, flag
 from ..training.schedule import FORKABLE, Schedule
-from . import identity
+from . import identity, saves
 from .checkpoint import Checkpoint
+from .parents import ParentFile, settings_for
 
 
 def check_unchanged(saved: Checkpoint, choices: Choices) -> None:
@@ -14,6 +17,8 @@ def check_unchanged(saved: Checkpoint, choices: Choices) -> None:
     for name, value in choices.items():
         if name == "preset":
             is_kept = _fits_preset(saved, choices)
+        elif name == "parent":
+            is_kept = _may_be_parent(saved, value)
         else:
             is_kept = name in FORKABLE or OPTIONS[name].free_on_resume or value == getattr(saved.settings, name)
         if not is_kept:
@@ -35,6 +40,13 @@ def changes_in(saved: Checkpoint, choices: Choices) -> Choices:
 
 def _forkable(choices: Choices) -> Choices:
     return {name: value for name, value in choices.items() if name in FORKABLE}
+
+
+def _may_be_parent(saved: Checkpoint, given: str) -> bool:
+    """Tell whether `--from` only repeats how the run began. The file may be gone by now, since it is not needed."""
+    if saved.parent is None:
+        return False
+    return not os.path.lexists(saves.find(given)) or ParentFile.read(given).parent.sha256 == saved.parent.sha256
 
 
 def _fits_preset(saved: Checkpoint, choices: Choices) -> bool:
@@ -60,6 +72,7 @@ def _repeats_the_start(saved: Checkpoint, choices: Choices, text: Text) -> bool:
 
 def _would_start(saved: Checkpoint, choices: Choices, text: Text) -> bool:
     try:
-        return identity.settings_text(resolve(choices, text)) == identity.settings_text(saved.settings)
+        settings = settings_for(choices, text, saved.parent if "parent" in choices else None)
+        return identity.settings_text(settings) == identity.settings_text(saved.settings)
     except UserError:
         return False

@@ -26,20 +26,24 @@ SMOOTH_CURVE_SHARE = 1 / 3  # of the run: the most that a smooth curve is worth
 
 
 def evaluation_steps(setup: RunSetup, schedule: Schedule, most: int = MOST) -> list[int]:
-    """Choose as many steps to evaluate as cost a small share of the run, closer together early on."""
-    if not setup.corpus.held_out.size:
+    """Choose the steps at which the held-out documents are evaluated."""
+    return steps_to_score(setup.corpus.held_out, setup, schedule, most)
+
+
+def steps_to_score(documents: Documents | None, setup: RunSetup, schedule: Schedule, most: int = MOST) -> list[int]:
+    """Choose as many steps to score some documents at as cost a small share of the run, closer together early on."""
+    if documents is None or not documents.size:
         return []
     steps = set()
     for segment, end in schedule.spans():
         length = segment.last_step - segment.first_step
-        count = min(most, _affordable(setup, setup.seconds_per_step(segment.batch_size) * length))
+        count = min(most, _affordable(documents, setup, setup.seconds_per_step(segment.batch_size) * length))
         grid = (segment.first_step + math.ceil(length * (i / count) ** 2) for i in range(count + 1))
         steps |= {step for step in grid if step <= end}
     return sorted(steps)
 
 
-def _affordable(setup: RunSetup, run_seconds: float) -> int:
-    held_out = setup.corpus.held_out
+def _affordable(held_out: Documents, setup: RunSetup, run_seconds: float) -> int:
     seconds_each = setup.seconds_per_token * min(
         int(held_out.lengths.sum()) + 1, held_out.size * setup.shape.block_size
     )
@@ -65,6 +69,11 @@ def _scored(losses: Floats, documents: Documents, block_size: int) -> Floats:
     first, counts = documents.scored_ranges(block_size)
     lengths = first + counts
     return losses[ranges(lengths.cumsum() - counts, counts)]
+
+
+def mean_loss(network: Network, documents: Documents) -> float:
+    losses, _ = network.evaluate(documents, guess=False)
+    return float(_scored(losses, documents, network.recording.shape.block_size).mean())
 
 
 def _with_accuracies(evaluation: Evaluation, network: Network, corpus: ListCorpus, guesses: Ints) -> Evaluation:

@@ -43,11 +43,19 @@ class Measure(enum.Enum):
         return float(getattr(evaluation, self.value))
 
 
+class ParentLoss(NamedTuple):
+    """The loss per token of a fine-tuned run on its parent's data."""
+
+    step: int
+    loss: float
+
+
 @dataclass(frozen=True, eq=False)
 class History:
     losses: Floats  # [step - 1] the mean of the documents' means, as the original prints it
     totals: Floats  # [step, column] so far, of the tokens that compare with held-out ones; any mean costs the same
     evaluations: tuple[Evaluation, ...]
+    parent_losses: tuple[ParentLoss, ...] = ()
 
     @classmethod
     def empty(cls) -> History:
@@ -63,7 +71,13 @@ class History:
 
     def until(self, step: int) -> History:
         evaluations = tuple(evaluation for evaluation in self.evaluations if evaluation.step <= step)
-        return History(self.losses[:step], self.totals[: step + 1], evaluations)
+        parent_losses = tuple(each for each in self.parent_losses if each.step <= step)
+        return History(self.losses[:step], self.totals[: step + 1], evaluations, parent_losses)
+
+    def parent_series(self) -> tuple[Ints, Floats]:
+        """Return the steps at which the loss on the parent's data is known, and its values there."""
+        known = [each for each in self.parent_losses if math.isfinite(each.loss)]
+        return np.array([each.step for each in known], np.int64), np.array([each.loss for each in known])
 
     def evaluation_at(self, step: int) -> Evaluation | None:
         """Return the latest evaluation at or before `step`."""
@@ -115,6 +129,7 @@ class HistoryRecorder:
         start = self.last_step
         self.last_step = longer.last_step
         self.evaluations = list(longer.evaluations)
+        self.parent_losses = list(longer.parent_losses)
         self._losses[start : self.last_step] = longer.losses[start:]
         self._totals[start + 1 : self.last_step + 1] = longer.totals[start + 1 :]
 
@@ -131,4 +146,6 @@ class HistoryRecorder:
 
     def history(self) -> History:
         step = self.last_step
-        return History(self._losses[:step], self._totals[: step + 1], tuple(self.evaluations))
+        return History(
+            self._losses[:step], self._totals[: step + 1], tuple(self.evaluations), tuple(self.parent_losses)
+        )

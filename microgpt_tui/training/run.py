@@ -10,8 +10,8 @@ from ..model.runtime.steps import DIVERGED
 from ..settings.settings import Choices
 from . import overrides
 from .best import best_weights
-from .evaluation import evaluate, evaluation_steps
-from .history import Evaluation, History, HistoryRecorder
+from .evaluation import evaluate, evaluation_steps, mean_loss, steps_to_score
+from .history import Evaluation, History, HistoryRecorder, ParentLoss
 from .keyframes import BUDGET_BYTES, Keyframes, nearest
 from .snapshot import Best, Snapshot
 from .trainer import ReplayMismatch, Trainer
@@ -45,6 +45,9 @@ class Run:
         self._trainer = Trainer(start.setup, start.schedule, start.state, start.setup.network(n_threads))
         self._recorder = HistoryRecorder(start.history, start.schedule.steps)
         self._evaluation_steps = evaluated_steps or evaluation_steps(start.setup, start.schedule)
+        self._parent_steps = evaluated_steps or steps_to_score(
+            start.setup.parent_documents, start.setup, start.schedule
+        )
         self._newest = start.state
         self._unchecked = False  # whether a replay has led to weights that no saved loss has vouched for yet
         self._evaluate_if_due()
@@ -191,7 +194,7 @@ class Run:
             self._train(stop)
 
     def _train(self, stop: int) -> None:
-        for halts in (self._evaluation_steps, self._called_at):
+        for halts in (self._evaluation_steps, self._parent_steps, self._called_at):
             following = bisect.bisect_right(halts, self.step)
             stop = min([stop, *halts[following : following + 1]])
         first_document = self.schedule.document(self.step)
@@ -206,6 +209,7 @@ class Run:
 
     def _evaluate_if_due(self) -> None:
         """Evaluate the weights if that is due, and check the last ones for divergence."""
+        self._measure_parent_if_due()
         evaluations = self._recorder.evaluations
         is_due = self.step in self._evaluation_steps and (not evaluations or evaluations[-1].step < self.step)
         if is_due and (evaluation := self.evaluation()):
@@ -216,6 +220,13 @@ class Run:
             losses = [self._trainer.next_loss(), *(evaluation.loss for evaluation in evaluations[-1:])]
             if not all(abs(loss) < DIVERGED for loss in losses):
                 self.diverges_at = self.step + 1
+
+    def _measure_parent_if_due(self) -> None:
+        documents = self.setup.parent_documents
+        losses = self._recorder.parent_losses
+        is_due = self.step in self._parent_steps and (not losses or losses[-1].step < self.step)
+        if is_due and documents is not None:
+            losses.append(ParentLoss(self.step, mean_loss(self._trainer.network, documents)))
 
     def _add_gap(self, mismatch: int) -> None:
         """Mark as a gap the steps from a mismatch up to the next state that was not replayed."""

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..api import Shape
-from ..arrays import DTYPES, Floats
+from ..arrays import DTYPES, Documents, Flags, Floats
 from ..data.corpus import Corpus
 from ..data.list_corpus import ListCorpus
+from ..data.overlap import NO_OVERLAP, Overlap
 from ..data.prose_corpus import ProseCorpus
 from ..data.split import split_lines
 from ..data.tasks import task_of
@@ -27,6 +28,8 @@ from ..model.runtime.fingerprint import Fingerprint, fingerprint
 from ..model.runtime.threads import usable_cores
 from ..settings.settings import DataSettings, Settings
 from . import overrides
+from .fine_tuning import FineTuning
+from .parent import Parent
 from .schedule import Schedule
 
 if TYPE_CHECKING:
@@ -50,18 +53,36 @@ class RunSetup:
     corpus: Corpus
     initial_weights: Floats
     final_draws: Floats  # the random numbers that the original would spend on its final samples
+    parent: Parent | None = None  # the run whose weights this one starts from
+    frozen: Flags | None = None  # for each weight, whether it holds still
 
     @classmethod
-    def build(cls, recording: Recording, settings: Settings, text: Text) -> RunSetup:
+    def build(cls, recording: Recording, settings: Settings, text: Text, parent: Parent | None = None) -> RunSetup:
         overrides.check_settings(recording, settings)
-        corpus, after_shuffle = _corpus(
-            text, settings.data_settings, settings.block_size, settings.seed, settings.is_legacy, settings.answer_only
-        )
+        corpus, after_shuffle = corpus_of(text, settings, parent.overlap if parent else NO_OVERLAP)
         rng = copy.copy(after_shuffle)  # one generator for the shuffle, the weights and the draws, as in the original
         weights = recording.layout.initial(rng, settings.init_std).astype(DTYPES[settings.precision])
         draws = np.array([rng.random() for _ in range(FINAL_SAMPLES * settings.block_size)])
         optimizer = recording.recorded.optimizer or built_in_optimizer(settings.optimizer)
-        return cls(recording, optimizer, settings, corpus, weights, draws)
+        frozen = None
+        if parent or settings.freeze:
+            tuning = FineTuning(recording.model, settings, text.symbols, parent)
+            tuning.inherit(recording.layout, weights)
+            frozen = tuning.frozen(recording.layout)
+        return cls(recording, optimizer, settings, corpus, weights, draws, parent, frozen)
+
+    @property
+    def n_trainable(self) -> int:
+        return self.layout.size - (0 if self.frozen is None else int(np.count_nonzero(self.frozen)))
+
+    @property
+    def overlap(self) -> Overlap:
+        return self.parent.overlap if self.parent else NO_OVERLAP
+
+    @property
+    def parent_documents(self) -> Documents | None:
+        """Return the documents on which the loss on the parent's data is measured, if it is."""
+        return self.parent.documents if self.parent else None
 
     @property
     def model(self) -> Model:
@@ -82,7 +103,8 @@ class RunSetup:
 
     def is_like(self, other: RunSetup) -> bool:
         """Tell whether both have the same shape and data, so that a word means the same in each."""
-        return self.shape == other.shape and self.corpus.text.sha256 == other.corpus.text.sha256
+        ours, theirs = self.corpus.text, other.corpus.text
+        return (self.shape, ours.sha256, ours.symbols) == (other.shape, theirs.sha256, theirs.symbols)
 
     def network(self, n_threads: int | None = None) -> Network:
         from ..model.runtime.network import Network  # here, so that Numba loads after the first frame
@@ -118,13 +140,26 @@ class RunSetup:
         return self.seconds_per_token * (3 * self.corpus.tokens_per_document * batch_size + 8)
 
 
+def corpus_of(text: Text, settings: Settings, overlap: Overlap) -> tuple[Corpus, random.Random]:
+    """Return a run's corpus, and its generator as the shuffle has left it."""
+    return _corpus(
+        text,
+        settings.data_settings,
+        settings.block_size,
+        settings.seed,
+        settings.is_legacy,
+        settings.answer_only,
+        overlap,
+    )
+
+
 @functools.lru_cache(maxsize=1)
 def _corpus(
-    text: Text, settings: DataSettings, block_size: int, seed: int, is_legacy: bool, answer_only: bool
+    text: Text, settings: DataSettings, block_size: int, seed: int, is_legacy: bool, answer_only: bool, overlap: Overlap
 ) -> tuple[Corpus, random.Random]:
     """Build the corpus. The latest is kept, because an edited model trains on the same again."""
     if text.is_prose:
-        return ProseCorpus(text, settings.holdout, block_size, seed, is_legacy), random.Random(seed)
+        return ProseCorpus(text, settings.holdout, block_size, seed, is_legacy, overlap), random.Random(seed)
     lines, rng = split_lines(text, settings.holdout, seed, settings.split_seed)
     task = task_of(text, settings.answer_after)
-    return ListCorpus(text, lines, block_size, settings.split, task, answer_only), rng
+    return ListCorpus(text, lines, block_size, settings.split, task, answer_only, overlap), rng

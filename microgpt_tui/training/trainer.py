@@ -39,7 +39,7 @@ class Trainer:
         self.setup = setup
         self.schedule = schedule
         self.network = network or setup.network()
-        self._updater = self.network.updater(setup.optimizer, setup.settings.clip)
+        self._updater = self.network.updater(setup.optimizer, setup.settings.clip, setup.frozen)
         self._measured_seconds: dict[int, float] = {}  # of a step, by the size of its batch
         self.restore(state)
 

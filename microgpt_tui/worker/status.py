@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NewType
 
+import numpy as np
+
 from ..experiments.results import Results
 from ..model.model import Model
 from ..plan import Plan
@@ -31,7 +33,8 @@ class RunSummary:
     @property
     def plan(self) -> Plan:
         """Return the plan that repeats this run, with its forks."""
-        return Plan(self.setup.settings, self.setup.corpus.text, self.setup.model, schedule=self.schedule)
+        setup = self.setup
+        return Plan(setup.settings, setup.corpus.text, setup.model, schedule=self.schedule, parent=setup.parent)
 
     def has_cases_of(self, other: "RunSummary") -> bool:
         """Tell whether both runs are evaluated on the same held-out documents."""
@@ -42,6 +45,7 @@ class RunSummary:
         ours = self.setup.settings.data_settings._replace(split_seed=other._split_seed)
         is_same_text = self.setup.corpus.text.sha256 == other.setup.corpus.text.sha256
         leaves_out_same = self.setup.corpus.n_left_out == other.setup.corpus.n_left_out
+        leaves_out_same &= np.array_equal(self.setup.overlap.edges, other.setup.overlap.edges)
         return is_same_text and leaves_out_same and ours == other.setup.settings.data_settings
 
     def is_scored_like(self, other: "RunSummary", measure: Measure) -> bool:

@@ -14,6 +14,7 @@ from microgpt_tui.plan import Plan
 from microgpt_tui.screen.frame.keymap import offered_views
 from microgpt_tui.screen.tour import script
 from microgpt_tui.screen.tour.player import TourPlayer
+from microgpt_tui.storage import saves
 from microgpt_tui.worker.commands import Fork, Open, Seek
 from tests.support import PROSE, QUICK_PROSE
 
@@ -88,6 +89,19 @@ def test_a_run_on_the_answers_alone_says_so_and_is_charted_apart_from_one_on_all
         screen.press("a")
         screens["runs, by accuracy"] = screen.picture()
     check("answer-only", screens)
+
+
+def test_a_fine_tuned_run_looks_as_it_did():
+    saves.save(Plan.new({"data": "names", "steps": STEPS}).start().seek(STEPS), Path("parent.safetensors"))
+    choices = {"parent": "parent.safetensors", "data": "sort", "freeze": ("layer*",), "steps": STEPS, "precision": 64}
+    screens = {}
+    with headless() as screen:
+        screen.send(Open(Plan.new(choices), play=False))
+        screen.send(Seek(SHOWN_STEP))
+        for name in ("live", "data"):
+            screen.open(name)
+            screens |= {f"{name}, {size[0]}×{size[1]}": screen.picture(size) for size in [(80, 24), (120, 36)]}
+    check("fine-tuned", screens)
 
 
 def view_and_panes(screen, name, view):

@@ -15,7 +15,7 @@ from microgpt_tui.screen.core.navigation import Navigation
 from microgpt_tui.screen.frame import keymap
 from microgpt_tui.storage.keeper import Keeper
 from microgpt_tui.worker.commands import Follow, Open, Reload
-from tests.support import ODD_DATA, PROSE, plan_of, slow_if
+from tests.support import FIXTURES, ODD_DATA, PROSE, plan_of, slow_if
 
 from .driving import dashboard
 
@@ -38,6 +38,9 @@ CASES = {
     "float64 batches": (None, {"precision": 64, "batch_size": 32, "n_embd": 32}),
     "watched": (None, {}),
     "many symbols": (ODD_DATA["thousand symbols"], {}),
+    "fine-tuned": (ODD_DATA["wide"], {"parent": str(FIXTURES / "version-1.safetensors"), "freeze": ("w*",)}),
+    "a fine-tuned table": (None, {"parent": str(FIXTURES / "version-1.safetensors"), "data": "modular"}),
+    "fine-tuned prose": (PROSE, {"parent": str(FIXTURES / "version-1.safetensors"), "prose": True}),
 }
 ONCE_FAILED = [("a task", 7)]  # a click on the command palette asked for the editor
 SESSIONS = sorted({*itertools.product(CASES, range(ROUNDS)), *ONCE_FAILED})

@@ -27,8 +27,8 @@ def draw_status(canvas: Canvas, context: ViewContext) -> None:
     if not model.is_original:
         title = glyphs.shorten(model.title, max(6, canvas.width // 5), keep_end=True)
         x = canvas.line(x, 0, (" · ", palette.dim), (title, palette.key))
-    if canvas.width >= (NARROW if model.is_original else WIDE):
-        x = canvas.put(x, 0, f" · {context.setup.layout.size:,} {'parameters' if is_wide else 'params'}", palette.dim)
+    if canvas.width >= (NARROW if model.is_original or context.setup.frozen is not None else WIDE):
+        x = canvas.put(x, 0, f" · {_parameters(context, is_wide)}", palette.dim)
     x = canvas.put(x, 0, "   " if is_wide else "  ", palette.dim)
     canvas.put(x, 0, f"step {context.step}/{steps}", palette.strong)
     x += len(f"step {steps}/{steps} ")  # Room for the longest number keeps the bar still.
@@ -38,6 +38,15 @@ def draw_status(canvas: Canvas, context: ViewContext) -> None:
     reached = context.history.last_step / steps
     bars.slider(track, context.step / steps, lambda share: Seek(round(share * steps)), reached)
     canvas.right(0, state, margin=1)
+
+
+def _parameters(context: ViewContext, is_wide: bool) -> str:
+    setup = context.setup
+    if setup.frozen is None:
+        return f"{setup.layout.size:,} {'parameters' if is_wide else 'params'}"
+    return (
+        f"{setup.n_trainable:,} of {setup.layout.size:,} trainable" if is_wide else f"{setup.n_trainable:,} trainable"
+    )
 
 
 def _state(canvas: Canvas, context: ViewContext) -> Span:

@@ -12,35 +12,49 @@ from ...model.variants import VARIANTS
 from ...plan import Plan
 from ...settings.parsers import AnyText, Parser, WholeNumber
 from ...settings.recipes import read_text
-from ...settings.settings import DEFAULT_DATA, OPTIONS, Choices
+from ...settings.settings import DEFAULT_DATA, OPTIONS, Choices, key_of
 from ...storage import checkpoint, saves
 from .stop import TourRun
 
-RUN_KEYS: dict[str, Parser] = {name: option.parser for name, option in OPTIONS.items()}
+RUN_KEYS: dict[str, Parser] = {key_of(name): option.parser for name, option in OPTIONS.items()}
 RUN_KEYS["first_lines"] = WholeNumber(1, 10**9)
 RUN_KEYS["checkpoint"] = AnyText()
 
 
 def tour_run(choices: Choices, folder: Path, model: Model | None) -> TourRun:
+    choices = {"parent" if key == key_of("parent") else key: value for key, value in choices.items()}
+    flags = None if "first_lines" in choices else choices.copy()
+    if "parent" in choices:
+        choices["parent"] = str(_checkpoint_named(choices["parent"], folder))
     if "checkpoint" in choices:
         return TourRun(_saved_plan(choices, folder, model), flags=None)
-    flags = None if "first_lines" in choices else choices.copy()
     return TourRun(_plan(choices, folder, model), flags)
 
 
 def _saved_plan(choices: Choices, folder: Path, model: Model | None) -> Plan:
     name = choices.pop("checkpoint")
-    path = folder / name if (folder / name).exists() else saves.find_id(name) or folder / name
-    saved_model = checkpoint.read(path).settings.model
+    path = _checkpoint_named(name, folder)
     if "model" in choices:
         choices["model"] = _named_model(choices["model"], folder, model).setting
-    elif saved_model not in VARIANTS:
-        if model is None:
-            raise ValueError(f"{name} was trained with {Path(saved_model).name}, which runs only if given with --model")
-        choices["model"] = model.setting
+    else:
+        choices["model"] = _model_of(path, model).setting
     if "data" in choices:
         choices["data"] = _within_folder(choices["data"], folder)
     return Plan.resume(path, choices)
+
+
+def _checkpoint_named(name: str, folder: Path) -> Path:
+    return folder / name if (folder / name).exists() else saves.find_id(name) or folder / name
+
+
+def _model_of(path: Path, given: Model | None) -> Model:
+    """Return a checkpoint's model if it is built in, and else the file that the user gave with --model."""
+    name = checkpoint.read(path).settings.model
+    if name in VARIANTS:
+        return built_in(name)
+    if given is None:
+        raise ValueError(f"{path.name} was trained with {Path(name).name}, which runs only if given with --model")
+    return given
 
 
 def _within_folder(names: Sequence[str], folder: Path) -> list[str]:
@@ -50,6 +64,8 @@ def _within_folder(names: Sequence[str], folder: Path) -> list[str]:
 def _plan(choices: Choices, folder: Path, model: Model | None) -> Plan:
     if "model" in choices:
         model = _named_model(choices["model"], folder, model)
+    elif "parent" in choices and model is None:
+        model = _model_of(Path(choices["parent"]), None)
     first_lines = choices.pop("first_lines", None)
     choices["data"] = _within_folder(choices.get("data", [DEFAULT_DATA]), folder)
     choices.setdefault("whole_rows", "column" not in choices)  # A tour cannot ask which column to read.

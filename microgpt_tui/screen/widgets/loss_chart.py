@@ -23,6 +23,7 @@ from .focus import in_focus
 
 BEST = "◆"
 CURVES = {"loss": "train", "held_out": "held-out"}  # by the fact that a caption would quote
+PARENT = "parent's data"
 SMOOTHINGS = (1.0, 2.0, 4.0, 0.0, 0.25)
 
 
@@ -55,7 +56,7 @@ class _Contents(NamedTuple):
 def draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int] = ()) -> bool:
     """Draw the chart, and return whether any of it is off the top."""
     contents = _Contents(
-        curves=CURVES.values(),
+        curves=[*CURVES.values(), PARENT],
         baselines=context.corpus.baselines,
         scaled_to=context.history,
         dotted_steps=(*milestones, context.step),
@@ -69,7 +70,7 @@ def draw_large(canvas: Canvas, context: ViewContext, milestones: Sequence[int] =
     baselines = context.corpus.baselines
     quoted = in_focus(context, {name.replace(" ", "_"): name for name in baselines})
     contents = _Contents(
-        curves=in_focus(context, CURVES).values(),
+        curves=in_focus(context, CURVES | {"parent_loss": PARENT}).values(),
         baselines={name: baselines[name] for name in quoted.values()},
         scaled_to=context.run.history,  # A tour has trained its runs ahead, so the scale can hold still.
         dotted_steps=(),
@@ -97,6 +98,9 @@ def _draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int], conte
     shown = contents.curves
     whole = contents.scaled_to
     own = [whole.series(Measure.LOSS), *([curve(whole, sampled, smoothing)] if "train" in shown else [])]
+    shows_parent = PARENT in shown and bool(whole.parent_losses)
+    if shows_parent:
+        own.append(whole.parent_series())
     bounds = whole_range([own, *([each] for each in others.values())], contents.baselines.values())
     plot.axes(*steady_range(*bounds), milestones)
 
@@ -107,16 +111,20 @@ def _draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int], conte
     labels = plot.levels(contents.baselines)
     for each, (xs, ys) in others.items():
         plot.curve(xs, ys, compared_runs.style_of(canvas, each))
+    if shows_parent:
+        plot.curve(*history.parent_series(), palette.text)
     if "train" in shown:
         plot.curve(steps[steps >= step], losses[steps >= step], palette.dim)
         plot.curve(steps[steps <= step], losses[steps <= step], palette.key)
     if "held-out" in shown:
         plot.spaced_points(*history.series(Measure.LOSS), palette.secondary)
-    if plot.bold and len(shown) > 1 and history.last_step > last_step / 5:
+    if plot.bold and "train" in shown and "held-out" in shown and history.last_step > last_step / 5:
         plot.label_curve(steps, losses, "train", palette.key, along=0.6)
         plot.label_curve(*history.series(Measure.LOSS), "held-out", palette.secondary, along=0.8)
     for each, (xs, ys) in others.items():
         plot.label_curve(xs, ys, str(each.number), compared_runs.style_of(canvas, each))
+    if shows_parent:
+        plot.label_curve(*history.parent_series(), PARENT, palette.text, along=0.5)
     for at in contents.dotted_steps:
         if 0 < at <= step:
             plot.mark(at, history.smoothed_at(at, smoothing), "●", palette.strong if milestones else palette.key)
@@ -125,9 +133,13 @@ def _draw(canvas: Canvas, context: ViewContext, milestones: Sequence[int], conte
         drawn.append(Named("train", (steps, losses), palette.key))
     if "held-out" in shown:
         drawn.append(Named("held-out", history.series(Measure.LOSS), palette.secondary))
+    if shows_parent:
+        drawn.append(Named(PARENT, history.parent_series(), palette.text))
     is_clipped = plot.mark_clipped(drawn)
+    if best := marked_best(context):  # The mark comes first, so that the labels keep clear of it.
+        plot.mark(best.step, best.loss, BEST, palette.good)
     plot.label_levels(labels)
-    if best := marked_best(context):
+    if best:
         plot.flag(best.step, best.loss, BEST, "best", palette.good)
     if is_clipped:  # The labels keep clear of the marks where they can, and otherwise give way.
         plot.mark_clipped(drawn)

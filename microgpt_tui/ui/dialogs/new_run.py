@@ -9,7 +9,7 @@ from ...data.tasks import TASKS
 from ...plan import Plan
 from ...screen.core.context import ViewContext
 from ...screen.frame.keymap import SWITCH_RUN
-from ...settings.recipes import is_prose, recipe_for, usual_precision, usual_rate
+from ...settings.recipes import INHERITED, is_prose, recipe_for, usual_precision, usual_rate
 from ...settings.settings import MAX_LR, OPTIONS, PRESETS, Choices
 from ...worker.commands import Open
 from ...worker.status import RunSummary
@@ -17,7 +17,11 @@ from .form import Form
 
 READING = ("prose", "column")
 LAST = (*READING, "answer_only", "seed")  # The shape comes before these, since it is changed most.
-FIELDS = [*(name for name, option in OPTIONS.items() if option.form_label and name not in LAST), *LAST]
+TUNING = ("parent", "freeze")
+ALL_FIELDS = [*(name for name, option in OPTIONS.items() if option.form_label and name not in LAST), *LAST]
+FIELDS = [name for name in ALL_FIELDS if name not in TUNING]
+TUNING_FIELDS = [name for name in ALL_FIELDS if name not in INHERITED]  # The parent decides the shape.
+NONE = "none"
 AS_SHOWN = "as in this run"
 ABOUT = (
     f"Data is a path, a URL, or one of {', '.join(sources.BUILT_IN)}. An empty field takes the value that it shows. "
@@ -27,7 +31,7 @@ ABOUT = (
 
 def new_run_form(context: ViewContext) -> Form:
     next_run = NextRun(context.run)
-    values = dict.fromkeys(FIELDS, "") | {"data": next_run.same_data}
+    values = dict.fromkeys(TUNING_FIELDS if context.setup.parent else FIELDS, "") | {"data": next_run.same_data}
     return Form("New run", ABOUT, values, next_run.hints, check=lambda typed: Open(next_run.plan(typed), play=True))
 
 
@@ -41,6 +45,7 @@ class NextRun:
         self._shown = {name: value for name, value in shown.plan.choices.items() if name in OPTIONS}
         self._split = shown.setup.settings.split
         self._model = shown.setup.model
+        self._parent = shown.setup.parent
         self._text = shown.setup.corpus.text
         self._has_task = shown.setup.corpus.task is not None
         self.same_data = glyphs.escape_controls(self._text.source)
@@ -48,25 +53,37 @@ class NextRun:
     def hints(self, typed: Choices) -> dict[str, str]:
         hints = {"data": "the same data", "preset": f"none, or one of {', '.join(PRESETS)}"}
         hints["block_size"] = "fitted to the data; a typed number cuts longer lines"
+        hints["lr"] = "fitted to the shape and the data"
         for name, (value, source) in self._defaults(typed).items():
             hints[name] = f"{_written(value):10} {source}"
         if self._shown["column"] is None or not self._names_same_data(typed):
             hints["column"] = "none, or the column of a CSV or TSV file to read"
         hints["model"] = f"{glyphs.escape_controls(self._model.title):10} {AS_SHOWN}; or a file, or a name such as gelu"
+        hints["parent"] += f"; or a checkpoint, an id, or {NONE}"
+        hints["freeze"] += f"; or patterns, or {NONE}"
         return hints
 
     def plan(self, typed: Choices) -> Plan:
         """Make the plan of the new run. The same data is not read again, since it may have been a pipe."""
         choices = {name: default.value for name, default in self._defaults(typed).items()} | typed
         model = None if "model" in typed else self._model
+        parent = None if "parent" in typed else self._parent
+        if typed.get("parent") == NONE:
+            choices["parent"] = None
+        if "freeze" in typed:
+            patterns = tuple(typed["freeze"][0].split())
+            choices["freeze"] = None if patterns == (NONE,) else patterns
+        if choices["parent"]:
+            choices = {name: value for name, value in choices.items() if name not in INHERITED}
         if self._keeps_data(typed):
-            plan = Plan.new(choices, self._text, model)
+            plan = Plan.new(choices, self._text, model, parent)
             split = self._split and "block_size" not in typed
             plan = replace(plan, settings=replace(plan.settings, split=split))
         else:
             if self._names_same_data(typed):
                 choices["data"] = self._text.sources
-            plan = Plan.new(choices, model=model)
+            plan = Plan.new(choices, model=model, parent=parent)
+        plan.check_matrices()
         if not plan.model.is_built_in:
             _ = plan.recording  # Record it now, so that a mistake shows in the form, where it can be put right.
         return plan
@@ -104,6 +121,8 @@ class NextRun:
         if scale != 1:
             rate = min(base["lr"] * scale, MAX_LR)
             defaults["lr"] = Default(rate, f"adjusted from {base['lr']:.4g} to the new shape and batch")
+        if self._parent and (recipe or "parent" in typed or not self._keeps_data(typed)):
+            del defaults["lr"]  # The rate of fine-tuning follows from the parent's shape and the size of the data.
         return defaults
 
     def _recipe(self, typed: Choices, prose: bool) -> tuple[Choices, str]:
@@ -121,6 +140,10 @@ class NextRun:
 
 
 def _written(value: object) -> str:
+    if isinstance(value, tuple):
+        value = " ".join(value)
+    if value is None:
+        return NONE
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:.4g}" if isinstance(value, float) else glyphs.escape_controls(str(value))

@@ -24,6 +24,9 @@ def draw_update(canvas: Canvas, context: ViewContext, around: Neighbourhood, upd
         before = "".join(state) + "and " if state else ""
         canvas.put(0, 0, f"The run is over: {before}no update follows.", palette.dim)
         return Captions()
+    if update.is_frozen:
+        canvas.paragraph(0, f"This weight is frozen: its gradient is {update.gradient:+z.6g}, but no update follows.")
+        return Captions()
     rows = _rows(context, around, update)
     spacing = 2 if canvas.height >= 2 * len(rows) else 1
     for i, row in enumerate(rows):

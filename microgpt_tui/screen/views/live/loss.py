@@ -13,6 +13,8 @@ from ...widgets import large, loss_chart, step_axis
 from ...widgets.evaluation import ask, shown
 from ...widgets.focus import in_focus
 
+PARENT = loss_chart.PARENT
+
 
 def draw(canvas: Canvas, context: ViewContext) -> Captions:
     evaluation = shown(context)
@@ -27,7 +29,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
 
 def draw_large(canvas: Canvas, context: ViewContext) -> Captions:
     """Draw only the figures and curves that the caption quotes."""
-    names = in_focus(context, {"accuracy": "accuracy"} | loss_chart.CURVES).values()
+    names = in_focus(context, {"accuracy": "accuracy", "parent_loss": PARENT} | loss_chart.CURVES).values()
     figures = {name: figure for name, figure in _figures(canvas, context, shown(context)).items() if name in names}
     is_clipped = loss_chart.draw_large(_below_figures(canvas, figures), context)
     legend = [(f"the {context.corpus.loss_name} · {step_axis.label(context)}", canvas.palette.dim)]
@@ -49,9 +51,14 @@ def _figures(canvas: Canvas, context: ViewContext, evaluation: Evaluation | None
     if context.step:
         figures["train"] = f"{context.history.smoothed_at(context.step):.2f}", palette.accent
     if evaluation:
-        loss = f"{evaluation.loss:.2f}" if evaluation.loss < 1e4 else f"{evaluation.loss:.0e}"
-        figures["held-out"] = loss, palette.secondary
+        figures["held-out"] = _loss(evaluation.loss), palette.secondary
+    if measured := context.history.until(context.step).parent_losses:
+        figures[PARENT] = _loss(measured[-1].loss), palette.text
     return figures
+
+
+def _loss(loss: float) -> str:
+    return f"{loss:.2f}" if loss < 1e4 else f"{loss:.0e}"
 
 
 def _headlines(
@@ -73,6 +80,8 @@ def _headlines(
     ways = [spans, briefest]
     if evaluation and evaluation.step != context.step:
         ways.insert(0, [*spans, (f" at {evaluation.step}", dim)])
+    if PARENT in figures:
+        ways.insert(0, [*ways[0], (f"  {PARENT} ", dim), figures[PARENT]])
     return ways
 
 

@@ -47,10 +47,10 @@ def names_of(snapshot, model=None, settings=None):
 def extended(instance, value):
     """Return `instance` as a later release would have it, with one more field, whose default is 0."""
     if isinstance(instance, Segment):
-        later = collections.namedtuple("Later", [*Segment._fields, "clip"], defaults=[0.0])
-        return type("Later", (later,), {"rates": Segment.rates})(*instance, value)
-    later = dataclasses.make_dataclass("Later", [("clip", float, 0.0)], bases=(type(instance),), frozen=True)
-    return later(**vars(instance), clip=value)
+        later = collections.namedtuple("Later", [*Segment._fields, "novel"], defaults=[0.0])
+        return later(*instance, value)
+    later = dataclasses.make_dataclass("Later", [("novel", float, 0.0)], bases=(type(instance),), frozen=True)
+    return later(**vars(instance), novel=value)
 
 
 @pytest.mark.parametrize(

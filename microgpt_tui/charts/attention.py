@@ -18,7 +18,7 @@ TEXT_ROWS = 2  # A grid has its title above it, and its letters below.
 TITLE_WIDTH = 6  # No grid is narrower than this.
 NUMBER_WIDTH = 4  # A narrower cell holds no number.
 MAX_GAP = 4  # At most this many columns lie between grids.
-UNSEEN = "-"  # This marks an earlier letter that a head cannot see.
+UNSEEN = "/"  # This marks an earlier letter that a head cannot see.
 OCTAVES = 2  # The relative scale runs from a quarter of an even share to four times an even share.
 # Each is (width, height), largest first. A character is half as wide as it is high, so these look about square.
 CELL_SIZES = [

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.image import AxesImage
 
@@ -81,7 +82,7 @@ def _plot_bands(
     bar = figure.colorbar(image, ax=list(bands), shrink=0.7)
     bar.set_ticks([0, 0.5, 1], labels=["0%", "50%", "100%"] if absolute else ["¼×", "even", "4×"], size=12)
     if np.tril(~milestones[0].forward.is_visible).any():
-        bar.set_label("a dash: the head cannot see that letter", size=9, color=GREY)
+        bar.set_label("a slash: the head cannot see that letter", size=9, color=GREY)
 
 
 def _rows(axes: Axes, heads: Sequence[Head], milestone: Milestone, absolute: bool) -> AxesImage:
@@ -96,10 +97,11 @@ def _rows(axes: Axes, heads: Sequence[Head], milestone: Milestone, absolute: boo
 
 
 def _mark_unseen(axes: Axes, is_unseen: Flags) -> None:
-    """Put a dash in each cell of an earlier letter that its head cannot see."""
+    """Put a slash in each cell of an earlier letter that its head cannot see."""
     if is_unseen.any():
         rows, columns = np.nonzero(is_unseen)
-        axes.hlines(rows, columns - 0.15, columns + 0.15, color=GREY, linewidth=1)
+        ends = [(columns - 0.15, rows + 0.15), (columns + 0.15, rows - 0.15)]
+        axes.add_collection(LineCollection(list(np.transpose(ends, (2, 0, 1))), color=GREY, linewidth=1))
 
 
 def _tiling(n_heads: int, n_bands: int, size: int, room: Room) -> Tiling:

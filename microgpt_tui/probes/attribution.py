@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from ..arrays import Floats
 from ..engine import rules
-from ..engine.graph import NOTHING, Graph
+from ..engine.dependencies import CONDITIONAL
+from ..engine.graph import DRAWS, NOTHING, Graph
 from ..model.recording.labels import ATTENTION, EMBEDDING, HEAD_OUTPUT, MLP_OUTPUT, layer_of
 from ..model.recording.recording import Recording
 from ..training.snapshot import Snapshot
 from .letter import Letter, letter_pass
 from .node_names import place_of
+from .operations import name_of
 
 BIASES = "biases"
 
@@ -81,6 +83,7 @@ def _shares(recording: Recording, values: Floats, position: int, logit: int) -> 
     graph = recording.tape.graph
     parts = [part for part in parts_of(recording) if position in graph.names[part.label]]
     part_of = {node: part for part in parts for node in graph.names[part.label][position].tolist()}
+    others = Part(f"{BIASES}, noise" if recording.tape.count_of(DRAWS) else BIASES, "")
     amounts = dict.fromkeys(parts, 0.0)
     # A slope is the logit's derivative by a node, along the paths that pass through no other part.
     slopes: defaultdict[int, float] = defaultdict(float, {logit: 1.0})
@@ -88,8 +91,8 @@ def _shares(recording: Recording, values: Floats, position: int, logit: int) -> 
     while waiting:
         node = -heapq.heappop(waiting)
         slope = slopes.pop(node)
-        if node in part_of or _is_leaf(graph, node):
-            part = part_of.get(node) or Part(BIASES, "")
+        if node in part_of or _is_given(graph, node):
+            part = part_of.get(node) or others
             amounts[part] = amounts.get(part, 0.0) + slope * float(values[node])
             continue
         for source, factor in _terms(graph, values, node):
@@ -105,6 +108,11 @@ def _terms(graph: Graph, values: Floats, node: int) -> list[tuple[int, float]]:
     sources = graph.sources(node)
     if rule in (rules.add, rules.total):
         return [(source, 1.0) for source in sources.tolist()]
+    if rule is rules.detach:
+        return [(int(sources[0]), 1.0)]
+    if rule in CONDITIONAL and graph.latest_input[sources[1]] == NOTHING:  # This is a choice by noise, as in dropout.
+        is_taken = bool(values[sources[1]]) == (rule is rules.keep_if)
+        return [(int(sources[0]), 1.0)] if is_taken else []
     if rule in (rules.multiply, rules.dot):
         left, right = sources.reshape(2, -1)
         for factors, others in ((left, right), (right, left)):
@@ -113,12 +121,14 @@ def _terms(graph: Graph, values: Floats, node: int) -> list[tuple[int, float]]:
     raise NotASum(node)
 
 
-def _is_leaf(graph: Graph, node: int) -> bool:
-    return bool(graph.operands[node, 0] == NOTHING)
+def _is_given(graph: Graph, node: int) -> bool:
+    """Tell whether a node is a leaf, or does not depend on the word, as a bias or noise does not."""
+    return bool(graph.operands[node, 0] == NOTHING or graph.latest_input[node] == NOTHING)
 
 
 def _describe(recording: Recording, node: int) -> str:
     graph = recording.tape.graph
-    operation = graph.rule_of[int(graph.group[node])].__name__
+    rule = graph.rule_of[int(graph.group[node])]
+    operation = "a choice" if rule in CONDITIONAL else name_of(rule)
     place = place_of(recording, node)
     return f"{operation} in {place.function}, line {place.line}" if place else operation

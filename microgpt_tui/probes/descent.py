@@ -26,7 +26,7 @@ def _along_largest(graph: DocumentGraph, path: list[int]) -> list[int]:
         can_go_on = np.array([graph.is_weight(node) or graph.rule(node) is not None for node in sources.tolist()])
         if not can_go_on.any():
             return path
-        path.append(int(sources[np.where(can_go_on, np.abs(slopes), -1).argmax()]))
+        path.append(int(sources[np.where(can_go_on, np.abs(np.nan_to_num(slopes)), -1).argmax()]))
 
 
 def _past_weight(graph: DocumentGraph, path: list[int]) -> list[int]:
@@ -34,7 +34,8 @@ def _past_weight(graph: DocumentGraph, path: list[int]) -> list[int]:
     may_stop = False
     while True:
         sources, slopes = graph.slopes(path[-1])
-        effects = np.abs(slopes * graph.values[sources])  # An inactive unit has a slope, but no effect.
+        with np.errstate(invalid="ignore"):  # An inactive unit has a slope, but no effect. Neither has a NaN.
+            effects = np.abs(np.nan_to_num(slopes * graph.values[sources]))
         is_weight = np.array([graph.is_weight(node) for node in sources.tolist()], bool)
         is_computed = np.array([graph.rule(node) is not None for node in sources.tolist()], bool)
         if may_stop and is_weight.any():

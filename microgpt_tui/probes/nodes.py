@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from ..arrays import Floats, Ints
 from ..caching import weak_lru_cache
 from ..engine import rules
+from ..engine.dependencies import NO_GRADIENT
 from ..engine.graph import CONSTANTS, DRAWS, IS_TRAINING, LIST_OPERANDS, NOTHING, OUTPUT, TRAINING_DRAWS, Graph
 from ..engine.value import Value, Vector, apply
 from ..model.recording.labels import LOGITS
 from ..training.snapshot import Snapshot
 from .letter import Letter, letter_pass
 from .node_names import SourcePlace, place_of
+from .operations import name_of
 from .parameters import Update, next_documents, update
 from .scratch import scratch_network
 
@@ -77,6 +79,7 @@ class Neighbourhood(NamedTuple):
     inputs: Edges
     consumers: Edges
     update: Update | None
+    stops_gradient: bool  # It is true if the node is of a kind that passes no gradient to its inputs.
 
     @property
     def node(self) -> Node:
@@ -100,6 +103,7 @@ def neighbourhood(snapshot: Snapshot, subject: Subject, trail: tuple[int, ...]) 
         inputs=graph.inputs(last.id),
         consumers=graph.consumers(last.id),
         update=update(snapshot, last.id) if graph.is_weight(last.id) else None,
+        stops_gradient=graph.rule(last.id) in NO_GRADIENT,
     )
 
 
@@ -179,7 +183,7 @@ class DocumentGraph:
         position = int(self._graph.position[node])
         name = self._own_name(node, position)
         place = place_of(self._setup.recording, node) if needs_place or not name else None
-        operation = rule.__name__ if rule else "switched off"
+        operation = name_of(rule) if rule else "switched off"
         name = name or (place.variable if place else "")
         return Node(node, name, operation, value, self.grad(node), position, rule is not None, place)
 
@@ -256,9 +260,9 @@ class DocumentGraph:
 
 
 def _chained(slopes: Floats, grads: Floats | float) -> Floats:
-    """Multiply as a replay does, where a gradient of 0 stays 0 even if the slope is NaN."""
+    """Multiply as a replay does, where a gradient or a slope of 0 gives 0 even if the other is NaN."""
     with np.errstate(invalid="ignore"):
-        return np.where(np.equal(grads, 0), 0.0, slopes * grads)
+        return np.where(np.equal(grads, 0) | (slopes == 0), 0.0, slopes * grads)
 
 
 @weak_lru_cache(maxsize=1)

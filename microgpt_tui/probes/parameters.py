@@ -62,18 +62,45 @@ def gradients(snapshot: Snapshot) -> Floats:
     return network.grads[: len(network.weights)].copy()
 
 
+class Clipping(NamedTuple):
+    """What `--clip` does to the next update."""
+
+    norm: float  # This is the length of the gradient of all weights that are trained.
+    limit: float
+
+    @property
+    def scale(self) -> float:
+        return self.limit / self.norm if self.norm > self.limit else 1.0
+
+    @property
+    def summary(self) -> str:
+        if self.scale < 1:
+            return f"clipped: norm {self.norm:.3g} → {self.limit:g}"
+        return f"not clipped: norm {self.norm:.3g} ≤ {self.limit:g}"
+
+
+def clipping(snapshot: Snapshot) -> Clipping | None:
+    """Work out the clipping of the next update, if the run has a limit and an update follows."""
+    setup = snapshot.setup
+    if not setup.settings.clip or snapshot.done:
+        return None
+    trained = gradients(snapshot) if setup.frozen is None else gradients(snapshot)[~setup.frozen]
+    return Clipping(float(np.linalg.norm(trained)), setup.settings.clip)
+
+
 class Matrix(NamedTuple):
     name: str
     values: Floats
     gradients: Floats
     changes: Floats  # These are measured from step 0.
+    clipping: Clipping | None
 
 
 def matrix(snapshot: Snapshot, name: str) -> Matrix:
     layout = snapshot.setup.layout
     values = layout.matrix(snapshot.state.weights, name)
     initial = layout.matrix(snapshot.setup.initial_weights, name)
-    return Matrix(name, values, gradients=layout.matrix(gradients(snapshot), name), changes=values - initial)
+    return Matrix(name, values, layout.matrix(gradients(snapshot), name), values - initial, clipping(snapshot))
 
 
 class Update(NamedTuple):
@@ -82,6 +109,7 @@ class Update(NamedTuple):
     gradient: float  # The whole batch counts towards it.
     state: list[float]  # This is the optimiser's state for the weight.
     next_state: list[float]
+    clipping: Clipping | None
     rate: float
     change: float
     is_frozen: bool
@@ -94,6 +122,7 @@ def update(snapshot: Snapshot, index: int) -> Update:
         gradient=float(gradients(snapshot)[index]),
         state=before.optimizer[:, index].tolist(),
         next_state=after.optimizer[:, index].tolist(),
+        clipping=clipping(snapshot),
         rate=snapshot.schedule.rate(snapshot.step),
         change=float(after.weights[index] - before.weights[index]),
         is_frozen=snapshot.setup.frozen is not None and bool(snapshot.setup.frozen[index]),

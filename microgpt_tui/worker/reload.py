@@ -71,7 +71,10 @@ class Comparison:
         elif self.before and after and after.step == self.before.step > 0:
             text += f" Held-out loss at step {after.step:,}: {self.before.loss:.3f} → {after.loss:.3f}."
         if self.findings:
-            text += f" {'. '.join(in_short([finding.in_file(setup.model.name) for finding in self.findings]))}."
+            notes = [
+                f"Line {each.line}: {each.reason}" if each.line else f"But {each.reason}" for each in self.findings
+            ]
+            text += f" {'. '.join(in_short(notes))}."
         if (notes := notes_on_own_mask(setup)) and not notes_on_own_mask(self.shown):
             return Notice(f"Reloaded. {notes[0]}.")  # Its held-out loss would only mislead.
         if printed := setup.recording.printed.strip():

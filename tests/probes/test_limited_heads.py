@@ -137,10 +137,10 @@ def test_the_views_mark_what_a_head_cannot_see():
         screen.send(Open(plan_of(model=saved(CASES["the first and a window"][0]), **SMALL), play=False))
         screen.press("w", *WORD, "enter", "2", "o", "a")
         grid = screen.picture()
-        assert re.search(r"a +\d+% +- +- +- +- +\d+% +\d+% ", grid) and "- cannot see" in grid
+        assert re.search(r"a +\d+% +/ +/ +/ +/ +\d+% +\d+% ", grid) and "/ cannot see" in grid
         screen.open("prompt")
         screen.press("w", *WORD, "enter")
-        assert re.search(r"L0 H1 on +- +- +- +- ", screen.picture())
+        assert re.search(r"L0 H1 on +/ +/ +/ +/ ", screen.picture())
         screen.open("model")
         screen.press("w", *WORD, "enter", "]", "]", "]", "]", "]")
-        assert re.search(r"L0 H1 +- +- +- ", screen.picture((120, 36)))
+        assert re.search(r"L0 H1 +/ +/ +/ ", screen.picture((120, 36)))

@@ -23,10 +23,13 @@ MATRICES = {
     "attn_wo": "blends the heads' results into one vector",
     "mlp_fc1": "widens the vector into the MLP's units",
     "mlp_fc2": "brings the active units back to the stream's width",
+    "router": "scores the experts, of which the best are used",
+    "fc1": "widens the vector into the hidden units",
+    "fc2": "brings the active units back to the stream's width",
     "lm_head": "scores each letter as the next one",
 }
 
 
 def meaning_of(matrix: str) -> str:
-    """Return what a matrix is for, or an empty text for one that the original does not have."""
+    """Return what a matrix is for, or an empty text for one that no built-in model has."""
     return MATRICES.get(matrix.rpartition(".")[2], "")

@@ -8,16 +8,23 @@ from . import keys
 from .edges import CONSUMERS, INPUTS
 from .node import NODE
 from .state import GraphState
+from .update import count_rows
+
+MIN_CONSUMERS = 5  # This height holds the frame, the titles, one consumer and the sum of the others.
 
 
 def layout(area: Rect, context: ViewContext) -> Layout:
     node, rest = area.cut_top(6 if area.height < 30 else 11)
-    if context.state(GraphState).trail[-1] == LOSS:  # The loss has no consumers.
+    last = context.state(GraphState).trail[-1]
+    if last == LOSS:  # The loss has no consumers.
         consumers, inputs = rest.cut_top(3)
     elif area.width >= 160 and rest.height > 8:
         consumers, inputs = rest.cut_left(rest.width // 2)
     else:
-        consumers, inputs = rest.cut_top((rest.height - 1) // 2)
+        height = (rest.height - 1) // 2
+        if last < context.setup.layout.size:  # A weight's update may need more than half.
+            height = min(height, max(MIN_CONSUMERS, rest.height - count_rows(context) - 2))
+        consumers, inputs = rest.cut_top(height)
     return {NODE: node, CONSUMERS: consumers, INPUTS: inputs}
 
 

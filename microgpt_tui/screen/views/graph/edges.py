@@ -1,5 +1,7 @@
 """The node's inputs and its consumers, each as a table of the chain rule."""
 
+import math
+
 from .... import glyphs
 from ....charts import bars
 from ....charts.canvas import Canvas, clamp, window
@@ -23,7 +25,8 @@ def draw_inputs(canvas: Canvas, context: ViewContext) -> Captions:
         canvas.put(1, 0, "None: this number is given, and learns nothing.", dim)
         return Captions()
     _table(canvas, context, around, around.inputs, gradient_title="gradient", product_title="passes down")
-    return Captions([[("the gradient flows on into these", dim)]], [[("slope: d this node / d input", dim)]])
+    flow = "no gradient passes through this node" if around.stops_gradient else "the gradient flows on into these"
+    return Captions([[(flow, dim)]], [[("slope: d this node / d input", dim)]])
 
 
 def draw_consumers(canvas: Canvas, context: ViewContext) -> Captions:
@@ -59,7 +62,7 @@ def _table(
     name_width = clamp(canvas.width - 50, 8, 36)
     figures = canvas.part(x=1 + name_width)
     figures.put(0, 0, f"{'value':>10}{'slope':>10}{gradient_title:>14}{product_title:>13}", palette.dim)
-    sizes = {abs(edge.contribution) for edge in edges.largest}
+    sizes = {abs(edge.contribution) for edge in edges.largest if math.isfinite(edge.contribution)}
     largest = max(sizes) if len(sizes) > 1 else None  # Equal bars would say nothing.
     for y, i in enumerate(shown, start=1):
         edge = edges.largest[i]

@@ -34,6 +34,17 @@ MEANINGS = {
     "largest": "the largest of its inputs",
     "pick": "the input that a token picks",
     "log_sum_exp": "log of the sum of exp of its inputs",
+    "erf": "the error function, from -1 to 1",
+    "if side": "its input if the condition holds, else 0",
+    "else side": "its input if the condition fails, else 0",
+    "less than": "1 if its first input is the smaller, else 0",
+    "at most": "1 unless its first input is the larger",
+    "equals": "1 if its inputs are equal, else 0",
+    "rank": "how many of its list come before it",
+    "round": "the whole number nearest its input",
+    "detach": "its input, but no gradient goes back",
+    "random draw": "from 0 up to 1, new for each document and step",
+    "is training": "1 in a training step, and 0 in evaluations and samples",
     "weight": "a weight",
     "constant": "a constant",
     "token": "a token of the document",
@@ -54,7 +65,7 @@ def draw(canvas: Canvas, context: ViewContext) -> Captions:
         canvas.line(0, 2 * spacing, (f"line {node.place.line}  ", palette.dim), (code, palette.text))
     elif node.operation == "weight":
         canvas.put(0, 2 * spacing, _purpose(node.name), palette.dim)
-    canvas.put(x, 0, f"  {MEANINGS[node.operation]}", palette.dim)
+    canvas.put(x, 0, glyphs.shorten(f"  {MEANINGS[node.operation]}", canvas.width - x), palette.dim)
     x = canvas.line(0, spacing, ("value ", palette.dim), (f"{node.value:+z.6g}", palette.strong))
     x = canvas.line(x, spacing, ("   gradient ", palette.dim), (f"{node.grad:+z.6g}", palette.secondary))
     if node.position is not None:

@@ -56,7 +56,7 @@ class Cursor(NamedTuple):
 
 
 def letters_at(context: ViewContext, cursor: Cursor, positions: Sequence[int]) -> list[str]:
-    """Return the word's letters at these positions. A share that belongs to no position gets a dash."""
+    """Return the word's letters at these positions. A share that belongs to no position gets a slash."""
     tokens = cursor.walk.numbers.tokens
     return [UNSEEN if at == NOTHING else context.corpus.tokenizer.label(tokens[at]) for at in positions]
 

@@ -36,10 +36,20 @@ def draw(canvas: Canvas, context: ViewContext, marks_cursor: bool = True) -> Cap
         ways.insert(0, f"{meaning} · scrolls")
     legend = heat.legend(canvas, f"-{limit:g}", palette.signed, f"{limit:g}")
     sized = [name, (f" {at.rows}×{at.columns}", palette.dim)]
+    if frozen := _frozen_part(context, at.name):
+        sized.append((f" · {frozen}", palette.text))
     top = [sized, [name]]
     if purpose := glossary.meaning_of(at.name):
         top.insert(0, [*sized, (f" · {purpose}", palette.dim)])
     return Captions(top=top, bottom=[[*legend, (f" · {way}", palette.text)] for way in ways])
+
+
+def _frozen_part(context: ViewContext, name: str) -> str:
+    """Say how much of a matrix is frozen, or nothing if all of it is trained."""
+    if context.setup.frozen is None:
+        return ""
+    frozen = context.setup.layout.matrix(context.setup.frozen.astype(float), name)
+    return "frozen" if frozen.all() else "frozen, but for new letters" if frozen.any() else ""
 
 
 def _heat_map(

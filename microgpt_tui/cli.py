@@ -218,6 +218,11 @@ def _add_tour(parser: Parser) -> None:
     _add_options(parser, "model", model="a model's file that the tour may run")
 
 
+def _add_check(parser: Parser) -> None:
+    about = "a script like the original, or a model's file; it runs with your rights. Words after -- go to a script"
+    parser.add_argument("files", type=_path, nargs="+", metavar="FILE", help=about)
+
+
 def _add_model(parser: Parser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add(
@@ -248,13 +253,18 @@ def build_parser() -> Parser:
     _add_figures(command("figures", "train, and write the story of the run as figures"))
     _add_compare(command("compare", "train every combination of some settings on several seeds, and compare them"))
     _add_model(command("model", "print a model as a Python file, to change and train with --model"))
+    _add_check(command("check", "look for mistakes in a script like the original, or in a model's file"))
     command("datasets", "list the built-in data")
     _add_tour(command("tour", "print the built-in tour, check your own, or write either as a web page"))
     return parser
 
 
 def parse(words: list[str]) -> argparse.Namespace:
+    script_arguments: list[str] = []
+    if words[:1] == ["check"] and "--" in words:
+        words, script_arguments = words[: words.index("--")], words[words.index("--") + 1 :]
     arguments, extra = build_parser().parse_known_args(words)
+    arguments.script_arguments = script_arguments
     if extra:  # argparse would join them as they are, and a URL with a space could no longer be told apart.
         listed = " ".join(map(urls.public, extra))
         advice = "a URL goes after --data" if any(map(urls.has_scheme, extra)) else "see microgpt-tui --help"

@@ -73,7 +73,7 @@ def test_links_lead_somewhere(page):
         assert path.exists(), target
         if heading:
             titles = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
-            assert heading in [title.lower().replace(" ", "-") for title in titles]
+            assert heading in [title.lower().replace(",", "").replace(" ", "-") for title in titles]
 
 
 def test_every_flag_key_and_word_of_a_tour_is_in_the_manual():

@@ -1,6 +1,7 @@
 """A model as a value: its source, and where that came from."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,6 +35,12 @@ class Model:
     def setting(self) -> str:
         """Return what a run's settings call this model. Only a built-in model has a name without a folder."""
         return self.name if self.is_built_in else str(self.path or f"./{self.name}")
+
+    @property
+    def is_script(self) -> bool:
+        """Tell whether this is a program that trains by itself, as the original does, and not a model's file."""
+        calls_backward = re.search(r"^[^#\n]*\bbackward\(", self.source, re.MULTILINE)
+        return bool(calls_backward) and not re.search(r"^\s*(from|import) microgpt_tui", self.source, re.MULTILINE)
 
     @property
     def is_original(self) -> bool:

@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 import psutil
 
@@ -22,11 +22,22 @@ T = TypeVar("T")
 
 MIN_SECONDS = 5.0
 MAX_SECONDS = 300.0
+MAX_WAITING_SECONDS = 1800.0
 BYTES_PER_SECOND = 2e6  # of a shape's usual recording. It allows a model some thirty times the original's work
 MEMORY_MARGIN = 1.25  # over the limit on the estimate, so that whatever passes that also passes this
 POLL_SECONDS = 0.01
 DUMP_SECONDS = 0.5
 LINE_IN_DUMP = re.compile(rf'File "{FILE_NAME}", line (\d+)')
+
+
+class Limit(NamedTuple):
+    seconds: float
+    of_what: str  # for the message
+    counts_waiting: bool = True  # if not, only the CPU's time counts, so that a download is not cut off
+
+    @property
+    def clock_seconds(self) -> float:
+        return self.seconds if self.counts_waiting else MAX_WAITING_SECONDS
 
 
 class ChildProcess:
@@ -48,13 +59,12 @@ class ChildProcess:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, work: Callable[[], T], shape: Shape) -> T:
+    def run(self, work: Callable[[], T], limit: Limit) -> T:
         """Have the child do `work`, and return its result. Raise `Mistake` or `Cancelled` if there is none."""
-        seconds = min(MAX_SECONDS, MIN_SECONDS + shape.recording_bytes / BYTES_PER_SECOND)
-        exchange = threading.Thread(target=self._exchange, args=[(work, seconds)], daemon=True)
+        exchange = threading.Thread(target=self._exchange, args=[(work, limit.clock_seconds)], daemon=True)
         exchange.start()
         try:
-            overrun = self._watch(exchange, seconds)
+            overrun = self._watch(exchange, limit)
             if self._answer is None:
                 raise self._stop(overrun)
             if isinstance(self._answer, Mistake):
@@ -70,26 +80,32 @@ class ChildProcess:
             self._process.stdin.flush()
             self._answer = pickle.load(self._process.stdout)
 
-    def _watch(self, exchange: threading.Thread, seconds: float) -> str | None:
+    def _watch(self, exchange: threading.Thread, limit: Limit) -> str | None:
         """Wait for the child's answer. Return which limit it went over, if any."""
-        deadline = time.monotonic() + seconds
+        deadline = time.monotonic() + limit.clock_seconds
         while exchange.is_alive():
             progress.stop_if_cancelled()
-            if time.monotonic() > deadline:
-                return f"still running after {seconds:.0f} s, which is the limit for this shape; is it an endless loop?"
-            if self._memory() > MEMORY_MARGIN * MAX_RECORDING_BYTES:
+            memory, cpu_seconds = self._usage()
+            is_late = time.monotonic() > deadline
+            if is_late or (cpu_seconds > limit.seconds and not limit.counts_waiting):
+                seconds = limit.clock_seconds if is_late else limit.seconds
+                return (
+                    f"still running after {seconds:.0f} s, which is the limit {limit.of_what}; is it an endless loop?"
+                )
+            if memory > MEMORY_MARGIN * MAX_RECORDING_BYTES:
                 return f"recording it takes more memory than the limit of {MAX_RECORDING_BYTES / 1e9:g} GB"
             exchange.join(POLL_SECONDS)
         return None
 
-    def _memory(self) -> int:
-        """Measure the child with its own children, since on Windows a virtual environment's Python is a launcher."""
+    def _usage(self) -> tuple[int, float]:
+        """Measure the child's bytes and CPU time. On Windows a virtual environment's Python only launches another."""
         try:
             process = psutil.Process(self._process.pid)
             family = [process, *process.children()] if psutil.WINDOWS else [process]
-            return sum(member.memory_info().rss for member in family)
+            memory = sum(member.memory_info().rss for member in family)
+            return memory, sum(member.cpu_times().user + member.cpu_times().system for member in family)
         except psutil.Error:
-            return 0
+            return 0, 0.0
 
     def _stop(self, overrun: str | None) -> Mistake:
         assert self._process.stderr
@@ -122,8 +138,9 @@ def start_spare() -> None:
 
 
 def run_apart(work: Callable[[], T], shape: Shape) -> T:
+    seconds = min(MAX_SECONDS, MIN_SECONDS + shape.recording_bytes / BYTES_PER_SECOND)
     try:
         child = _spare.pop()
     except IndexError:
         child = ChildProcess()
-    return (child if child.is_alive else ChildProcess()).run(work, shape)
+    return (child if child.is_alive else ChildProcess()).run(work, Limit(seconds, "for this shape"))

@@ -29,16 +29,28 @@ class Mistake(Exception):
         lines = [line for frame, line in frames if frame.f_code.co_filename == FILE_NAME]
         return cls(_reason(error), lines[::-1])
 
+    @property
+    def short_reason(self) -> str:
+        return glyphs.shorten(" ".join(self.reason.split()), MAX_REASON)
+
     def in_file(self, name: str) -> UserError:
-        reason = glyphs.shorten(" ".join(self.reason.split()), MAX_REASON)
+        reason = self.short_reason
         if not self.lines:
-            return UserError(f"{name}: {reason}")
+            return ModelError(f"{name}: {reason}", self)
         line, *callers = dict.fromkeys(self.lines)
         place = f"{name}, line {line}"
         if callers:
             noun = "line" if len(callers) == 1 else "lines"
             place += f" (called from {noun} {', '.join(map(str, callers[:MAX_CALLERS]))})"
-        return UserError(f"{place}: {reason}")
+        return ModelError(f"{place}: {reason}", self)
+
+
+class ModelError(UserError):
+    """A mistake, told with the name of its file."""
+
+    def __init__(self, message: str, mistake: Mistake) -> None:
+        super().__init__(message)
+        self.mistake = mistake
 
 
 def definition_of(function: object) -> list[int]:

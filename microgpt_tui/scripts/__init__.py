@@ -1,0 +1,1 @@
+"""Run a stand-alone script like the original as it is, and find its parts by what they do."""

@@ -6,15 +6,19 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from .. import glyphs
-from ..arrays import Flags, Floats, Ints
+from ..api import Shape
+from ..arrays import Documents, Flags, Floats, Ints
 from ..errors import UserError
 from ..model.model import Model
+from ..model.recording.labels import LOGITS
 from ..model.recording.layout import WeightLayout
 from ..model.recording.letter_axes import growth_of
+from ..model.recording.recording import Recording, record_model
 from ..settings.settings import Settings
 from .parent import Parent
 
 MAX_LISTED = 600  # characters of the names of matrices in a message
+TOLERANCE = 1e-7
 
 
 class FineTuning:
@@ -36,6 +40,29 @@ class FineTuning:
         """Write the parent's weights over freshly drawn ones. New matrices and new letters keep theirs."""
         for name, matrix in self._matrices.items():
             layout.matrix(weights, name)[self._without_new_letters(name)] = matrix
+
+    def check_letters_kept(self, recording: Recording, weights: Floats) -> None:
+        """Refuse a user's model in which the new letters change the logits of the parent's.
+
+        New letters renumber the tokens, and a table of a fixed size does not tell that its rows must move with them.
+        """
+        n_known = len(self._known_tokens)
+        if self._model.is_built_in or n_known == recording.shape.vocab_size:
+            return
+        earlier = record_model(self._model, recording.shape._replace(vocab_size=n_known))
+        earlier_weights = np.empty(earlier.layout.size)
+        for name, matrix in earlier.layout.matrices(earlier_weights).items():
+            if name in self._growth.unclear or name not in self._growth.after:
+                return  # Only a new matrix can be such, and then the parent's logits are not kept anyway.
+            matrix[:] = recording.layout.matrix(weights, name)[self._without_new_letters(name)]
+        tokens = _last_tokens(earlier.shape)
+        before = _logits(earlier, earlier_weights, tokens)
+        after = _logits(recording, weights, self._known_tokens[tokens])[:, self._known_tokens]
+        if not np.allclose(before, after, rtol=TOLERANCE, atol=TOLERANCE):
+            raise UserError(
+                f"the data has new letters, and with them {self._model.name} no longer computes what the parent "
+                "learned: give each matrix that has a row or a column for every letter exactly shape.vocab_size of them"
+            )
 
     def frozen(self, layout: WeightLayout) -> Flags | None:
         """Tell for each weight whether it holds still, or return None if none does."""
@@ -73,6 +100,21 @@ class FineTuning:
         names = list(self._growth.after)
         if self._frozen_names == names and not any(self._growth.letter_axes.values()):
             raise UserError(f"--freeze leaves nothing to train, since it matches every matrix: {_listed(names)}")
+
+
+def _last_tokens(shape: Shape) -> Ints:
+    """Return a document of the highest tokens, which are the ones that new letters push furthest."""
+    return (shape.vocab_size - 1 - np.arange(shape.block_size + 1)) % shape.vocab_size
+
+
+def _logits(recording: Recording, weights: Floats, tokens: Ints) -> Floats:
+    from ..model.runtime.network import Network  # here, so that Numba loads after the first frame
+
+    network = Network(recording)
+    network.weights[:] = weights
+    network.losses(Documents.single(tokens.astype(np.int32)))
+    logits: Floats = network.values[network.tape.table(LOGITS)]
+    return logits
 
 
 def _matching(patterns: Sequence[str], names: Collection[str]) -> list[str]:

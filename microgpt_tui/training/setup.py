@@ -68,6 +68,7 @@ class RunSetup:
         if parent or settings.freeze:
             tuning = FineTuning(recording.model, settings, text.symbols, parent)
             tuning.inherit(recording.layout, weights)
+            tuning.check_letters_kept(recording, weights)
             frozen = tuning.frozen(recording.layout)
         return cls(recording, optimizer, settings, corpus, weights, draws, parent, frozen)
 

@@ -107,6 +107,25 @@ def test_letters_are_found_by_the_vocabulary_and_not_by_names_or_equal_sizes():
 
 
 @pytest.mark.parametrize(
+    "edits",
+    [
+        [('"wte"] = Matrix(shape.vocab_size', '"wte"] = Matrix(40')],
+        [
+            ('"lm_head"] = Matrix(shape.vocab_size', '"lm_head"] = Matrix(40'),
+            ('linear(w["lm_head"], x)', 'linear(w["lm_head"][: len(w["wte"])], x)'),
+        ],
+    ],
+)
+def test_a_table_of_letters_with_a_fixed_size_takes_no_new_letters(edits):
+    model = edited(*edits)
+    known = written("old.txt", words("bcdefghijklmnop", 200, 0))
+    saved("parent", data=known, model=model)
+    flags = ("train", "--quiet", "--from", "parent", "--model", model, "--data")
+    assert "no longer computes what the parent learned" in refusal(*flags, written("new.txt", NEW))
+    assert command(*flags, known).returncode == 0
+
+
+@pytest.mark.parametrize(
     ("edit", "why"),
     [
         (("Matrix(shape.block_size, width)", "Matrix(20, width)"), "wpe is 16×16 in the parent, and 20×16"),

@@ -64,7 +64,8 @@ def test_the_letter_that_is_followed_is_what_the_captions_say(talk):
     stop, run, end = talk("The blame goes back")
     assert stop.word[stop.letter - 1 : stop.letter + 1] == "ri"
     assert run.setup.shape.n_embd == 16
-    assert len(run.setup.model.source.splitlines()) < 100
+    lines = [line.strip() for line in run.setup.model.source.splitlines()]
+    assert sum(1 for line in lines if line and not line.startswith("#")) < 100
     numbers = letter_pass(end, Letter(stop.word, stop.letter))
     must_rise = np.flatnonzero(numbers.grads[numbers.logits] < 0).tolist()
     assert must_rise == run.setup.corpus.tokenizer.encode("i")

@@ -34,6 +34,9 @@ def test_borders_stay_straight_beside_spacing_marks_in_a_pane_and_in_a_dialog():
         lines = terminal.text.splitlines()
     top = next(y for y, line in enumerate(lines) if "New run" in line)
     bottom = next(y for y, line in enumerate(lines) if "esc cancels" in line)
+    title = lines[top].index("New run")
+    left = lines[top].rindex("╭", 0, title)
+    right = lines[top].index("╮", title)
     for line in lines[top + 1 : bottom]:
-        assert line[22] == line[97] == "│", line
+        assert line[left] == line[right] == "│", line
         assert line[119] in "│╮╯", line

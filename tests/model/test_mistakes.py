@@ -90,7 +90,10 @@ MISTAKES = {
         edited((f"{LOGITS})  #", '[dot(row, x) for row in w["wpe"]])  # here'), (LOSS, "total(logits)")),
         "there are 6 logits, but one is needed for each of the 7 tokens",
     ),
-    "no logits": (edited(LOSSES, ('named("logits"', 'named("scores"')), r'named\("logits", scores\)'),
+    "no logits, and no softmax to find them by": (
+        edited(LOSSES, ('named("logits"', 'named("scores"'), (LOSS, "(1 - pick(logits, following)) ** 2")),
+        r'named\("logits", scores\)',
+    ),
     "return for yield": (edited(LOSSES, (f"yield {LOSS}", f"return {LOSS}")), "yields nothing"),
     "too few losses": (edited(LOSSES, ("pairwise(tokens)", "pairwise(tokens[1:])")), "6 positions, but it yields 5"),
     "endless losses": (edited(append="    while True: yield logits[0] * 2  # here\n"), "yields more"),

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Ints
-from ...engine.graph import NOTHING, Graph
+from ...engine.graph import NOTHING, OUTPUT, Graph
 from .calls import Call, Line, LineTrace, Pass, Variable
 from .source import Source
 
@@ -17,7 +17,17 @@ def line_trace(source: Source, passes: list[Pass], graph: Graph) -> LineTrace:
     else:
         whole = _joined([call for each in passes for call in each.calls])
         roots = [_Share(graph, position).of_call(whole) for position in range(len(passes))]
+    for position, root in enumerate(roots):
+        _add_found_labels(root, graph, position)
     return LineTrace(source, roots, _by_position(roots))
+
+
+def _add_found_labels(root: Call, graph: Graph, position: int) -> None:
+    """Give each label that was found in the graph, and so is on no line, to the line that makes its last node."""
+    on_lines = {OUTPUT, *(label.name for _, line in root.walk() for label in line.labels)}
+    for label, places in graph.names.items():
+        if label not in on_lines and position in places and (path := root.path_to(int(places[position].max()))):
+            root.line_at(path).labels.append(Variable(label, places[position]))
 
 
 def _joined(calls: list[Call]) -> Call:

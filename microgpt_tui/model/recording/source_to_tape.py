@@ -15,6 +15,7 @@ from ...engine.recorder import FailingRecorder, Recorder, record
 from ...engine.tape import Tape
 from . import contract, plain_python, training_rules
 from .mistakes import FILE_NAME, Mistake, definition_of
+from .parts.found_labels import with_found_labels
 from .rewriting import rewritten
 from .training_rules import RATE_AT, UPDATE_WEIGHT, Optimizer
 
@@ -105,7 +106,8 @@ def record_losses(
         if count < shape.block_size:
             raise Mistake(f"{expected}, but it yields {count}", where)
 
-    return record(program, sizes_of(matrices), shape.block_size + 1, notes)
+    sizes = sizes_of(matrices)
+    return with_found_labels(record(program, sizes, shape.block_size + 1, notes), shape, sizes)
 
 
 def _call(function: Callable[..., Any], *arguments: object) -> Any:

@@ -261,10 +261,10 @@ def build_parser() -> Parser:
 
 def parse(words: list[str]) -> argparse.Namespace:
     script_arguments: list[str] = []
-    if words[:1] == ["check"] and "--" in words:
+    if "--" in words and (words[0] == "check" or any(word.startswith("--model") for word in words)):
         words, script_arguments = words[: words.index("--")], words[words.index("--") + 1 :]
     arguments, extra = build_parser().parse_known_args(words)
-    arguments.script_arguments = script_arguments
+    arguments.script_arguments = tuple(script_arguments)
     if extra:  # argparse would join them as they are, and a URL with a space could no longer be told apart.
         listed = " ".join(map(urls.public, extra))
         advice = "a URL goes after --data" if any(map(urls.has_scheme, extra)) else "see microgpt-tui --help"

@@ -7,18 +7,20 @@ from pathlib import Path
 
 from .data.text import Text
 from .data.tokenizer import Tokenizer
+from .errors import UserError
 from .model.model import Model, find_model
 from .model.recording import training_rules
 from .model.recording.recording import Recording, record_model
 from .model.variants import ORIGINAL
+from .scripts.script_model import ScriptModel, as_plain_list
 from .settings.recipes import read_text
 from .settings.settings import OPTIONS, Choices, Settings, flag
 from .storage import checkpoint, parents, saves, training_on
 from .storage.checkpoint import Checkpoint
 from .storage.parents import ParentFile
 from .storage.restore import model_for, restored
-from .storage.saved_text import find_text, notes_on_repeats
-from .training import overrides
+from .storage.saved_text import notes_on_repeats, text_for
+from .training import overrides, script_runs
 from .training.fine_tuning import FineTuning
 from .training.parent import Parent
 from .training.run import Run
@@ -51,23 +53,39 @@ class Plan:
             # The new run is recorded as any other, even if an earlier release began its parent.
             model = model or replace(model_for(file.saved, file.path, choices.get("model")), is_legacy=False)
         model = model or find_model(choices.get("model", ORIGINAL))
+        if model.is_script and parent:
+            raise UserError(f"{model.name} is a script, which draws its own first weights, so --from cannot give them")
+        if model.is_script:
+            return cls._of_script(choices, model)
+        if text and text.is_ordered:
+            text = as_plain_list(text)
         text = (text or read_text(choices)).with_symbols(parent.symbols if parent else "")
         settings = parents.settings_for(choices | {"model": model.setting}, text, parent)
         return cls(settings, text, model, parent=parent and parents.compared_with(parent, text))
 
+    @classmethod
+    def _of_script(cls, choices: Choices, model: Model) -> Plan:
+        """Plan a stand-alone script's own run. That takes running it, unless it has been opened with this seed."""
+        seed = choices.get("seed")
+        if not (isinstance(model, ScriptModel) and seed in (None, model.script.choices["seed"])):
+            model = script_runs.opened(model, seed)
+        return cls(script_runs.settings_of(model, choices), model.text, model)
+
     def with_choices(self, choices: Choices, model: Model) -> Plan:
         """Plan another run on the same data and from the same parent, without reading either again."""
+        if model.is_script:
+            return Plan.new(choices, model=model)
         settings = parents.settings_for(
             choices | {"model": model.setting, "parent": self.settings.parent}, self.text, self.parent
         )
         return Plan(settings, self.text, model, parent=self.parent)
 
     @classmethod
-    def resume(cls, path: Path, choices: Choices) -> Plan:
+    def resume(cls, path: Path, choices: Choices, script_arguments: tuple[str, ...] = ()) -> Plan:
         saved = checkpoint.read(path)
         training_on.check_unchanged(saved, choices)
-        model = model_for(saved, path, choices.get("model"))
-        text = find_text(saved, choices)
+        model = model_for(saved, path, choices.get("model"), script_arguments)
+        text = text_for(saved, choices, model)
         changes = {name: value for name, value in choices.items() if OPTIONS[name].free_on_resume}
         changes["data"] = text.sources
         changes["model"] = model.setting
@@ -110,7 +128,18 @@ class Plan:
             return 0
         return self.saved.step if self.schedule else self.saved.shown_step
 
+    @property
+    def script_overrides(self) -> Choices:
+        """Return the settings that flags have given in place of a script's own."""
+        return script_runs.overrides_in(self.settings, self.model) if isinstance(self.model, ScriptModel) else {}
+
     def with_model(self, model: Model) -> Plan:
+        """Plan the same run with an edited model. An edited script also brings its own data and settings."""
+        old = self.model
+        if isinstance(old, ScriptModel) or model.is_script:
+            plan = Plan.new(self.script_overrides, self.text, replace(model, arguments=old.arguments))
+            has_forks = self.schedule and len(self.schedule.segments) > 1
+            return replace(plan, schedule=self.schedule if has_forks else None)
         return replace(self, settings=replace(self.settings, model=model.setting), model=model)
 
     def can_read(self, word: str) -> bool:
@@ -121,6 +150,8 @@ class Plan:
     @property
     def notes(self) -> list[str]:
         """List what the user should know about how the data is read."""
+        if isinstance(self.model, ScriptModel):
+            return [f"{self.model.name}: {note}" for note in self.model.notes]
         text = self.text
         is_plain_list = not (text.is_prose or self.settings.answer_after or self.settings.column or self.saved)
         notes = [*text.notes, *(parents.notes_on(self.parent, text) if self.parent else [])]
@@ -145,7 +176,9 @@ class Plan:
     def check_chosen(self, choices: Choices) -> None:
         """Refuse a choice that the model's own rules override. Only a file that may have such rules is recorded."""
         self.check_matrices()
-        may_have_rules = not self.model.is_built_in and training_rules.may_be_in(self.model.source)
+        may_have_rules = not (self.model.is_built_in or self.model.is_script) and training_rules.may_be_in(
+            self.model.source
+        )
         if may_have_rules and not choices.keys().isdisjoint(overrides.MAY_BE_OVERRIDDEN):
             overrides.check_chosen(self.recording, choices)
 

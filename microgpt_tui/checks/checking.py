@@ -1,38 +1,18 @@
 """Check any file that a user names."""
 
-import functools
-import shutil
-from pathlib import Path
-
-from .. import files, folders
 from ..model.model import Model
-from ..model.recording.child_process import ChildProcess, Limit
 from ..model.recording.mistakes import Mistake
+from ..scripts.child import launch_of, run_script_job
 from .findings import Report, finding_of
 from .script import check_script
 
-SCRIPT_LIMIT = Limit(60.0, "for a script's first steps", counts_waiting=False)
 
-
-def check(model: Model, arguments: list[str]) -> Report:
+def check(model: Model) -> Report:
     if not model.is_script:
         from .model_file import check_model_file  # here, so that checking a script does not load Numba
 
         return check_model_file(model)
-    assert model.path, "a script is read from a file"
-    scratch = _scratch_folder()
     try:
-        return ChildProcess().run(
-            functools.partial(check_script, model.source, model.path, arguments, scratch), SCRIPT_LIMIT
-        )
+        return run_script_job(check_script, launch_of(model))
     except Mistake as mistake:
         return Report([finding_of(mistake)], passed=[])
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _scratch_folder() -> Path:
-    parent = folders.cache() / "scratch"
-    with files.writing(parent):
-        parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return files.claim(parent / "script", folder=True)

@@ -1,10 +1,10 @@
 """Check a stand-alone script by running it as it is. All of this runs in a child process."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from ..model.recording.mistakes import Mistake
 from ..scripts.observer import Forward, Observer
+from ..scripts.sandbox import Launch
 from . import behaviour, derivatives, script_steps
 from .derivatives import Autograd
 from .findings import Finding, Report, Severity, finding_of, report_of
@@ -15,9 +15,10 @@ NO_MODEL = "the model, because no function was found that turns one token and it
 NO_BACKWARD = "it ended without a call of backward on a scalar that has .data and .grad"
 
 
-def check_script(source: str, path: Path, arguments: list[str], scratch: Path) -> Report:
+def check_script(launch: Launch) -> Report:
+    source = launch.source
     observer = Observer(script_steps.go_on, script_steps.TRACED_STEPS)
-    observer.run(source, path, arguments, scratch)
+    observer.run(launch)
     results: dict[str, list[Finding]] = {}
     if observer.crash:
         crash = finding_of(observer.crash)

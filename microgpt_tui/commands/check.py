@@ -29,14 +29,14 @@ def main(arguments: Namespace) -> int:
     return int(any(report.count_of(Severity.ERROR) for report in reports))
 
 
-def _reports(names: list[str], script_arguments: list[str]) -> Iterator[Report]:
+def _reports(names: list[str], script_arguments: tuple[str, ...]) -> Iterator[Report]:
     """Check the files side by side. Among several, one that cannot be read does not stop the others."""
     is_over = False
 
     def report_on(name: str) -> Report:
         try:
             with progress.cancelled_when(lambda: is_over):
-                return check(find_model(name), script_arguments)
+                return check(find_model(name, script_arguments))
         except UserError as error:
             if len(names) == 1:
                 raise

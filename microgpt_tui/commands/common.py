@@ -6,7 +6,9 @@ from argparse import Namespace
 
 from ..errors import UserError
 from ..experiments.no_effect import notes_on_model
+from ..model.model import find_model
 from ..model.recording.recording import Recording
+from ..model.variants import ORIGINAL
 from ..plan import Plan
 from ..settings.parsers import SomeTexts
 from ..settings.settings import OPTIONS, Choices, flag
@@ -18,9 +20,18 @@ from .printing import note
 
 
 def plan_for(arguments: Namespace) -> Plan:
-    plan = _resumed(arguments) if "resume" in arguments else Plan.new(arguments.choices)
+    plan = _resumed(arguments) if "resume" in arguments else _new(arguments)
     plan.check_chosen(arguments.choices)
     return plan
+
+
+def _new(arguments: Namespace) -> Plan:
+    if not arguments.script_arguments:
+        return Plan.new(arguments.choices)
+    model = find_model(arguments.choices.get("model", ORIGINAL), arguments.script_arguments)
+    if not model.is_script:
+        raise UserError("words after -- are for a script that is given with --model")
+    return Plan.new(arguments.choices, model=model)
 
 
 def _resumed(arguments: Namespace) -> Plan:
@@ -32,7 +43,7 @@ def _resumed(arguments: Namespace) -> Plan:
             f"that run is training now{saved_runs.where(live)}: see it with microgpt-tui watch {name}, "
             f"or end it with microgpt-tui runs stop {name}"
         )
-    return Plan.resume(path, arguments.choices)
+    return Plan.resume(path, arguments.choices, arguments.script_arguments)
 
 
 def how_to_resume(command: str, saved: Saved, purpose: str = "go on") -> str:

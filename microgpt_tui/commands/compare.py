@@ -18,8 +18,9 @@ from ..data import sources
 from ..errors import UserError
 from ..experiments.experiment import Experiment, check_size
 from ..experiments.results import Results
+from ..experiments.shared_documents import plain_plan_like
 from ..figures.origin import is_free_for_comparison
-from ..model.model import find_model
+from ..model.model import Model, find_model
 from ..plan import Plan
 from ..settings.recipes import is_prose
 from ..settings.settings import SHARED_BY_COMPARED, Choices, flag
@@ -39,7 +40,7 @@ def main(arguments: Namespace) -> int:
     csv = None if arguments.csv is None else Path(arguments.csv)
     figure = None if arguments.figure is None else Path(arguments.figure)
     _check_outputs(csv, figure)
-    plans = _plans(combinations)
+    plans = _plans(combinations, arguments.script_arguments)
     for plan in plans:
         plan.check_chosen(values)
     if "precision" not in values and len({plan.settings.precision for plan in plans}) > 1:
@@ -47,7 +48,8 @@ def main(arguments: Namespace) -> int:
         combinations = [choices | {"precision": 64} for choices in combinations]
         plans = [replace(plan, settings=replace(plan.settings, precision=64)) for plan in plans]
     experiment = Experiment(plans, arguments.seeds, with_curves=figure is not None)
-    note_reading(plans[0])
+    if not plans[0].model.is_script:  # The experiment has the notes on scripts.
+        note_reading(plans[0])
     for recording in dict.fromkeys(experiment.recordings):
         note_printed(recording)
     for line in experiment.notes():
@@ -81,12 +83,26 @@ def _check_shared(values: dict[str, list[Any]]) -> None:
             raise UserError(f"{flag(name)} takes one value here: {why}")
 
 
-def _plans(combinations: list[Choices]) -> list[Plan]:
+def _plans(combinations: list[Choices], script_arguments: tuple[str, ...]) -> list[Plan]:
     """Plan each combination. Each file is read only once, since it may be a pipe, or be saved meanwhile."""
     names = dict.fromkeys(choices["model"] for choices in combinations if "model" in choices)
-    models = {name: find_model(name) for name in names}
+    models = {name: find_model(name, script_arguments) for name in names}
+    if any(model.is_script for model in models.values()):
+        return _plans_with_scripts(combinations, models)
     first = Plan.new(combinations[0], model=models.get(combinations[0].get("model")))
     return [first.with_choices(choices, models.get(choices.get("model"), first.model)) for choices in combinations]
+
+
+def _plans_with_scripts(combinations: list[Choices], models: dict[str, Model]) -> list[Plan]:
+    """Plan each combination. The other models read the first script's documents, as far as it does."""
+    choices = next(choices for choices in combinations if models[choices["model"]].is_script)
+    plain = plain_plan_like(Plan.new(choices, model=models[choices["model"]]))
+    shared = {"block_size": plain.settings.block_size, "seed": plain.settings.seed}
+    plans = []
+    for choices in combinations:
+        model = models[choices["model"]]
+        plans.append(plain.with_choices(choices if model.is_script else shared | choices, model))
+    return plans
 
 
 def _check_outputs(csv: Path | None, figure: Path | None) -> None:
@@ -138,6 +154,8 @@ def _print(results: Results, last_choices: Choices) -> None:
     repeat = ["To repeat one run alone, give its settings and seed, as for the last:", _command(results, last_choices)]
     if results.scores_answers and not results.rows[-1].plan.settings.answer_only:
         repeat.append("Alone, it has the same accuracy, but its loss covers the questions too.")
+    if any(row.plan.model.is_script for row in results.rows):
+        repeat = []  # Alone, a script keeps its own order and its own held-out documents.
     print(printable([*table, "", *notes, *repeat]), end="", flush=True)
 
 

@@ -27,7 +27,7 @@ from ..probes.samples import continued, generator, in_random_order
 from ..storage import checkpoint, saves
 from ..storage.checkpoint import Checkpoint
 from ..storage.restore import model_for, weights_for
-from ..storage.saved_text import find_text
+from ..storage.saved_text import find_text, text_for
 from ..training.setup import FINAL_SAMPLES, RunSetup
 from .common import note_printed
 from .printing import printable, printable_prose
@@ -45,11 +45,11 @@ def main(arguments: Namespace) -> int:
     path = saves.find(arguments.file)
     saved = checkpoint.read(path)
     choices = arguments.choices
-    model = model_for(saved, path, choices.get("model"))
+    model = model_for(saved, path, choices.get("model"), arguments.script_arguments)
     prefix = normalised(arguments.prefix)
     tokenizer = Tokenizer(saved.symbols, saved.settings.prose)
     _check_letters(prefix, tokenizer)
-    request = _request(arguments, saved, prefix)
+    request = _request(arguments, saved, model, prefix)
     temperature = choices.get("temperature", saved.settings.temperature)
     sampler = Sampler(
         network=_network(saved, model, arguments.best),
@@ -62,12 +62,12 @@ def main(arguments: Namespace) -> int:
     return 0
 
 
-def _request(arguments: Namespace, saved: Checkpoint, prefix: str) -> _ProseRequest | _ListRequest:
+def _request(arguments: Namespace, saved: Checkpoint, model: Model, prefix: str) -> _ProseRequest | _ListRequest:
     if saved.settings.prose:
         return _ProseRequest(arguments)
     if saved.settings.answer_only and _separator(saved) not in prefix:
-        return _QuestionsRequest(arguments, saved, prefix)
-    return _ListRequest(arguments, saved, prefix)
+        return _QuestionsRequest(arguments, saved, model, prefix)
+    return _ListRequest(arguments, saved, model, prefix)
 
 
 def _separator(saved: Checkpoint) -> str:
@@ -150,13 +150,13 @@ class _ProseRequest:
 class _ListRequest:
     """The samples that the flags ask of a model of a list. Flags that do not suit one are refused."""
 
-    def __init__(self, arguments: Namespace, saved: Checkpoint, prefix: str) -> None:
+    def __init__(self, arguments: Namespace, saved: Checkpoint, model: Model, prefix: str) -> None:
         if arguments.length is not None:
             raise UserError("--length is for a model that was trained with --prose; for this one, use --count")
         if len(prefix) >= saved.settings.block_size:
             raise UserError(f"--prefix must be shorter than the model's context of {saved.settings.block_size}")
         self._count = FINAL_SAMPLES if arguments.count is None else arguments.count
-        self._known = find_text(saved, arguments.choices).documents if arguments.new_only else None
+        self._known = text_for(saved, arguments.choices, model).documents if arguments.new_only else None
 
     def write(self, sampler: Sampler) -> None:
         left = self._count
@@ -176,10 +176,10 @@ class _ListRequest:
 class _QuestionsRequest(_ListRequest):
     """The samples of a model that has learned only answers, when the prefix is no whole question."""
 
-    def __init__(self, arguments: Namespace, saved: Checkpoint, prefix: str) -> None:
+    def __init__(self, arguments: Namespace, saved: Checkpoint, model: Model, prefix: str) -> None:
         if arguments.new_only:
             raise UserError("--new-only would keep only the wrong answers of a model trained with --answer-only")
-        super().__init__(arguments, saved, prefix)
+        super().__init__(arguments, saved, model, prefix)
         self._settings = saved.settings
         self._text = _text_with_questions(saved, arguments)
 

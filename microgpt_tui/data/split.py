@@ -17,7 +17,7 @@ def split_lines(text: Text, holdout: int, seed: int, split_seed: int) -> tuple[S
     """Split the lines, and return the generator of `seed` too, which goes on to draw the weights as in the original."""
     split, state = _split(text, holdout, split_seed)
     rng = random.Random(seed)
-    if seed == split_seed:
+    if seed == split_seed or text.is_ordered:
         rng.setstate(state)
         return split, rng
     trained = split.trained.copy()
@@ -30,7 +30,8 @@ def _split(text: Text, holdout: int, seed: int) -> tuple[Split, tuple[object, ..
     """Shuffle and split the lines. The result is cached, because the runs of an experiment share it."""
     rng = random.Random(seed)
     shuffled = text.documents.copy()
-    rng.shuffle(shuffled)
+    if not text.is_ordered:
+        rng.shuffle(shuffled)
     if has_table(built_in_task(text)):
         return _in_mirrored_pairs(shuffled, holdout), rng.getstate()
     n_train = len(shuffled) - holdout

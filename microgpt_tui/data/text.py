@@ -30,6 +30,7 @@ class Text:
     sha256: str  # It is the hash of `joined`, so that saving a file another way does not change it.
     transient: bool = False  # It is true if the sources may not give the same text again.
     encoding: str = DEFAULT_ENCODING  # The same bytes are to be read with this next time.
+    is_ordered: bool = False  # It is true if the documents are to be read as they stand, without a shuffle.
     notes: tuple[str, ...] = ()  # These say what was left out.
     borrowed: str = ""  # These symbols do not occur, but the run's parent knows them.
 

@@ -6,6 +6,7 @@ Such a function is small and has no side effects, so it may branch freely: every
 import functools
 import math
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +15,10 @@ from ..arrays import Floats
 from . import rules
 from .choices import where
 from .graph import RecordingError
+from .paths import Paths
 from .recorder import Symbol
-from .value import Value, lift, recorder
+from .value import Value, apply, lift, recorder
 
-MAX_PATHS = 256
 ON_ARRAYS: dict[rules.Rule, Callable[..., Any]] = {
     rules.add: np.add,
     rules.multiply: np.multiply,
@@ -40,6 +41,17 @@ ON_ARRAYS: dict[rules.Rule, Callable[..., Any]] = {
     rules.keep_if: lambda a, condition: np.where(condition, a, 0.0),
     rules.keep_unless: lambda a, condition: np.where(condition, 0.0, a),
 }
+
+
+@dataclass(frozen=True)
+class Table:
+    """A rule that looks a number up by its index, between two neighbours in a line, and beyond the ends at those."""
+
+    numbers: bytes  # in float64
+
+    def __call__(self, index: Any) -> Any:
+        numbers = np.frombuffer(self.numbers)
+        return np.interp(index, np.arange(len(numbers)), numbers)
 
 
 class Argument(NamedTuple):
@@ -70,6 +82,19 @@ class Formula(NamedTuple):
         """Return the numbers of the arguments that these nodes depend on."""
         return {node.number for index in self.needed_for(wanted) if isinstance(node := self.nodes[index], Argument)}
 
+    def on_values(self, arguments: Sequence[Value], wanted: Sequence[int]) -> list[Value]:
+        """Make the wanted nodes anew from other arguments, as a part of whatever is being recorded."""
+        values: dict[int, Value] = {}
+        for index in self.needed_for(wanted):
+            match self.nodes[index]:
+                case Argument(number):
+                    values[index] = arguments[number]
+                case Operation(rule, operands):
+                    values[index] = apply(rule, *(values[operand] for operand in operands))
+                case constant:
+                    values[index] = Value(constant)
+        return [values[index] for index in wanted]
+
     def apply(self, arguments: Sequence[Floats | float], wanted: Sequence[int] | None = None) -> Floats:
         """Return [node, element] the values of the wanted nodes, or else of the results."""
         wanted = self.results if wanted is None else wanted
@@ -80,7 +105,7 @@ class Formula(NamedTuple):
                     case Argument(number):
                         values[index] = arguments[number]
                     case Operation(rule, operands):
-                        values[index] = ON_ARRAYS[rule](*(values[operand] for operand in operands))
+                        values[index] = ON_ARRAYS.get(rule, rule)(*(values[operand] for operand in operands))
                     case constant:
                         values[index] = constant
         found = np.empty((len(wanted), *np.broadcast_shapes((1,), *map(np.shape, arguments))))
@@ -95,29 +120,23 @@ def record_formula(function: Callable[..., Sequence[Value | float]], n_arguments
     token = recorder.set(notes)
     try:
         arguments = [notes.symbol(Argument(number)) for number in range(n_arguments)]
-        results = notes.merged_paths(lambda: function(*arguments), {})
+        results = notes.merged(lambda: function(*arguments), notes.merge, advice="write a loop as a formula")
         nodes = tuple(notes.node_of(result) for result in results)
     finally:
         recorder.reset(token)
     return Formula(tuple(notes.nodes), nodes)
 
 
-class _Undecided(BaseException):
-    def __init__(self, condition: Symbol) -> None:
-        self.condition = condition
-
-
-class _FormulaRecorder:
+class _FormulaRecorder(Paths):
     """A recorder in which equal expressions are one node, so that paths share their work."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.nodes: list[Node] = []
         self._index: dict[tuple[type, Node], int] = {}
-        self._decisions: dict[int, bool] = {}  # by the node of the condition
-        self._n_branches = 0
 
     def __call__(self, rule: rules.Rule, *operands: Any) -> Value:
-        if rule in ON_ARRAYS:
+        if rule in ON_ARRAYS or isinstance(rule, Table):
             return self.symbol(Operation(rule, tuple(map(self.node_of, operands))))
         if rule is rules.total:
             return functools.reduce(Value.__add__, map(lift, operands[0]))
@@ -136,23 +155,8 @@ class _FormulaRecorder:
     def node_of(self, value: Value | float) -> int:
         return (value if isinstance(value, Symbol) else self.symbol(float(lift(value).data))).node
 
-    def decide(self, condition: Symbol) -> bool:
-        if condition.node not in self._decisions:
-            raise _Undecided(condition)
-        return self._decisions[condition.node]
-
-    def merged_paths(
-        self, run: Callable[[], Sequence[Value | float]], decisions: dict[int, bool]
+    def merge(
+        self, condition: Symbol, if_true: Sequence[Value | float], if_false: Sequence[Value | float]
     ) -> Sequence[Value | float]:
-        """Run with these decisions. At a new branch, run both sides and choose between their results."""
-        self._decisions = decisions
-        try:
-            return run()
-        except _Undecided as branch:
-            self._n_branches += 1
-            if self._n_branches >= MAX_PATHS:
-                error = RecordingError(f"there are over {MAX_PATHS} paths through this; write a loop as a formula")
-                raise error.with_traceback(branch.__traceback__) from None
-            condition = branch.condition
-        sides = [self.merged_paths(run, decisions | {condition.node: taken}) for taken in (True, False)]
-        return [a if self.node_of(a) == self.node_of(b) else where(condition, a, b) for a, b in zip(*sides)]
+        pairs = zip(if_true, if_false)
+        return [a if self.node_of(a) == self.node_of(b) else where(condition, a, b) for a, b in pairs]

@@ -11,12 +11,14 @@ from ..errors import UserError
 from ..model.recording.recording import Recording
 from ..model.runtime.threads import usable_cores
 from ..plan import Plan
+from ..scripts.script_model import ScriptModel
 from ..training.evaluation import evaluation_steps
 from ..training.run import Run
 from ..training.snapshot import Snapshot
 from .no_effect import notes_on_compared
 from .results import Outcome, Results, Row, are_scored_on_answers
 from .run_labels import differences
+from .shared_documents import script_with_seed, shared_held_out
 
 MAX_ROWS = 100
 MAX_RUNS = 10_000
@@ -51,9 +53,10 @@ class Experiment:
         first = plans[0].settings
         away_from_zero = -1 if first.seed < 0 else 1  # Python draws the same from -1 as from 1.
         self._seeds = range(first.seed, first.seed + away_from_zero * n_seeds, away_from_zero)
-        self._plans = _distinct(
-            [_seeded(plan, first.seed, None if first.prose else first.data_settings.split_seed) for plan in plans]
-        )
+        self._split_seed = None if first.prose else first.data_settings.split_seed
+        self._has_scripts = any(plan.model.is_script for plan in plans)
+        self._held = shared_held_out(plans, first.data_settings.split_seed) if self._has_scripts else []
+        self._plans = _distinct([self._seeded(plan, first.seed) for plan in plans])
         self._with_curves = with_curves
         self.recordings = _recordings(self._plans)
         self._labels = differences(self._plans, self.recordings) if len(self._plans) > 1 else [plans[0].model.title]
@@ -65,10 +68,15 @@ class Experiment:
         self._is_over = False
 
     def notes(self) -> list[str]:
-        """List what has no effect in the models' files."""
+        """List what has no effect in the models' files, and how scripts are held to one held-out set."""
         if all(plan.model.is_built_in for plan in self._plans):
             return []
-        return notes_on_compared([plan.first_snapshot(each) for plan, each in zip(self._plans, self.recordings)])
+        notes = notes_on_compared([plan.first_snapshot(each) for plan, each in zip(self._plans, self.recordings)])
+        if self._has_scripts:
+            scripts = [plan.model for plan in self._plans if isinstance(plan.model, ScriptModel)]
+            notes += dict.fromkeys(f"{script.setting}: {note}" for script in scripts for note in script.notes)
+            notes.append(f"all runs hold out the same {len(self._held):,} documents, taken out of each script's order")
+        return notes
 
     def run(self, should_stop: Callable[[], object], report: Callable[[Results], object]) -> Results:
         """Train every run, and report now and then. The compiled loops release the GIL, so threads are enough."""
@@ -98,11 +106,16 @@ class Experiment:
         """Yield the runs seed by seed, so that the rows share each shuffle, and stand level if interrupted."""
         for seed in self._seeds:
             for row, plan in enumerate(self._plans):
-                seeded = replace(plan, settings=replace(plan.settings, seed=seed))
-                start = seeded.first_snapshot(self.recordings[row])
+                seeded = self._seeded(plan, seed)
+                start = seeded.first_snapshot(seeded.recording if plan.model.is_script else self.recordings[row])
                 if are_scored_on_answers(self._plans):
                     start = _evaluated_on_answers(start)
                 yield _Job(row, seed, start)
+
+    def _seeded(self, plan: Plan, seed: int) -> Plan:
+        if plan.model.is_script:
+            plan = script_with_seed(plan, seed, self._held)
+        return replace(plan, settings=replace(plan.settings, seed=seed, split_seed=self._split_seed))
 
     def _work(self, jobs: Iterator[_Job]) -> None:
         while not self._is_over:
@@ -131,14 +144,13 @@ def _evaluated_on_answers(start: Snapshot) -> Snapshot:
     return replace(start, setup=replace(start.setup, corpus=corpus))
 
 
-def _seeded(plan: Plan, seed: int, split_seed: int | None) -> Plan:
-    return replace(plan, settings=replace(plan.settings, seed=seed, split_seed=split_seed))
-
-
 def _distinct(plans: list[Plan]) -> list[Plan]:
     by_identity: dict[object, Plan] = {}
     for plan in plans:
-        by_identity.setdefault((plan.model, plan.settings.recipe(), plan.schedule), plan)
+        model = plan.model
+        by_identity.setdefault(
+            (model.name, model.source, model.path, model.revision, plan.settings.recipe(), plan.schedule), plan
+        )
     return list(by_identity.values())
 
 

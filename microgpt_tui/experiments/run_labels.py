@@ -57,7 +57,8 @@ def settings_line(snapshot: Snapshot) -> str:
 
 
 def _data_names(plans: Sequence[Plan]) -> list[str]:
-    if len({plan.text.sha256 for plan in plans}) == 1:
+    """Name the data if it differs. A script's goes by the name of the script."""
+    if len({plan.text.sha256 for plan in plans if not plan.model.is_script}) <= 1:
         return [""] * len(plans)
     return [_name(plan.text.name) for plan in plans]
 

@@ -115,6 +115,8 @@ def _data(story: Story) -> str:
     data = glyphs.shorten(glyphs.escape_controls(setup.corpus.text.name), 30)
     if setup.model.is_original:
         return data
+    if setup.model.is_script:
+        return glyphs.shorten(glyphs.escape_controls(setup.model.title), 30)
     return f"{data} ({glyphs.shorten(glyphs.escape_controls(setup.model.title), 20)})"
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import webencodings
@@ -22,6 +22,7 @@ class Model:
     revision: int = 1  # counts the saves of that file while the dashboard watches it
     # A run that release 0.2.0 began is recorded as it was then: its sums keep their order, and its draws stay fixed.
     is_legacy: bool = field(default=False, compare=False)
+    arguments: tuple[str, ...] = field(default=(), compare=False)  # of a script
 
     @property
     def sha256(self) -> str:
@@ -55,11 +56,12 @@ def built_in(name: str = variants.ORIGINAL) -> Model:
     return Model(name, variants.source_of(name), is_built_in=True)
 
 
-def find_model(given: str) -> Model:
+def find_model(given: str, arguments: tuple[str, ...] = ()) -> Model:
     """Find the model that `--model` names. A built-in name wins over a file of that name."""
     if given in variants.VARIANTS:
         return built_in(given)
-    return read_model(Path(given), if_absent=f"no such file, and not one of {', '.join(variants.VARIANTS)}")
+    model = read_model(Path(given), if_absent=f"no such file, and not one of {', '.join(variants.VARIANTS)}")
+    return replace(model, arguments=arguments)
 
 
 def read_model(path: Path, if_absent: str = "no such file") -> Model:

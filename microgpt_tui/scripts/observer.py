@@ -1,13 +1,11 @@
 """Watch a script train, under `sys.settrace`, and note what each of its steps does."""
 
-import gc
 import itertools
 import sys
 import time
 import types
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..model.recording.mistakes import FILE_NAME, Mistake
@@ -59,8 +57,8 @@ class _Candidate(NamedTuple):
     results: list[tuple[dict[str, int], Any]]  # since the last `backward`
 
 
-class _Enough(BaseException):
-    pass
+class Enough(BaseException):
+    """This ends a script from within, past any handler of its own."""
 
 
 class Observer:
@@ -86,14 +84,13 @@ class Observer:
         self._model: types.CodeType | None = None
         self._numbers: dict[str, list[float]] = {}  # the weights, as they were at the last `backward`
 
-    def run(self, source: str, path: Path, arguments: list[str], scratch: Path) -> None:
-        self.module = sandbox.main_module(path, arguments, scratch)
-        self._folder = str(path.parent)
-        gc.set_threshold(500_000)  # searching a graph of scalars for cycles would take half of the time
+    def run(self, launch: sandbox.Launch) -> None:
+        self.module = sandbox.main_module(launch)
+        self._folder = str(launch.path.parent)
         sys.settrace(self._on_call)
         try:
-            sandbox.run(source, self.module)
-        except _Enough:
+            sandbox.run(launch.source, self.module)
+        except Enough:
             pass
         except SystemExit as ending:
             self.crash = Mistake.of(ending) if ending.code else None
@@ -101,6 +98,10 @@ class Observer:
             self.crash = Mistake.of(error)
         finally:
             sys.settrace(None)
+
+    def numbers(self) -> dict[str, list[float]]:
+        """Return the weights as they are now."""
+        return {name: [x.data for x in values] for name, values in self.weights.items()}
 
     @property
     def forward(self) -> Forward | None:
@@ -130,9 +131,7 @@ class Observer:
     def _meet(self, frame: types.FrameType) -> None:
         code = frame.f_code
         self._is_followed[code] = False
-        is_ours = code.co_filename == FILE_NAME or (
-            code.co_filename.startswith(self._folder) and "site-packages" not in code.co_filename
-        )
+        is_ours = code.co_filename == FILE_NAME or sandbox.is_beside(code.co_filename, self._folder)
         if not (is_ours and is_plain_function(code)):
             return
         call = self.first_calls[code] = Call(frame)
@@ -195,9 +194,9 @@ class Observer:
             self.moved |= moved if self.steps else set()
             has_old_gradients = any(x.grad for name in moved & self.weights.keys() for x in self.weights[name])
             if not self._on_step(self, caller):
-                raise _Enough
+                raise Enough
+            self._numbers = self.numbers()
             self.steps.append(Step(caller.f_lineno, has_old_gradients))
-            self._numbers = {name: [x.data for x in values] for name, values in self.weights.items()}
         self.steps[-1].loss += loss.data
         self.steps[-1].n_backward += 1
 

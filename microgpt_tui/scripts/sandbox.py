@@ -4,37 +4,80 @@ This keeps a script's checkpoints and logs as they were. It is no guard against 
 `open` and `os` for good, so it is only for a child process.
 """
 
+import ast
 import builtins
+import gc
 import io
 import os
+import random
 import shutil
 import sys
 import types
 import urllib.request
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..model.recording.mistakes import FILE_NAME
 
 WRITING_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
+_seeds: list[Any] = []
 
-def main_module(path: Path, arguments: Sequence[str], scratch: Path) -> types.ModuleType:
-    """Prepare this process as `python path arguments…` would in the script's folder, and return its empty module."""
-    os.chdir(path.parent)
-    sys.argv = [path.name, *arguments]
-    sys.path.insert(0, str(path.parent))
+
+class Launch(NamedTuple):
+    """A script, and how it is started."""
+
+    source: str
+    path: Path
+    arguments: tuple[str, ...]
+    seed: int | None = None  # in place of the one that it gives to `random.seed`
+
+
+def enter(launch: Launch, scratch: Path) -> None:
+    """Prepare this process as `python path arguments…` would in the script's folder."""
+    os.chdir(launch.path.parent)
+    sys.argv = [launch.path.name, *launch.arguments]
+    sys.path.insert(0, str(launch.path.parent))
     sys.dont_write_bytecode = True
+    gc.set_threshold(500_000)  # searching a graph of scalars for cycles would take half of the time
     _Overlay(scratch).install()
+    set_seed = random.seed
+
+    def seed(a: Any = None, version: int = 2) -> None:
+        """A script that asks for no seed in particular still gets the same each time."""
+        _seeds.append(launch.seed if launch.seed is not None else 0 if a is None else a)
+        set_seed(_seeds[-1])
+
+    vars(random)["seed"] = seed
+
+
+def first_seed() -> int:
+    """Return the first seed that the script's latest run set, or else the one that it was given."""
+    return next((seed for seed in _seeds[1:2] or _seeds if type(seed) is int), 0)
+
+
+def main_module(launch: Launch) -> types.ModuleType:
+    """Return an empty module to run the script in. A script that gives no seed is given the same each time."""
+    folder = str(launch.path.parent)
+    for name, other in list(sys.modules.items()):
+        if is_beside(getattr(other, "__file__", None) or "", folder) and not name.startswith(__package__.split(".")[0]):
+            del sys.modules[name]
+    _seeds.clear()
+    random.seed()
     module = types.ModuleType("__main__")
-    module.__file__ = str(path)
+    module.__file__ = str(launch.path)
     sys.modules["__main__"] = module
     return module
 
 
-def run(source: str, module: types.ModuleType) -> None:
-    exec(compile(source, FILE_NAME, "exec", dont_inherit=True), vars(module))
+def is_beside(file: str, folder: str) -> bool:
+    """Tell a module that a script brings along from an installed one."""
+    return file.startswith(folder + os.sep) and not file.startswith((sys.prefix, sys.base_prefix))
+
+
+def run(code: str | ast.Module, module: types.ModuleType) -> None:
+    exec(compile(code, FILE_NAME, "exec", dont_inherit=True), vars(module))
 
 
 class _Overlay:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
+from ..engine.value import Value
+
 MAX_DEPTH = 5
 MAX_ITEMS = 256  # of a list or dict that may hold other containers
 
@@ -12,7 +14,9 @@ MAX_ITEMS = 256  # of a list or dict that may hold other containers
 def is_value(thing: object) -> bool:
     """Tell whether this is a scalar of the script's own autograd."""
     return (
-        not isinstance(thing, type) and isinstance(getattr(thing, "data", None), int | float) and hasattr(thing, "grad")
+        not isinstance(thing, type | Value)
+        and isinstance(getattr(thing, "data", None), int | float)
+        and hasattr(thing, "grad")
     )
 
 
@@ -33,16 +37,27 @@ def values_in(thing: Any) -> list[Any]:
 
 def weights_of(frame: FrameType) -> dict[str, list[Any]]:
     """Name the weights that a call can reach as it begins, by matrix."""
+    return {name: [value for row in rows for value in row] for name, rows in matrices_of(frame).items()}
+
+
+def matrices_of(frame: FrameType) -> dict[str, list[list[Any]]]:
+    """Name the same weights, as rows. A vector is one row."""
     found = [(name, thing, is_held) for name, thing, is_held in _variables(frame) if values_in(thing)]
     # A matrix also goes by the names of loop variables, and its weights also stand in one long list.
     found.sort(key=lambda each: (not each[2], is_vector(each[1])))
-    weights: dict[str, list[Any]] = {}
+    matrices: dict[str, list[list[Any]]] = {}
     named: set[int] = set()
     for name, thing, _ in found:
         if new := [value for value in values_in(thing) if id(value) not in named]:
-            weights.setdefault(name, []).extend(new)
+            is_whole = not is_value(thing) and not is_vector(thing) and len(new) == len(thing) * len(thing[0])
+            matrices[name + "'" * (name in matrices)] = [list(row) for row in thing] if is_whole else [new]
             named.update(map(id, new))
-    return weights
+    return matrices
+
+
+def variables_of(frame: FrameType) -> list[tuple[str, Any]]:
+    """List by name the variables of the script's running functions, and what those hold."""
+    return [(name, thing) for name, thing, _ in _variables(frame)]
 
 
 def document_lists(frame: FrameType) -> list[list[Any]]:

@@ -146,7 +146,7 @@ class Settings:
     batch_size: int = setting(WholeNumber(1, 4096), "documents in each step", 1, label="batch")
     model: str = setting(
         AnyText(),
-        "a Python file, or a name from: microgpt-tui model --list",
+        "a model's file, your own microgpt.py, or a name from: microgpt-tui model --list",
         ORIGINAL,
         form_label="model",
         free_on_resume=True,
@@ -191,6 +191,7 @@ class Settings:
     is_legacy: bool = field(default=False, repr=False)
     # A fine-tuned run goes by this hash of its parent's weights, since `parent` is only a name to show.
     parent_sha256: str | None = field(default=None, repr=False)
+    script_sha256: str | None = field(default=None, repr=False)  # of all that was taken from a stand-alone script
 
     def shape(self, symbols: str) -> Shape:
         return Shape(len(symbols) + 1, self.n_layer, self.n_embd, self.n_head, self.block_size)

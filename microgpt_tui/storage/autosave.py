@@ -8,8 +8,9 @@ from pathlib import Path
 
 from .. import files
 from ..errors import UserError
+from ..scripts.script_model import ScriptModel
 from ..training.snapshot import Snapshot
-from . import checkpoint, claims, identity
+from . import checkpoint, claims, identity, kept_scripts
 from .checkpoint import Checkpoint
 from .claims import Claim
 from .saves import RUNS, Saved, keep_source, keep_text, private_folder
@@ -95,7 +96,11 @@ class Autosave:
                 break
             self.release()
         has_data = keep_text(newest.setup.corpus.text, for_autosave=True)
-        keep_source(newest.setup.model)
+        model = newest.setup.model
+        if isinstance(model, ScriptModel):
+            kept_scripts.keep(model)
+        else:
+            keep_source(model)
         furthest.write(path, private=True)
         self._own_file = path
         self._is_ours = furthest is ours

@@ -21,7 +21,7 @@ from ..model.optimizers import OWN
 from ..model.recording.layout import WeightLayout
 from ..model.recording.training_rules import Optimizer, built_in_optimizer
 from ..model.runtime.fingerprint import MAX_TOKENS, Fingerprint, outputs_at
-from ..settings.settings import Settings, checked
+from ..settings.settings import Choices, Settings, checked
 from ..training.best import best_weights
 from ..training.history import Evaluation, ParentLoss, best_of
 from ..training.parent import Ancestor, Parent
@@ -36,6 +36,7 @@ OUTPUTS = "model.outputs"
 PARENT = "model.parent."
 PARENT_LOSS = "history.parent_loss"
 OVERLAP = "history.overlap."
+HASHES = ("parent_sha256", "script_sha256")  # settings that no flag gives
 NOT_STATE = ("history.", "model.", BEST)
 
 # Version 1 says nothing of its model, which was the original. This is what that computes.
@@ -335,9 +336,9 @@ def _symbols(vocabulary: list[str]) -> str:
 def _settings(given: dict[str, Any], symbols: str) -> Settings:
     split = bool(given.pop("split"))
     is_legacy = bool(given.pop("is_legacy", True))  # versions 1 and 2 do not say
-    parent_sha256 = given.pop("parent_sha256", None)
+    hashes: Choices = {name: str(text) for name in HASHES if (text := given.pop(name, None))}
     choices = checked({"precision": 64} | given)  # version 1 has no other precision
-    settings = Settings(split=split, is_legacy=is_legacy, parent_sha256=parent_sha256 and str(parent_sha256), **choices)
+    settings = Settings(split=split, is_legacy=is_legacy, **hashes | choices)
     settings.check(symbols)
     return settings
 

@@ -12,18 +12,38 @@ from ..model.recording.recording import Recording, record_model
 from ..model.recording.training_rules import UPDATE_WEIGHT
 from ..model.runtime.fingerprint import gives_outputs, outputs_at
 from ..model.variants import VARIANTS
+from ..training import script_runs
 from ..training.history import History, HistoryRecorder, best_of
 from ..training.setup import RunSetup
 from ..training.snapshot import Snapshot
 from ..training.trainer import ReplayMismatch, Trainer
-from . import saves, stored_states
+from . import kept_scripts, saves, stored_states
 from .checkpoint import Checkpoint
 from .rule_fingerprints import first_difference, rule_fingerprints
 
 
-def model_for(saved: Checkpoint, path: Path, given: str | None) -> Model:
+def model_for(saved: Checkpoint, path: Path, given: str | None, arguments: tuple[str, ...] = ()) -> Model:
     """Find the model to run the checkpoint at `path` with. The source in a checkpoint never runs."""
-    return replace(_named_model(saved, path, given), is_legacy=saved.settings.is_legacy)
+    sha256 = saved.settings.script_sha256
+    if sha256 and given is None and saves.is_own(path) and (kept := kept_scripts.kept(sha256)):
+        return kept
+    model = replace(_named_model(saved, path, given), is_legacy=saved.settings.is_legacy, arguments=arguments)
+    if model.is_script != bool(sha256):
+        raise _another_model(saved, model)
+    return _same_script(saved, model) if sha256 else model
+
+
+def _same_script(saved: Checkpoint, model: Model) -> Model:
+    """Open a script as the run did. Whether it computes the same is checked as for any model."""
+    script = script_runs.opened(model)
+    if script.script.choices["seed"] != saved.settings.seed:
+        script = script_runs.opened(model, saved.settings.seed)
+    if (script.text.sha256, script.script.shape) != (saved.data_sha256, saved.shape):
+        raise UserError(
+            f"{model.name} does not read the documents that this run was trained on, or has another shape; "
+            "give it the same data, and the same arguments after --"
+        )
+    return script
 
 
 def _named_model(saved: Checkpoint, path: Path, given: str | None) -> Model:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .. import files, folders
 from ..errors import UserError
 from ..training.history import Evaluation
-from . import checkpoint, claims, feed, holders, identity, saves, stored_states
+from . import checkpoint, claims, feed, holders, identity, kept_scripts, saves, stored_states
 from .checkpoint import Checkpoint
 from .feed import Activity
 
@@ -164,6 +164,9 @@ def _remove_unshared(saved: Checkpoint, others: list[Checkpoint]) -> None:
         saves.drop_text(saved.data_sha256)
     if saved.model_source and all(other.model_source != saved.model_source for other in others):
         saves.drop_source(saved.model_source)
+    script = saved.settings.script_sha256
+    if script and all(other.settings.script_sha256 != script for other in others):
+        kept_scripts.drop(script)
 
 
 def _states_of(saved: Checkpoint) -> str:

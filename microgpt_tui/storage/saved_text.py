@@ -4,6 +4,8 @@ from ..data import sources
 from ..data.prose_corpus import count_repeated
 from ..data.text import Text
 from ..errors import UserError
+from ..model.model import Model
+from ..scripts.script_model import ScriptModel
 from ..settings.parsers import SomeTexts
 from ..settings.recipes import check_holdout, read_text
 from ..settings.settings import Choices, Settings
@@ -23,6 +25,11 @@ def find_text(saved: Checkpoint, choices: Choices) -> Text:
     except UserError:
         raise UserError("this checkpoint is damaged: it holds out all of its data") from None
     return text
+
+
+def text_for(saved: Checkpoint, choices: Choices, model: Model) -> Text:
+    """Return a checkpoint's data, which a script brings along."""
+    return model.text if isinstance(model, ScriptModel) else find_text(saved, choices)
 
 
 def text_at_hand(ancestor: Ancestor) -> Text | None:

@@ -26,6 +26,8 @@ from ..model.recording.recording import Recording
 from ..model.recording.training_rules import Optimizer, built_in_optimizer
 from ..model.runtime.fingerprint import Fingerprint, fingerprint
 from ..model.runtime.threads import usable_cores
+from ..scripts.script import Script
+from ..scripts.script_model import ScriptModel
 from ..settings.settings import DataSettings, Settings
 from . import overrides
 from .fine_tuning import FineTuning
@@ -65,12 +67,30 @@ class RunSetup:
         draws = np.array([rng.random() for _ in range(FINAL_SAMPLES * settings.block_size)])
         optimizer = recording.recorded.optimizer or built_in_optimizer(settings.optimizer)
         frozen = None
+        if isinstance(recording.model, ScriptModel):
+            return cls._of_script(recording, optimizer, settings, corpus, recording.model.script)
         if parent or settings.freeze:
             tuning = FineTuning(recording.model, settings, text.symbols, parent)
             tuning.inherit(recording.layout, weights)
             tuning.check_letters_kept(recording, weights)
             frozen = tuning.frozen(recording.layout)
         return cls(recording, optimizer, settings, corpus, weights, draws, parent, frozen)
+
+    @classmethod
+    def _of_script(
+        cls, recording: Recording, optimizer: Optimizer, settings: Settings, corpus: Corpus, script: Script
+    ) -> RunSetup:
+        """Start from a script's own first weights, and draw the samples as it would."""
+        rng = random.Random(settings.seed)
+        if script.random_state:
+            rng.setstate(script.random_state)
+        draws = np.array([rng.random() for _ in range(FINAL_SAMPLES * settings.block_size)])
+        weights = script.first_weights.astype(DTYPES[settings.precision])
+        sizes = recording.layout.sizes
+        frozen = np.repeat(
+            [name in script.frozen for name in sizes], [rows * columns for rows, columns in sizes.values()]
+        )
+        return cls(recording, optimizer, settings, corpus, weights, draws, frozen=frozen if script.frozen else None)
 
     @property
     def n_trainable(self) -> int:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from microgpt_tui.checks import checking
-from tests.support import FIXTURES, command, refusal, serving
+from microgpt_tui.scripts import child
+from tests.scripts.edited import script
+from tests.support import command, refusal, serving
 
 pytestmark = pytest.mark.no_compiled_code
 
-SCRIPT = (FIXTURES / "small_gpt.py").read_text(encoding="utf-8")
 BACKWARD = ("loss.backward()", "loss.backward()  # here")
 PREDICT = ("letter, past):", "letter, past):  # here")
 LEAKY = ("def leaky(self):", "def leaky(self):  # here")
@@ -20,16 +20,6 @@ LEAKY_RESULT = "Scalar(slope * self.data, [(self, slope)])"
 OUTPUT = '    net["output"] = '
 SKIP_KEY = ("for rows in net.values() for", 'for name, rows in net.items() if name != "key" for')
 KEY = ('("query", "key", "value")}', '("query", "key", "value")}  # here')
-
-
-def script(*edits, name="gpt.py"):
-    source = SCRIPT
-    for old, new in edits:
-        assert source.count(old) == 1, old
-        source = source.replace(old, new)
-    Path(name).parent.mkdir(exist_ok=True)
-    Path(name).write_text(source, encoding="utf-8")
-    return name
 
 
 def findings(output, label):
@@ -259,7 +249,7 @@ def test_only_a_new_and_complete_download_is_kept(case):
 
 @pytest.mark.slow
 def test_an_endless_loop_is_stopped_with_its_line_but_waiting_does_not_count(monkeypatch):
-    monkeypatch.setattr(checking, "SCRIPT_LIMIT", checking.SCRIPT_LIMIT._replace(seconds=3))
+    monkeypatch.setattr(child, "LIMIT", child.LIMIT._replace(seconds=3))
     assert command("check", script(("random.seed(3)", "import time; time.sleep(4)"))).returncode == 0
     assert re.search(
         r"line 12: still running after 3 s", command("check", script(("random.seed(3)", "while True: pass"))).stdout
@@ -269,10 +259,6 @@ def test_an_endless_loop_is_stopped_with_its_line_but_waiting_does_not_count(mon
 def test_what_a_script_raises_reaches_the_terminal_as_text():
     output = command("check", script(("random.seed(3)", r"raise ValueError('\x1b[2J')"))).stdout
     assert "ValueError" in output and "\x1b" not in output
-
-
-def test_a_script_is_not_taken_for_a_models_file():
-    assert "gpt.py is a script that trains by itself" in refusal("train", "--model", script())
 
 
 @pytest.mark.slow

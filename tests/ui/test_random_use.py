@@ -37,6 +37,7 @@ CASES = {
     "float32": (None, {"precision": 32}),
     "float64 batches": (None, {"precision": 64, "batch_size": 32, "n_embd": 32}),
     "watched": (None, {}),
+    "a script": (None, {"model": str(FIXTURES / "small_gpt.py")}),
     "many symbols": (ODD_DATA["thousand symbols"], {}),
     "fine-tuned": (ODD_DATA["wide"], {"parent": str(FIXTURES / "version-1.safetensors"), "freeze": ("w*",)}),
     "a fine-tuned table": (None, {"parent": str(FIXTURES / "version-1.safetensors"), "data": "modular"}),
@@ -61,7 +62,7 @@ async def let_the_palette_finish(user):
 async def test_random_use(case, seed, monkeypatch):
     monkeypatch.setenv("VISUAL", "true")  # the command palette can ask for it, whatever is installed
     content, choices = CASES[case]
-    plan = plan_of(content, steps=60, **choices)
+    plan = Plan.new({"steps": 60} | choices) if case == "a script" else plan_of(content, steps=60, **choices)
     rng = random.Random(f"{case}{seed}")
     log = folders.state() / "faults.log"
     trainer = plan.start()

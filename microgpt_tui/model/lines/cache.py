@@ -7,6 +7,7 @@ from ... import progress
 from ...caching import weak_lru_cache
 from ...errors import UserError
 from ..recording.mistakes import Mistake
+from ..recording.recorded_model import RecordedModel
 from ..recording.recording import Recording, file_name_of, run_source
 from .calls import LineTrace
 from .positions import line_trace
@@ -57,7 +58,11 @@ def _traced(recording: Recording, n_positions: int) -> LineTrace:
     model = recording.model
     graph = recording.tape.graph
     work = functools.partial(trace_lines, model, recording.shape, n_positions)
-    source, passes = run_source(work, model, recording.shape)
+    source, passes = (
+        model.traced_lines(n_positions)
+        if isinstance(model, RecordedModel)
+        else run_source(work, model, recording.shape)
+    )
     if passes[-1].n_made != graph.n_made[n_positions - 1]:
         raise Mistake("it made another graph when it ran again")
     trace = line_trace(source, passes, graph)

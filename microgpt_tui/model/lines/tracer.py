@@ -63,6 +63,8 @@ class Frame:
 
 
 class LineTracer(Recorder):
+    outermost_result = LOSS  # what the function that is called for each position gives
+
     def __init__(self, source: Source) -> None:
         super().__init__()
         self.source = source
@@ -113,7 +115,7 @@ class LineTracer(Recorder):
                 self._end_line(frame)
                 self._begin_line(frame)
         elif event == "return":
-            name = LOSS if len(self._stack) == 2 else RESULT
+            name = self.outermost_result if len(self._stack) == 2 else RESULT
             top.line.outputs += _variables({name: argument}, [name])
             self._end_line(frame)
             self._stack.pop()

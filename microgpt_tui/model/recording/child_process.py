@@ -139,8 +139,12 @@ def start_spare() -> None:
 
 def run_apart(work: Callable[[], T], shape: Shape) -> T:
     seconds = min(MAX_SECONDS, MIN_SECONDS + shape.recording_bytes / BYTES_PER_SECOND)
+    return run_within(Limit(seconds, "for this shape"), work)
+
+
+def run_within(limit: Limit, work: Callable[[], T]) -> T:
     try:
         child = _spare.pop()
     except IndexError:
         child = ChildProcess()
-    return (child if child.is_alive else ChildProcess()).run(work, Limit(seconds, "for this shape"))
+    return (child if child.is_alive else ChildProcess()).run(work, limit)

@@ -53,7 +53,7 @@ def _redirect_python() -> None:
         "randbytes": _refuse,
         "seed": _seed,
     }
-    shared = random.seed.__self__  # type: ignore[attr-defined]
+    shared = random.getstate.__self__  # type: ignore[attr-defined]
     for name, stand_in in stand_ins.items():
         for kind in (random.SystemRandom, random.Random):
             setattr(kind, name, _guarded(getattr(kind, name), stand_in))

@@ -14,7 +14,7 @@ MLP_OUTPUT = ".mlp_out"  # after a layer's label: what switching its MLP off set
 EMBEDDING = "embedding"  # what the residual stream starts as
 EMBEDDING_TABLE = "wte"
 TOKEN_TABLES = (EMBEDDING_TABLE, "lm_head")  # matrices with a row for each token
-NO_HEADS = f"This model has no attention to show: it labels no vector NAME{ATTENTION} of shares that weigh letters."
+NO_HEADS = "This model has no attention to show: none is labelled, and none was found where a transformer has it."
 NO_EMBEDDINGS = (
     f"This model has no letter embeddings to show: it has no matrix {EMBEDDING_TABLE} with a row for each token."
 )

@@ -6,6 +6,7 @@ import math
 import sys
 import types
 from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ NAME = "__plain_python__"  # under which rewritten code finds this module
 NUMBERS = (Value, int, float, np.number, np.bool_)
 LISTS = (list, tuple, np.ndarray)
 Side = Callable[[], Any]
+token_order: ContextVar[Sequence[int]] = ContextVar("token_order", default=())
+"""A script's own number for each token, if it numbers them otherwise."""
 
 
 def scope() -> dict[str, Any]:
@@ -36,7 +39,8 @@ def item(container: Any, index: Any) -> Any:
         return [item(column, index) for column in zip(*container, strict=True)]
     if not isinstance(container[0], NUMBERS):
         raise RecordingError(f"a token can choose a number or a row from a list, but not a {_kind(container[0])}")
-    return pick(tuple(container), index)
+    order = token_order.get()
+    return pick([container[i] for i in order] if order else tuple(container), index)
 
 
 def sum_of_products(function: Callable[..., Any], pairs: Iterable[tuple[Any, Any]], *start: Any) -> Any:
@@ -54,7 +58,7 @@ def choose(condition: Any, if_true: Side, if_false: Side, has_calls: bool) -> An
     if type(condition) is not Symbol:
         return if_true() if condition else if_false()
     run = side_effects.refused if has_calls else lambda side: side()
-    return _merged(condition, run(if_true), run(if_false))
+    return merged(condition, run(if_true), run(if_false))
 
 
 def both(first: Any, second: Side, has_calls: bool) -> Any:
@@ -71,14 +75,17 @@ def negation(x: Any) -> Any:
     return x == 0 if type(x) is Symbol else not x
 
 
-def _merged(condition: Value, if_true: Any, if_false: Any) -> Any:
+def merged(condition: Value, if_true: Any, if_false: Any) -> Any:
+    """Choose between two numbers, or between two lists or dicts of them, item by item."""
     if if_true is if_false:
         return if_true
     if isinstance(if_true, NUMBERS) and isinstance(if_false, NUMBERS):
         return where(condition, if_true, if_false)  # type: ignore[arg-type]
     if isinstance(if_true, list | tuple) and isinstance(if_false, list | tuple) and len(if_true) == len(if_false):
-        merged = [_merged(condition, *pair) for pair in zip(if_true, if_false)]
-        return tuple(merged) if type(if_true) is tuple else merged
+        items = [merged(condition, *pair) for pair in zip(if_true, if_false)]
+        return tuple(items) if type(if_true) is tuple else items
+    if isinstance(if_true, dict) and isinstance(if_false, dict) and if_true.keys() == if_false.keys():
+        return if_true | {key: merged(condition, item, if_false[key]) for key, item in if_true.items()}
     raise RecordingError(
         "a choice by a Value must be between numbers, or between lists of equal length, "
         f"and not between a {_kind(if_true)} and a {_kind(if_false)}"

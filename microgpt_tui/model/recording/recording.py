@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from ...api import Shape
 from ...engine.tape import Tape
-from ...errors import UserError
 from ..model import Model
 from . import draws
 from .contract import is_cross_entropy
@@ -15,6 +14,7 @@ from .findings import Finding
 from .labels import EMBEDDING_TABLE, Head, find_heads, find_switches, find_vectors
 from .layout import WeightLayout
 from .mistakes import Mistake
+from .recorded_model import RecordedModel
 from .repeatability import record_repeatable
 from .source_to_tape import RecordedSource, record_source
 from .tape_cache import TapeCache
@@ -80,14 +80,11 @@ def record_model(model: Model, shape: Shape) -> Recording:
 
     A mistake in the model raises `UserError` with its file and line. A user's model may raise `Cancelled`.
     """
-    if model.is_script:
-        raise UserError(
-            f"{model.name} is a script that trains by itself, and --model takes a model's file, as microgpt-tui model "
-            "prints one; to look for mistakes in the script, use microgpt-tui check"
-        )
     key = model.source, model.is_built_in, model.is_legacy, shape  # the file's name makes no difference
     try:
-        recorded = _TAPES.get(key, lambda: _recorded(model, shape))
+        recorded = (
+            model.recorded if isinstance(model, RecordedModel) else _TAPES.get(key, lambda: _recorded(model, shape))
+        )
     except Mistake as mistake:
         raise mistake.in_file(file_name_of(model)) from None
     graph = recorded.tape.graph

@@ -74,6 +74,14 @@ def _optimizer(rule: Callable[..., Any], source: str, name: str, title: str, abo
         results = rule(weight, gradient, step, rate, **{each.name: x for each, x in zip(state, numbers)})
         return _numbers(rule, results, 1 + len(state), expected)
 
+    return optimizer_of(update, state, name, title, about)
+
+
+def optimizer_of(
+    update: Callable[..., Sequence[Value]], state: tuple[StateArray, ...], name: str, title: str, about: str
+) -> Optimizer:
+    """Record `update(weight, gradient, step, rate, *state)`, which returns the new weight and the new state."""
+
     def with_decay(weight: Value, gradient: Value, step: Value, rate: Value, decay: Value, *numbers: Value) -> Any:
         return update((1 - rate * decay) * weight, gradient, step, rate, *numbers)
 

@@ -21,10 +21,10 @@ def draw_status(canvas: Canvas, context: ViewContext) -> None:
     palette = canvas.palette
     steps = context.run.schedule.steps
     is_wide = canvas.width >= WIDE
-    name = glyphs.shorten(context.corpus.text.name, max(6, canvas.width // 6))
-    x = canvas.put(1, 0, name, palette.strong)
     model = context.setup.model
-    if not model.is_original:
+    name = model.title if model.is_script else context.corpus.text.name  # A script is its own data.
+    x = canvas.put(1, 0, glyphs.shorten(name, max(6, canvas.width // (4 if model.is_script else 6))), palette.strong)
+    if not (model.is_original or model.is_script):
         title = glyphs.shorten(model.title, max(6, canvas.width // 5), keep_end=True)
         x = canvas.line(x, 0, (" · ", palette.dim), (title, palette.key))
     if canvas.width >= (NARROW if model.is_original or context.setup.frozen is not None else WIDE):

@@ -6,11 +6,13 @@ from typing import NamedTuple
 from ... import glyphs
 from ...data import sources
 from ...data.tasks import TASKS
+from ...model.model import find_model
 from ...plan import Plan
 from ...screen.core.context import ViewContext
 from ...screen.frame.keymap import SWITCH_RUN
 from ...settings.recipes import INHERITED, is_prose, recipe_for, usual_precision, usual_rate
 from ...settings.settings import MAX_LR, OPTIONS, PRESETS, Choices
+from ...training.script_runs import MAY_OVERRIDE
 from ...worker.commands import Open
 from ...worker.status import RunSummary
 from .form import Form
@@ -21,18 +23,25 @@ TUNING = ("parent", "freeze")
 ALL_FIELDS = [*(name for name, option in OPTIONS.items() if option.form_label and name not in LAST), *LAST]
 FIELDS = [name for name in ALL_FIELDS if name not in TUNING]
 TUNING_FIELDS = [name for name in ALL_FIELDS if name not in INHERITED]  # The parent decides the shape.
+SCRIPT_FIELDS = [name for name in ALL_FIELDS if name in (*MAY_OVERRIDE, "model")]
 NONE = "none"
 AS_SHOWN = "as in this run"
 ABOUT = (
     f"Data is a path, a URL, or one of {', '.join(sources.BUILT_IN)}. An empty field takes the value that it shows. "
     f"This run is kept; {SWITCH_RUN.label} switches back."
 )
+ABOUT_SCRIPT = f"The script decides all else. This run is kept; {SWITCH_RUN.label} switches back."
 
 
 def new_run_form(context: ViewContext) -> Form:
     next_run = NextRun(context.run)
-    values = dict.fromkeys(TUNING_FIELDS if context.setup.parent else FIELDS, "") | {"data": next_run.same_data}
-    return Form("New run", ABOUT, values, next_run.hints, check=lambda typed: Open(next_run.plan(typed), play=True))
+    if context.setup.model.is_script:
+        about = ABOUT_SCRIPT
+        values = dict.fromkeys(SCRIPT_FIELDS, "")
+    else:
+        about = ABOUT
+        values = dict.fromkeys(TUNING_FIELDS if context.setup.parent else FIELDS, "") | {"data": next_run.same_data}
+    return Form("New run", about, values, next_run.hints, check=lambda typed: Open(next_run.plan(typed), play=True))
 
 
 class Default(NamedTuple):
@@ -45,6 +54,7 @@ class NextRun:
         self._shown = {name: value for name, value in shown.plan.choices.items() if name in OPTIONS}
         self._split = shown.setup.settings.split
         self._model = shown.setup.model
+        self._script_overrides = shown.plan.script_overrides
         self._parent = shown.setup.parent
         self._text = shown.setup.corpus.text
         self._has_task = shown.setup.corpus.task is not None
@@ -66,7 +76,10 @@ class NextRun:
     def plan(self, typed: Choices) -> Plan:
         """Make the plan of the new run. The same data is not read again, since it may have been a pipe."""
         choices = {name: default.value for name, default in self._defaults(typed).items()} | typed
-        model = None if "model" in typed else self._model
+        model = find_model(typed["model"]) if "model" in typed else self._model
+        if model.is_script:  # It decides all that is not typed.
+            typed = {name: value for name, value in typed.items() if name != "data" or not self._names_same_data(typed)}
+            return Plan.new(self._script_overrides | typed, model=model)
         parent = None if "parent" in typed else self._parent
         if typed.get("parent") == NONE:
             choices["parent"] = None
@@ -117,7 +130,7 @@ class NextRun:
         recipe, source = self._recipe(typed, prose)
         defaults |= {name: Default(value, source) for name, value in recipe.items()}
         base = self._shown | recipe
-        scale = usual_rate(base | typed) / usual_rate(base)
+        scale = 1 if self._model.is_script else usual_rate(base | typed) / usual_rate(base)
         if scale != 1:
             rate = min(base["lr"] * scale, MAX_LR)
             defaults["lr"] = Default(rate, f"adjusted from {base['lr']:.4g} to the new shape and batch")

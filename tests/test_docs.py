@@ -15,6 +15,7 @@ from microgpt_tui.model.variants import VARIANTS
 from microgpt_tui.probes.facts import FACTS
 from microgpt_tui.screen.tour import script
 from microgpt_tui.screen.views import VIEWS
+from tests.scripts import edited
 from tests.support import COMMAND, ROOT, command, slow_if
 from tests.terminal.emulator import Terminal
 
@@ -35,6 +36,9 @@ def blocks(page, language):
     "page", [slow_if(page in WITH_LONG_TRAININGS, page) for page in PAGES if blocks(page, "sh") and page != "README.md"]
 )
 def test_the_examples_run(page):
+    if page == "scripts.md":
+        for name in ("microgpt.py", "with_gelu.py"):
+            edited.script(edited.HUNDREDS, ("0.7 *", "0.05 *"), name=name)
     for line in "".join(blocks(page, "sh")).splitlines():
         if re.match(r"microgpt-tui( --|$)", line):
             with Terminal(program=["bash", "-c", DEFINITION + line]) as terminal:

@@ -5,6 +5,7 @@ from pathlib import Path
 from tests.support import FIXTURES
 
 SCRIPT = (FIXTURES / "small_gpt.py").read_text(encoding="utf-8")
+HUNDREDS = "random.seed(3)", 'WORDS = [a + b + c for a in "hot" for b in "hotswn" for c in "aeotswnr"]\nrandom.seed(3)'
 
 
 def script(*edits, name="gpt.py"):

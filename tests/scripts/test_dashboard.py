@@ -10,6 +10,7 @@ from microgpt_tui.storage.autosave import Autosave
 from tests.support import command
 from tests.terminal.emulator import Terminal
 from tests.ui.driving import dashboard
+from tests.ui.test_forms import fields
 
 from .edited import script
 
@@ -33,7 +34,8 @@ async def test_model_shows_the_scripts_own_lines_and_a_save_repeats_the_run():
 async def test_the_form_starts_the_same_script_again():
     async with dashboard(Plan.new({"model": script(), "steps": 80})) as user:
         await user.press("n")
-        assert "The script decides all else" in user.text and "optimizer" not in user.text
+        await user.until(lambda: "steps 80 as in this run" in fields(user))
+        assert "optimizer" not in fields(user)
         await user.press(*"90", "enter")
         await user.until("done")
         assert "step 90/90" in user.text

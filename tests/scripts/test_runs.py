@@ -16,7 +16,7 @@ from microgpt_tui.plan import Plan
 from microgpt_tui.storage import checkpoint, saves
 from tests.support import command, refusal
 
-from .edited import script
+from .edited import HUNDREDS, script
 
 STEPS = 25
 MATCHES = "the first 2 steps match the script's own execution"
@@ -24,7 +24,6 @@ UPDATE = "            weight.data -= 0.7 * weight.grad\n"
 LOOP = "    for step in range(STEPS):\n"
 DOCUMENT = "{WORDS[step % len(WORDS)]}"
 LEAKY_RESULT = "Scalar(slope * self.data, [(self, slope)])"
-HUNDREDS = "random.seed(3)", 'WORDS = [a + b + c for a in "hot" for b in "hotswn" for c in "aeotswnr"]\nrandom.seed(3)'
 NOISY = "    return times(net", "    state = [x * (random.random() > 0.2) for x in state]\n    return times(net"
 EDITS = {
     "as it is": [],

@@ -48,6 +48,15 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def no_spare_child():
+    """Close the child that a dashboard left waiting, which would run the next test's model in this test's folder."""
+    yield
+    child_process = sys.modules.get("microgpt_tui.model.recording.child_process")
+    while child_process and child_process._spare:
+        child_process._spare.pop()._close()
+
+
 @pytest.fixture(scope="session")
 def trained(filled_cache):
     """Return the default run, finished. Tests may look at it, but not move it."""

@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -55,6 +56,16 @@ def no_spare_child():
     child_process = sys.modules.get("microgpt_tui.model.recording.child_process")
     while child_process and child_process._spare:
         child_process._spare.pop()._close()
+
+
+@pytest.fixture
+def original_script():
+    """Copy the original and its names into the test's folder, or skip the test if they are not at hand."""
+    names = os.environ.get("MAKEMORE_NAMES")
+    if not names or not Path(names).with_name("microgpt.py").exists():
+        pytest.skip("needs a copy of the original beside its names")
+    shutil.copy(names, "input.txt")
+    return shutil.copy(Path(names).with_name("microgpt.py"), ".")
 
 
 @pytest.fixture(scope="session")

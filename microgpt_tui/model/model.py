@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import webencodings
@@ -37,7 +38,7 @@ class Model:
         """Return what a run's settings call this model. Only a built-in model has a name without a folder."""
         return self.name if self.is_built_in else str(self.path or f"./{self.name}")
 
-    @property
+    @cached_property
     def is_script(self) -> bool:
         """Tell whether this is a program that trains by itself, as the original does, and not a model's file."""
         calls_backward = re.search(r"^[^#\n]*\bbackward\(", self.source, re.MULTILINE)

@@ -117,7 +117,7 @@ def standing_message(status: Status, context: ViewContext | None) -> Say | None:
         return None
     if status.busy:
         return Say(f"{status.busy}…")
-    if context.diverged and not (context.state(Navigation).typing or context.run.kind.is_scripted):
+    if context.diverged and not (context.state(Navigation).typing or context.run.kind.is_of_tour):
         why = divergence_message(context.step + 1, context.run.schedule.steps)
         return Say(f"{why}: ← winds back, {keymap.FORK.label} forks", is_bad=True)
     return None

@@ -190,4 +190,4 @@ class Presenter:
 def _has_left_the_script(before: Status, status: Status) -> bool:
     """Tell whether the speaker has just begun a run of their own: a fork, an edited model, or a new run."""
     is_new = status.run_id not in [before.run_id, *(run.id for run in before.runs)]
-    return is_new and status.run is not None and not status.run.kind.is_scripted
+    return is_new and status.run is not None and not status.run.kind.is_of_tour

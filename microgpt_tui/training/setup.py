@@ -62,13 +62,13 @@ class RunSetup:
     def build(cls, recording: Recording, settings: Settings, text: Text, parent: Parent | None = None) -> RunSetup:
         overrides.check_settings(recording, settings)
         corpus, after_shuffle = corpus_of(text, settings, parent.overlap if parent else NO_OVERLAP)
-        rng = copy.copy(after_shuffle)  # one generator for the shuffle, the weights and the draws, as in the original
-        weights = recording.layout.initial(rng, settings.init_std).astype(DTYPES[settings.precision])
-        draws = np.array([rng.random() for _ in range(FINAL_SAMPLES * settings.block_size)])
         optimizer = recording.recorded.optimizer or built_in_optimizer(settings.optimizer)
-        frozen = None
         if isinstance(recording.model, ScriptModel):
             return cls._of_script(recording, optimizer, settings, corpus, recording.model.script)
+        rng = copy.copy(after_shuffle)  # one generator for the shuffle, the weights and the draws, as in the original
+        weights = recording.layout.initial(rng, settings.init_std).astype(DTYPES[settings.precision])
+        draws = _final_draws(rng, settings)
+        frozen = None
         if parent or settings.freeze:
             tuning = FineTuning(recording.model, settings, text.symbols, parent)
             tuning.inherit(recording.layout, weights)
@@ -84,7 +84,7 @@ class RunSetup:
         rng = random.Random(settings.seed)
         if script.random_state:
             rng.setstate(script.random_state)
-        draws = np.array([rng.random() for _ in range(FINAL_SAMPLES * settings.block_size)])
+        draws = _final_draws(rng, settings)
         weights = script.first_weights.astype(DTYPES[settings.precision])
         sizes = recording.layout.sizes
         frozen = np.repeat(
@@ -159,6 +159,10 @@ class RunSetup:
     def seconds_per_step(self, batch_size: int) -> float:
         """Estimate a step, as three forward passes for each token and about eight for the update."""
         return self.seconds_per_token * (3 * self.corpus.tokens_per_document * batch_size + 8)
+
+
+def _final_draws(rng: random.Random, settings: Settings) -> Floats:
+    return np.array([rng.random() for _ in range(FINAL_SAMPLES * settings.block_size)])
 
 
 def corpus_of(text: Text, settings: Settings, overlap: Overlap) -> tuple[Corpus, random.Random]:

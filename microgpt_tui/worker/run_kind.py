@@ -40,6 +40,6 @@ class RunKind(enum.Enum):
         return self is RunKind.SUPERSEDED_RELOAD
 
     @property
-    def is_scripted(self) -> bool:
+    def is_of_tour(self) -> bool:
         """Tell whether a tour speaks for the run: it is listed only at its stops, gets no advice, and stays."""
         return self is RunKind.TOUR

@@ -43,7 +43,7 @@ class RunStore:
         """Hold a run, with a keeper if its kind is saved here. `own_file` is the autosave that it was resumed from."""
         keeper = _keeper_for(run, kind, own_file) if kind.is_saved_here else None
         self._entries[run] = _Entry(next(self._ids), run, kind, keeper)
-        if self._of_stop is not None and not kind.is_scripted:
+        if self._of_stop is not None and not kind.is_of_tour:
             self._of_stop.append(run)
         for each in self._entries:
             each.keyframes.fit(BUDGET_BYTES // len(self._entries))
@@ -85,7 +85,7 @@ class RunStore:
 
     def drop(self, run: Run) -> Saved | None:
         """Save a run if it took a step, and then forget it. If it cannot be saved, it stays."""
-        if self._entries[run].kind.is_scripted:
+        if self._entries[run].kind.is_of_tour:
             raise UserError("it belongs to the tour")
         keeper = self._entries[run].keeper
         saved = keeper.autosave.save(run.newest) if keeper and run.newest.step else None
@@ -161,7 +161,7 @@ class RunStore:
     def _listed(self) -> list[Run]:
         if self._of_stop is not None:
             return self._of_stop.copy()
-        return [entry.run for entry in self._entries.values() if not entry.kind.is_scripted]
+        return [entry.run for entry in self._entries.values() if not entry.kind.is_of_tour]
 
     def _keepers(self) -> list[Keeper]:
         kept = [entry for entry in self._entries.values() if not (entry.is_disposable or entry.is_handed_over)]

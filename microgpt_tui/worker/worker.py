@@ -354,7 +354,7 @@ class Worker:
 
     def _judge_end(self, run: Run) -> None:
         summary = self._store.summary(run)
-        if summary.id not in self._judged and not summary.kind.is_scripted and (why := setback(run.snapshot())):
+        if summary.id not in self._judged and not summary.kind.is_of_tour and (why := setback(run.snapshot())):
             self.status = replace(self.status, notice=Notice(f"It {why}. b goes there, and s saves it."))
         self._judged.add(summary.id)
 

@@ -1,8 +1,6 @@
 """`check` on a script of our own, with one planted change at a time. `# here` marks the line that it must name."""
 
-import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -262,11 +260,6 @@ def test_what_a_script_raises_reaches_the_terminal_as_text():
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not os.environ.get("MAKEMORE_NAMES"), reason="needs a copy of the original and of its names")
-def test_the_original_has_no_finding():
-    names = Path(os.environ["MAKEMORE_NAMES"])
-    if not names.with_name("microgpt.py").exists():
-        pytest.skip("needs a copy of the original beside its names")
-    shutil.copy(names, "input.txt")
-    result = command("check", shutil.copy(names.with_name("microgpt.py"), "."))
+def test_the_original_has_no_finding(original_script):
+    result = command("check", original_script)
     assert "0 errors, 0 remarks" in result.stdout and "derivatives" in findings(result.stdout, "in order")[0]

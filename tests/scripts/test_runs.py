@@ -1,9 +1,7 @@
 """`--model` with a script of our own. What the script prints when Python runs it is the truth to compare with."""
 
 import json
-import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -151,12 +149,7 @@ def test_compare_takes_scripts_and_models_on_the_same_documents_only():
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not os.environ.get("MAKEMORE_NAMES"), reason="needs a copy of the original and of its names")
-def test_the_original_prints_what_the_built_in_model_does():
-    names = Path(os.environ["MAKEMORE_NAMES"])
-    if not names.with_name("microgpt.py").exists():
-        pytest.skip("needs a copy of the original beside its names")
-    shutil.copy(names, "input.txt")
-    result = command("train", "--model", shutil.copy(names.with_name("microgpt.py"), "."))
+def test_the_original_prints_what_the_built_in_model_does(original_script):
+    result = command("train", "--model", original_script)
     assert MATCHES in result.stderr
     assert result.stdout == command("train", "--data", "input.txt").stdout

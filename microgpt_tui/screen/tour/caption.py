@@ -51,7 +51,7 @@ class Caption:
         text = PLACEHOLDER.sub("…", self.stop.caption)
         try:
             if context:
-                text = self.filled(self.stop.caption, context) if context.run.kind.is_scripted else OFF_SCRIPT
+                text = self.filled(self.stop.caption, context) if context.run.kind.is_of_tour else OFF_SCRIPT
         finally:  # The words are shown even if the figures fail.
             canvas.part(1, 1, min(MAX_WIDTH, canvas.width - 2)).paragraph(0, text, palette.strong)
 
@@ -64,7 +64,7 @@ class Caption:
         return PLACEHOLDER.sub(figure, text)
 
     def ask(self, context: ViewContext) -> Question[dict[str, str]] | None:
-        if not context.run.kind.is_scripted:
+        if not context.run.kind.is_of_tour:
             return None
         sampling = context.state(SamplingState)
         off = heads_off(context)

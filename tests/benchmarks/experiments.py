@@ -6,7 +6,7 @@ from .commands import measured
 
 EVERY_VARIANT = "--model", *VARIANTS
 EXPERIMENTS = {
-    "the eight variants on 20 seeds": (*EVERY_VARIANT, "--seeds", 20),
+    "all variants on 20 seeds": (*EVERY_VARIANT, "--seeds", 20),
     "on 200 seeds": (*EVERY_VARIANT, "--seeds", 200),
     "on 20 seeds, with `--figure`": (*EVERY_VARIANT, "--seeds", 20, "--figure", "figure.png"),
     "two variants of `small` on 3 seeds": ("--preset", "small", "--model", "original", "gelu", "--seeds", 3),
